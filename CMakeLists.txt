@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(clprintf2vk VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Run OpenCL-flavour SPIR-V kernels, printf included, under Vulkan")
+
+option(CLPRINTF2VK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CLPRINTF2VK_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+foreach(part shaders translator runner tools)
+  add_subdirectory(${part})
+endforeach()
+
+if(CLPRINTF2VK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

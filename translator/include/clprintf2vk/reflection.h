@@ -1,0 +1,198 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clprintf2vk {
+
+/// The version of a translated module's ABI, of its metadata and of reflection files.
+inline constexpr uint32_t kFormatVersion = 1;
+
+struct SourceLocation {
+  std::string file;  ///< Empty when the module has no line information.
+  uint32_t line = 0;
+};
+
+enum class ScalarKind { kInteger, kFloat, kBool, kPointer };
+
+/// One scalar of a by-value argument. Integers carry no sign, and a bool takes one byte.
+struct Field {
+  ScalarKind kind = ScalarKind::kInteger;
+  uint32_t bits = 32;
+  uint32_t offset = 0;  ///< Bytes from the start of the argument.
+};
+
+struct Parameter {
+  enum class Kind {
+    kValue,          ///< `size` bytes at `offset` in the argument block, made of `fields`.
+    kBuffer,         ///< An 8-byte device address at `offset` in the argument block.
+    kLocal,          ///< Local memory, whose size in bytes is the 32-bit constant `spec_id`.
+    kStorageBuffer,  ///< A Shader module's descriptor at `set` and `binding`.
+    kUniformBuffer,  ///< Likewise.
+  };
+  Kind kind = Kind::kValue;
+  std::string name;  ///< May be empty.
+  std::string type;  ///< For people, such as "global float*".
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  std::vector<Field> fields;  ///< For a buffer, the pointee's element if that is a plain number.
+  uint32_t spec_id = 0;
+  uint32_t set = 0;
+  uint32_t binding = 0;
+};
+
+/// A value that the host writes into the push constants for each dispatch.
+struct LaunchField {
+  enum class Kind {
+    kGlobalOffset,   ///< 64 bits, per dimension.
+    kGlobalSize,     ///< 64 bits, per dimension.
+    kGroupCount,     ///< 32 bits, per dimension: groups in the whole range, partial ones included.
+    kGroupBase,      ///< 32 bits, per dimension: the id of this dispatch's first group.
+    kWorkDim,        ///< 32 bits.
+    kProgramData,    ///< The device address of the program-scope data, aligned to 4096 bytes.
+    kArgumentBlock,  ///< The device address of the argument block, aligned to 16 bytes.
+    kObjectTable,    ///< The device address of a checked module's table of global objects.
+  };
+  Kind kind = Kind::kGlobalOffset;
+  uint32_t dimension = 0;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+};
+
+/// A 32-bit specialization constant that the host sets for each pipeline.
+struct LaunchConstant {
+  enum class Kind {
+    kGroupItems,         ///< The product of the local sizes: Vulkan groups are one-dimensional.
+    kLocalSize,          ///< Per dimension: the size of the groups that this pipeline runs.
+    kEnqueuedLocalSize,  ///< Per dimension: the size of a full group.
+    kDeviceFusesFma,     ///< 1 if the device's Fma rounds once. Optional: 0 is always right.
+  };
+  Kind kind = Kind::kGroupItems;
+  uint32_t dimension = 0;
+  uint32_t spec_id = 0;
+};
+
+/// One of the input's own specialization constants. In a translated kernel it takes 8 bytes if it
+/// has more than 32 bits, and otherwise 4, zero-extended.
+struct SpecConstant {
+  uint32_t id = 0;
+  std::string name;
+  ScalarKind kind = ScalarKind::kInteger;
+  uint32_t bits = 32;
+  uint64_t value = 0;   ///< The default's bits.
+  bool frozen = false;  ///< It sizes an array or initializes a variable, so `value` is final.
+};
+
+/// A program-scope variable. It occupies `size` bytes at `offset` in the program-scope data.
+struct ProgramVariable {
+  /// Eight bytes at `offset` in this variable hold the address of variable `target` plus `addend`.
+  struct Relocation {
+    uint64_t offset = 0;
+    uint32_t target = 0;
+    int64_t addend = 0;
+  };
+  std::string name;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  std::vector<uint8_t> initializer;  ///< The leading bytes; the rest are zero.
+  std::vector<Relocation> relocations;
+};
+
+/// How one printf operand is stored in a record.
+struct PrintOperand {
+  enum class Kind {
+    kInteger,          ///< Per component one word, zero-extended, or two above 32 bits.
+    kFloat,            ///< Likewise, with the bits of a half, float or double.
+    kPointer,          ///< Two words.
+    kKnownString,      ///< One of `strings`: a word with its index, or no word if there is one.
+    kCopiedString,     ///< A length word. The bytes follow the record's fixed part.
+    kPointerOrString,  ///< Under a copied format: a kPointer, then a kCopiedString.
+  };
+  Kind kind = Kind::kInteger;
+  uint32_t bits = 32;
+  uint32_t components = 1;
+  std::vector<std::optional<std::string>> strings;  ///< No value stands for a null pointer.
+};
+
+/// One printf call with one format.
+struct PrintSite {
+  enum class Dialect {
+    kC,     ///< OpenCL C's printf with C99's additions.
+    kGlsl,  ///< GLSL's debugPrintfEXT.
+  };
+  Dialect dialect = Dialect::kC;
+  std::optional<std::string> format;  ///< No value if the kernel builds it at run time.
+  std::vector<PrintOperand> operands;
+  std::string kernel;
+  SourceLocation location;
+};
+
+/// A private or local variable that a checked kernel may name in a fault.
+struct CheckedVariable {
+  std::string name;
+  uint64_t size = 0;
+  std::optional<uint32_t> parameter;  ///< Set for a local argument, whose size the host chose.
+};
+
+/// A memory access that a checked kernel tests.
+struct CheckedAccess {
+  bool writes = false;
+  uint32_t size = 0;
+  SourceLocation location;
+};
+
+struct Kernel {
+  std::string name;
+  /// A Shader module's entry point, which keeps its own descriptors and work-group shape. Its
+  /// only launch constants are kLocalSize, where it takes its size from specialization constants.
+  bool is_shader = false;
+  std::vector<Parameter> parameters;
+
+  uint32_t push_constant_size = 0;
+  std::vector<LaunchField> launch_fields;
+  std::vector<LaunchConstant> launch_constants;
+  uint32_t argument_block_size = 0;
+  /// Where the argument block starts in the push constants. Without a value it lies in a buffer,
+  /// whose address is the kArgumentBlock field.
+  std::optional<uint32_t> argument_block_offset;
+
+  std::optional<std::array<uint32_t, 3>> required_local_size;
+  std::optional<uint32_t> required_subgroup_size;
+  uint64_t local_memory_size = 0;      ///< Bytes, without local arguments.
+  uint32_t local_memory_per_item = 0;  ///< Further bytes for each work-item of a group.
+  /// Vulkan's names for the features and subgroup operations that the kernel needs, such as
+  /// "shaderFloat64" and "VK_SUBGROUP_FEATURE_VOTE_BIT".
+  std::vector<std::string> features;
+
+  std::vector<CheckedVariable> checked_variables;
+  std::vector<CheckedAccess> checked_accesses;
+};
+
+/// A kernel of the input that could not be translated.
+struct RefusedKernel {
+  std::string name;
+  std::string reason;
+};
+
+/// Everything that a host program needs to run a translated module.
+struct Reflection {
+  std::vector<Kernel> kernels;
+  std::vector<RefusedKernel> refused;
+  std::vector<SpecConstant> spec_constants;
+  std::vector<ProgramVariable> program_variables;
+  uint64_t program_data_size = 0;
+  std::vector<PrintSite> sites;
+  bool checked = false;  ///< Made with TranslateOptions::check_bounds.
+};
+
+/// The text of a reflection file.
+std::string ToJson(const Reflection& reflection);
+
+/// The reflection stored in a translated module, or no value for any other module.
+std::optional<Reflection> ReadReflection(std::span<const uint32_t> module);
+
+}  // namespace clprintf2vk

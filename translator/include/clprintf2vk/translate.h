@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "clprintf2vk/error.h"
+#include "clprintf2vk/reflection.h"
+
+namespace clprintf2vk {
+
+struct TranslateOptions {
+  /// The exact name of the one kernel to translate. Empty means every kernel.
+  std::string entry;
+  /// New defaults, as bits, for the module's own specialization constants, by id.
+  std::map<uint32_t, uint64_t> spec_values;
+  /// Test every memory access against its object's bounds. Only vk-run can run the result.
+  bool check_bounds = false;
+  /// Use 8-bit and 16-bit types in memory. Without them such accesses are emulated on words.
+  bool narrow_types = true;
+  /// Add the DebugPrintf instructions that a stock layer shows, and store the reflection in the
+  /// module. A caller that runs the result at once through the runner needs neither.
+  bool standalone = true;
+};
+
+/// A call whose text a stock validation layer cannot show exactly.
+struct InexactCall {
+  uint32_t site = 0;  ///< An index into Reflection::sites.
+  std::string reason;
+};
+
+struct Translation {
+  std::vector<uint32_t> module;
+  Reflection reflection;
+  std::vector<std::string> warnings;
+  std::vector<InexactCall> inexact_calls;
+};
+
+/// The words of a SPIR-V file in either byte order. Throws an Error that says what the bytes are
+/// if they are not SPIR-V.
+std::vector<uint32_t> LoadWords(std::span<const std::byte> file);
+
+/// The names of a module's compute entry points, in order.
+std::vector<std::string> KernelNames(std::span<const uint32_t> module);
+
+/// Turns a Kernel module, or a Shader module that prints, into a valid Vulkan 1.2 compute module.
+/// A module that is already translated comes back as it is.
+///
+/// A kernel that cannot be translated is listed in Reflection::refused. Throws Error if that leaves
+/// none, or if the module is malformed. Safe to call from several threads at once.
+Translation Translate(std::span<const uint32_t> module, const TranslateOptions& options = {});
+
+}  // namespace clprintf2vk

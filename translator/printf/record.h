@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+// The one record layout that both transports carry, and the instructions that mark where a
+// translated module makes a record. A record is a run of 32-bit words:
+//
+//   header     kRecordTag | site, an index into Reflection::sites
+//   work-item  x, y and z from the start of the range, if the transport was asked for them
+//   fixed      a length word if the format is copied, then each operand as PrintOperand says;
+//              the low word of a pair comes first
+//   text       each copied string in that same order, padded to a multiple of kTextUnitBytes
+
+namespace clprintf2vk {
+
+inline constexpr uint32_t kRecordTag = 0xC5000000;
+inline constexpr uint32_t kRecordSiteMask = 0x00FFFFFF;
+
+/// A checked kernel's report, made once by a work-item after its first bad access. The fixed
+/// words are an index into Kernel::checked_accesses and the pointer (see checked_pointer.h).
+inline constexpr uint32_t kFaultSite = kRecordSiteMask;
+inline constexpr uint32_t kFaultWords = 3;
+
+/// A length word is a byte count of at most kMaxCopiedBytes, with kStringWasCut set if more
+/// followed, or else kNullString.
+inline constexpr uint32_t kMaxCopiedBytes = 8192;
+inline constexpr uint32_t kStringWasCut = 0x80000000;
+inline constexpr uint32_t kNullString = 0xFFFFFFFF;
+inline constexpr uint32_t kTextUnitBytes = 8;
+
+/// The most that a call's operands may take in a record's fixed part, and the most strings that
+/// it may copy.
+inline constexpr uint32_t kMaxFixedWords = 8192;
+inline constexpr uint32_t kMaxCopiedStrings = 64;
+
+inline constexpr const char* kMarkerSet = "NonSemantic.clprintf2vk";
+
+/// The instructions of kMarkerSet. Operands are 32-bit unsigned values unless noted.
+enum class Marker : uint32_t {
+  /// x, y, z. Runs once, before any record, in a translated kernel. A Shader module has none:
+  /// its work-item is GlobalInvocationId.
+  kWorkItem = 1,
+  /// Site (a constant), words of text, status, then the fixed words. Status is a Private variable
+  /// that is set to 0xFFFFFFFF if the record is lost, or the constant 0 if nobody reads it.
+  kRecord = 2,
+  /// Two words: the next kTextUnitBytes of the text of this invocation's latest record.
+  kText = 3,
+};
+
+}  // namespace clprintf2vk

@@ -1,0 +1,98 @@
+#include "translator/spirv/instruction.h"
+
+#include <cstring>
+
+#include "translator/error.h"
+
+namespace clprintf2vk::spirv {
+namespace {
+
+struct NamedOpcode {
+  uint32_t opcode;
+  const char* name;
+};
+
+constexpr NamedOpcode kOpcodeNames[] = {
+#include "opcode_names.inc"
+};
+
+}  // namespace
+
+std::string_view Instruction::String(size_t index) const {
+  const std::span<const uint32_t> rest = From(index);
+  const std::string_view bytes(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
+  const size_t end = bytes.find('\0');
+  if (end == std::string_view::npos)
+    Fail("malformed module: a string in {} has no end", OpName(op()));
+  return bytes.substr(0, end);
+}
+
+Id Instruction::result() const {
+  bool has_result = false;
+  bool has_type = false;
+  spv::HasResultAndType(op(), &has_result, &has_type);
+  return has_result ? (*this)[has_type ? 2 : 1] : 0;
+}
+
+Id Instruction::type() const {
+  bool has_result = false;
+  bool has_type = false;
+  spv::HasResultAndType(op(), &has_result, &has_type);
+  return has_type ? (*this)[1] : 0;
+}
+
+void Instruction::FailTooShort() const {
+  Fail("malformed module: {} has too few operands", OpName(op()));
+}
+
+std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words) {
+  std::vector<Instruction> instructions;
+  instructions.reserve(words.size() / 4);
+  while (!words.empty()) {
+    const size_t size = words[0] >> 16;
+    if (size == 0)
+      Fail("malformed module: instruction {} has a length of zero", instructions.size());
+    if (size > words.size()) {
+      Fail("the module is truncated: it ends inside {}", OpName(Instruction(words).op()));
+    }
+    instructions.emplace_back(words.first(size));
+    words = words.subspan(size);
+  }
+  return instructions;
+}
+
+std::vector<Instruction> SplitModule(std::span<const uint32_t> module) {
+  if (module.empty() || module[0] != spv::MagicNumber) {
+    Fail("not a SPIR-V module: the magic number is missing");
+  }
+  if (module.size() <= kHeaderWords) Fail("the module is truncated: it has no instructions");
+  if (module.size_bytes() > kMaxModuleBytes) {
+    Fail("the module has {} bytes, and the limit is {}", module.size_bytes(), kMaxModuleBytes);
+  }
+  if (module[3] > kMaxIdBound) {
+    Fail("the module's id bound is {}, and the limit is {}", module[3], kMaxIdBound);
+  }
+  return SplitInstructions(module.subspan(kHeaderWords));
+}
+
+void AppendString(Words& words, std::string_view text) {
+  const size_t start = words.size();
+  words.resize(start + StringWords(text));
+  text.copy(reinterpret_cast<char*>(&words[start]), text.size());
+}
+
+void Append(Words& words, spv::Op op, std::span<const uint32_t> operands) {
+  const size_t size = operands.size() + 1;
+  if (size > 0xFFFF) Fail("{} would need {} words, and SPIR-V allows 65535", OpName(op), size);
+  words.push_back(static_cast<uint32_t>(size << 16) | Word(op));
+  words.insert(words.end(), operands.begin(), operands.end());
+}
+
+std::string OpName(spv::Op op) {
+  for (const NamedOpcode& entry : kOpcodeNames) {
+    if (entry.opcode == Word(op)) return entry.name;
+  }
+  return fmt::format("opcode {}", Word(op));
+}
+
+}  // namespace clprintf2vk::spirv
