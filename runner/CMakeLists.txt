@@ -1,0 +1,9 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(clprintf2vk_runner STATIC ${sources})
+add_library(clprintf2vk::runner ALIAS clprintf2vk_runner)
+clprintf2vk_configure_target(clprintf2vk_runner)
+target_include_directories(clprintf2vk_runner
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(clprintf2vk_runner
+  PUBLIC clprintf2vk_translator
+  PRIVATE Vulkan::Vulkan Threads::Threads)

@@ -1,0 +1,200 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "clprintf2vk/message.h"
+#include "clprintf2vk/translate.h"
+
+namespace clprintf2vk {
+
+/// One kernel of a module, translated and ready to run any number of times.
+class Program {
+ public:
+  /// `module` is original or already translated. `entry` is a kernel's exact name, and may be empty
+  /// if there is just one. With `check`, runs test every memory access against its object's bounds.
+  /// Throws Error if that kernel is missing or cannot be translated.
+  explicit Program(std::span<const uint32_t> module, std::string entry = {}, bool check = false);
+
+  const Kernel& kernel() const { return translation_.reflection.kernels[kernel_]; }
+  const Translation& translation() const { return translation_; }
+  /// Whether the module was an original one, so that Retranslate can be called.
+  bool has_original() const { return !original_.empty(); }
+  const TranslateOptions& options() const { return options_; }
+  /// The same kernel, translated with other options.
+  Program Retranslate(TranslateOptions options) const;
+
+ private:
+  Program(std::span<const uint32_t> module, TranslateOptions options);
+
+  std::vector<uint32_t> original_;
+  TranslateOptions options_;
+  Translation translation_;
+  size_t kernel_ = 0;
+};
+
+/// The caller's memory. It is copied to the device, and back again if the run succeeds. Buffers
+/// that start at the same address are one buffer on the device.
+struct BufferArgument {
+  std::span<std::byte> data;
+  bool read_back = true;  ///< False saves the copy back.
+};
+
+/// A scalar, vector or by-value struct, laid out as Parameter::fields says.
+struct ValueArgument {
+  /// The eight bytes at `offset` become the address of `buffer`.
+  struct Pointer {
+    uint32_t offset = 0;
+    BufferArgument buffer;
+  };
+  std::vector<std::byte> bytes;
+  std::vector<Pointer> pointers;
+};
+
+struct LocalArgument {
+  uint64_t size = 0;  ///< Bytes.
+};
+
+struct NullArgument {};
+
+using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument, NullArgument>;
+
+/// An argument with the bytes of `value`.
+template <typename T>
+Argument ByValue(const T& value) {
+  const auto bytes = std::as_bytes(std::span(&value, 1));
+  return ValueArgument{{bytes.begin(), bytes.end()}, {}};
+}
+
+/// An argument for the elements of a vector, array or span, which must outlive the run.
+template <typename Range>
+Argument ByPointer(Range& elements) {
+  return BufferArgument{std::as_writable_bytes(std::span(elements))};
+}
+
+/// The range of work-items. The longest of the three lists gives the number of dimensions.
+struct Launch {
+  std::vector<uint64_t> global{1};
+  std::vector<uint64_t> local{};  ///< Empty picks a size. It need not divide `global`.
+  std::vector<uint64_t> offset{};
+};
+
+/// Where the kernel's output goes. Callbacks run on the calling thread, after the kernel has ended,
+/// and an exception from one passes through.
+struct Output {
+  /// Receives the text in large blocks of whole calls.
+  std::function<void(std::string_view)> on_text{};
+  /// Receives each call by itself. If set, `on_text` is not used.
+  MessageCallback on_message{};
+
+  std::optional<WorkItem> only{};  ///< Print from this global id alone.
+  bool sort = false;               ///< Order by work-item, x fastest.
+  bool tag = false;                ///< Start each call's text with its work-item and source line.
+  bool json = false;               ///< Make each call's text one JSON object.
+};
+
+enum class Transport {
+  kAuto,    ///< The layer while that is quick, and otherwise direct.
+  kLayer,   ///< DebugPrintf and the validation layer's message callback.
+  kDirect,  ///< A buffer of our own.
+};
+
+/// The most that one run's records may take. A record is 4 bytes plus its operands.
+inline constexpr uint64_t kMaxRecordBytes = uint64_t{1} << 30;
+
+struct Progress {
+  enum class Stage { kPreparing, kRunning };
+  Stage stage = Stage::kPreparing;
+  std::chrono::duration<double> elapsed{};  ///< Since Run was called.
+};
+
+struct RunOptions {
+  Transport transport = Transport::kAuto;
+  /// Values, as bits, for the module's own specialization constants, by id.
+  std::map<uint32_t, uint64_t> spec_values{};
+  /// How long the kernel may run. A process cannot stop its own kernel: unless the device is
+  /// isolated, the kernel is abandoned and keeps running until the process ends.
+  std::optional<std::chrono::duration<double>> timeout{};
+  /// Becomes true, from any thread or a signal handler, to end the run as a timeout does.
+  const std::atomic<bool>* cancel = nullptr;
+  /// Called on the calling thread several times a second, until output starts.
+  std::function<void(const Progress&)> on_progress{};
+  /// Receives warnings about the run. Those about the module are in Program::translation().
+  std::function<void(std::string_view)> on_warning{};
+  /// A lower limit than kMaxRecordBytes.
+  uint64_t max_record_bytes = kMaxRecordBytes;
+};
+
+struct RunResult {
+  std::string device;
+  uint64_t calls = 0;           ///< printf calls delivered.
+  uint64_t layer_messages = 0;  ///< Messages that came through the layer's callback.
+  uint32_t attempts = 0;        ///< More than 1 if the output needed more room.
+  /// Seconds for the last attempt: making the device, compiling pipelines, running the kernel
+  /// (with any compiling that the driver defers until then), and formatting and delivering text.
+  double setup_seconds = 0;
+  double compile_seconds = 0;
+  double kernel_seconds = 0;
+  double output_seconds = 0;
+};
+
+struct DeviceInfo {
+  std::string name;
+  std::string type;    ///< "discrete GPU", "integrated GPU", "virtual GPU", "CPU" or "other".
+  std::string driver;  ///< Name and version.
+  std::string api_version;
+  std::string problem;      ///< Why it cannot run kernels, or empty if it can.
+  bool is_default = false;  ///< The one that an empty DeviceOptions::name picks.
+};
+
+/// Every Vulkan device, in the order that DeviceOptions::name counts them.
+std::vector<DeviceInfo> ListDevices();
+
+struct DeviceOptions {
+  /// An index into ListDevices or part of a name. Empty picks the best GPU, and failing that a CPU.
+  std::string name{};
+  /// Do all Vulkan work in a child process, so that the caller outlives a kernel that crashes a CPU
+  /// driver, and a hung kernel really stops. The calling process must not have used Vulkan.
+  bool isolate = false;
+  /// Run under the layer's full validation, and fail on any error that it reports.
+  bool validate = false;
+  /// Act as if the device lacked these features, by Vulkan's names, such as "shaderFloat64".
+  std::vector<std::string> masked_features{};
+};
+
+/// Runs kernels, one at a time. Unless isolated, it keeps its Vulkan device from run to run.
+///
+/// The validation layer takes settings from the environment, so loading it changes a few variables
+/// for a moment and then restores them: no other thread may use the environment during Run, unless
+/// the device is isolated or the transport is direct.
+class Device {
+ public:
+  explicit Device(DeviceOptions options = {});
+  Device(Device&&) noexcept;
+  Device& operator=(Device&&) noexcept;
+  ~Device();
+
+  /// Runs the kernel, with one argument for each of its parameters, and delivers all it printed.
+  ///
+  /// Throws Error if the launch is refused. If the kernel faults, fails a check, times out, is
+  /// cancelled or prints more than the limit, Run first delivers the output it has, then throws.
+  RunResult Run(const Program& program, std::span<const Argument> arguments, const Launch& launch,
+                const Output& output, const RunOptions& options = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clprintf2vk
