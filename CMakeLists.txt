@@ -16,7 +16,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(part shaders translator runner tools)
+foreach(part shaders translator runner runner/files runner/source runner/arguments tools)
   add_subdirectory(${part})
 endforeach()
 

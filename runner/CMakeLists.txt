@@ -1,4 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+# These folders are libraries of their own, which need no Vulkan.
+list(FILTER sources EXCLUDE REGEX "^(arguments|files|source)/")
 add_library(clprintf2vk_runner STATIC ${sources})
 add_library(clprintf2vk::runner ALIAS clprintf2vk_runner)
 clprintf2vk_configure_target(clprintf2vk_runner)

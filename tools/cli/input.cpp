@@ -1,0 +1,68 @@
+#include "tools/cli/input.h"
+
+#include <algorithm>
+
+#include "clprintf2vk/translate.h"
+#include "runner/arguments/number.h"
+#include "runner/arguments/usage_error.h"
+#include "tools/cli/kernel_names.h"
+
+namespace clprintf2vk::cli {
+
+Input LoadInput(const InputOptions& options, Console& console) {
+  console.SetSubject(options.path);
+  LoadedModule module = LoadModule(options.path, options.source);
+  console.Relay(module.diagnostics);
+  Input input{std::move(module.words)};
+  input.kernel_names = KernelNames(input.words);
+  if (options.entry.empty() || input.kernel_names.empty()) return input;
+
+  std::vector<std::string> known = input.kernel_names;
+  if (std::ranges::find(known, options.entry) == known.end()) {
+    // A translated module has no entry point for a kernel that was refused, but knows the reason.
+    const Reflection stored = ReadReflection(input.words).value_or(Reflection{});
+    for (const RefusedKernel& kernel : stored.refused) known.push_back(kernel.name);
+  }
+  input.entry = ResolveKernelName(known, options.entry);
+  return input;
+}
+
+std::map<uint32_t, uint64_t> ParseSpecValues(std::span<const std::string> specs,
+                                             const Reflection& reflection) {
+  std::map<uint32_t, uint64_t> values;
+  for (const std::string& spec : specs) {
+    const size_t equals = spec.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      FailUsage("--spec takes ID=VALUE, and not {}", Quoted(spec));
+    }
+    const std::string key = spec.substr(0, equals);
+    const auto constant =
+        std::ranges::find_if(reflection.spec_constants, [&](const SpecConstant& candidate) {
+          return key == std::to_string(candidate.id) || key == candidate.name;
+        });
+    if (constant == reflection.spec_constants.end()) {
+      std::string known;
+      for (const SpecConstant& other : reflection.spec_constants) {
+        known += "\n  constant " + DescribeSpecConstant(other);
+      }
+      FailUsage("the module has no specialization constant {}{}", Quoted(key), known);
+    }
+    const std::string text = spec.substr(equals + 1);
+    const NumberType type = NumberType::Of(constant->kind, constant->bits);
+    const Number value = ParseNumber(text, type);
+    if (!value) FailUsage("--spec {}: {}", key, Explain(value.problem, text, type));
+    values[constant->id] = value.bits;
+  }
+  return values;
+}
+
+std::string DescribeSpecConstant(const SpecConstant& constant) {
+  const NumberType type = NumberType::Of(constant.kind, constant.bits);
+  std::string text =
+      fmt::format("{}{}: {} = ", constant.id,
+                  constant.name.empty() ? "" : " (" + constant.name + ")", type.name());
+  AppendNumber(text, constant.value, type);
+  return text;
+}
+
+}  // namespace clprintf2vk::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+
+#include "clprintf2vk/reflection.h"
+#include "tools/cli/console.h"
+#include "tools/cli/options.h"
+
+namespace clprintf2vk::cli {
+
+struct Input {
+  std::vector<uint32_t> words;
+  std::vector<std::string> kernel_names;
+  std::string entry;  ///< The exact name that --entry stands for, or empty.
+};
+
+/// Reads or compiles the module, and shows the compiler's warnings.
+Input LoadInput(const InputOptions& options, Console& console);
+
+/// The bits of each --spec ID=VALUE, where ID may also be the constant's name.
+std::map<uint32_t, uint64_t> ParseSpecValues(std::span<const std::string> specs,
+                                             const Reflection& reflection);
+
+/// "7 (tile): i32 = 16"
+std::string DescribeSpecConstant(const SpecConstant& constant);
+
+}  // namespace clprintf2vk::cli

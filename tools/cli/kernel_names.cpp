@@ -1,0 +1,148 @@
+#include "tools/cli/kernel_names.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <numeric>
+#include <vector>
+
+#include "runner/arguments/number.h"
+#include "runner/arguments/usage_error.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+constexpr size_t kMostListed = 20;
+constexpr size_t kMostCompared = 256;
+
+/// The text without a bracketed part at its end.
+std::string_view DropSuffix(std::string_view text, char open, char close) {
+  if (!text.ends_with(close)) return text;
+  int depth = 0;
+  for (size_t i = text.size(); i-- > 0;) {
+    depth += text[i] == close ? 1 : text[i] == open ? -1 : 0;
+    if (depth == 0) return text.substr(0, i);
+  }
+  return text;
+}
+
+/// A name's spellings, from the most exact to the plainest.
+using Spellings = std::array<std::string, 5>;
+
+Spellings SpellingsOf(const std::string& name) {
+  const std::string full = Demangle(name);
+  const std::string_view instance = DropSuffix(full, '(', ')');
+  const std::string_view qualified = DropSuffix(instance, '<', '>');
+  const size_t scope = qualified.rfind("::");
+  const std::string_view plain = qualified.substr(scope == std::string_view::npos ? 0 : scope + 2);
+  return {name, full, std::string(instance), std::string(qualified), std::string(plain)};
+}
+
+/// The names that `wanted` spells, at the most exact level where there are any.
+std::vector<std::string> Matches(std::span<const std::string> names, const std::string& wanted) {
+  if (std::ranges::find(names, wanted) != names.end()) return {wanted};
+  std::array<std::vector<std::string>, std::tuple_size_v<Spellings>> levels;
+  for (const std::string& name : names) {
+    const Spellings spellings = SpellingsOf(name);
+    const size_t level = std::ranges::find(spellings, wanted) - spellings.begin();
+    if (level < levels.size()) levels[level].push_back(name);
+  }
+  for (std::vector<std::string>& level : levels) {
+    if (!level.empty()) return std::move(level);
+  }
+  return {};
+}
+
+std::string Folded(std::string text) {
+  text.resize(std::min(text.size(), kMostCompared));
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t best =
+          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+/// The name that `wanted` is most likely a slip for, or null.
+const std::string* NearestName(std::span<const std::string> names, const std::string& wanted) {
+  const std::string typed = Folded(wanted);
+  const size_t tolerance = std::max<size_t>(2, typed.size() / 3);
+  const std::string* nearest = nullptr;
+  size_t least = tolerance + 1;
+  for (const std::string& name : names) {
+    for (const std::string& spelling : SpellingsOf(name)) {
+      const std::string known = Folded(spelling);
+      const bool is_part = known.find(typed) != std::string::npos;
+      const size_t distance = std::min(EditDistance(typed, known), is_part ? tolerance : least);
+      if (distance >= least) continue;
+      least = distance;
+      nearest = &name;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace
+
+std::string Demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!demangled) return name;
+  std::string_view text = demangled.get();
+  for (const std::string_view noise : {"typeinfo name for ", "void "}) {
+    if (text.starts_with(noise)) text.remove_prefix(noise.size());
+  }
+  return std::string(text);
+}
+
+std::string ResolveKernelName(std::span<const std::string> names, const std::string& wanted) {
+  const std::vector<std::string> matches = Matches(names, wanted);
+  if (matches.size() == 1) return matches.front();
+  if (!matches.empty()) {
+    FailUsage("{} names {} kernels; give --entry one of these{}", Quoted(wanted), matches.size(),
+              ListKernelNames(matches));
+  }
+  const std::string* nearest = NearestName(names, wanted);
+  FailUsage("there is no kernel named {}{}{}", Quoted(wanted),
+            nearest != nullptr
+                ? fmt::format("; did you mean '{}'?", ShortestSpelling(names, *nearest))
+                : "",
+            ListKernelNames(names));
+}
+
+std::string ShortestSpelling(std::span<const std::string> names, const std::string& name) {
+  std::string shortest = name;
+  for (const std::string& spelling : SpellingsOf(name)) {
+    if (spelling.empty() || spelling.size() >= shortest.size()) continue;
+    if (Matches(names, spelling) == std::vector{name}) shortest = spelling;
+  }
+  return shortest;
+}
+
+std::string ListKernelNames(std::span<const std::string> names) {
+  std::string text;
+  for (const std::string& name : names.first(std::min(names.size(), kMostListed))) {
+    const std::string demangled = Demangle(name);
+    text += "\n  kernel: " + demangled + (demangled == name ? "" : "  [" + name + "]");
+  }
+  if (names.size() > kMostListed) {
+    text += fmt::format("\n  note: vk-run --list shows the other {}", names.size() - kMostListed);
+  }
+  return text;
+}
+
+}  // namespace clprintf2vk::cli

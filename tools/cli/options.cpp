@@ -1,0 +1,188 @@
+#include "tools/cli/options.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "clprintf2vk/reflection.h"
+#include "runner/arguments/usage_error.h"
+#include "runner/files/files.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+constexpr const char* kTranslateFooter = R"(Examples:
+  clprintf2vk kernel.spv -o kernel.vk.spv --reflect kernel.json
+  clprintf2vk kernel.cl -D TILE=16 --entry multiply -o kernel.vk.spv
+  clprintf2vk - -S -o - < kernel.spv | less)";
+
+constexpr const char* kRunFooter = R"(Forms of --arg:
+  7  -3  0x10  2.5  1e-30  inf  nan    a scalar of the parameter's type
+  {1,2.5,3}  {4,(f32[]=1,2)}           a vector or struct; a pointer field takes (a buffer)
+  i32[]=1,2,3                          a buffer of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64
+  f32[1024]  f32[1024]=1,2             1024 elements: zeros, or the values repeated
+  f32[]=@in.csv  u8[]=@in.bin  @in.npy a buffer from a text, raw or NumPy file
+  local:256  null                      256 bytes of local memory; a null pointer
+
+Examples:
+  vk-run kernel.cl --list
+  vk-run hello.cl --global 4 --arg 7 --arg 'f32[]=0.5,1.5,2.5,3.5'
+  vk-run blur.cl --global 640,480 --arg @in.npy --arg 'f32[307200]' --save 1=out.npy
+  vk-run sum.spv --grid 2 --block 64 --arg 'i32[128]=1' --only 70 --tag
+  vk-run crashes.cl --global 64 --arg 'i32[64]' --check)";
+
+/// Declares options so that each occurrence takes exactly one word, untouched.
+class Parser {
+ public:
+  Parser(const std::string& name, const std::string& description, const char* footer)
+      : app_(description, name), footer_(footer) {
+    app_.set_version_flag(
+        "--version",
+        fmt::format("{} {} (module format {})", name, CLPRINTF2VK_VERSION, kFormatVersion),
+        "Print the version and exit");
+    app_.get_formatter()->column_width(30);
+  }
+
+  void StartGroup(const std::string& title) { app_.option_defaults()->group(title); }
+
+  CLI::Option* Flag(const char* name, bool& flag, const char* help) {
+    return app_.add_flag_callback(name, [&flag] { flag = true; }, help);
+  }
+
+  /// A later occurrence replaces an earlier one.
+  template <typename Text>
+  CLI::Option* Value(const char* name, const char* form, Text& text, const char* help) {
+    return Add(name, form, help)->each([&text](const std::string& word) { text = word; });
+  }
+
+  CLI::Option* List(const char* name, const char* form, std::vector<std::string>& list,
+                    const char* help) {
+    return Add(name, form, help)->each([&list](const std::string& word) { list.push_back(word); });
+  }
+
+  void AddModule(InputOptions& input) {
+    app_.add_option("module", input.path,
+                    "A .spv, .cl, .comp or .spvasm file; - reads a .spv from standard input")
+        ->type_name("");
+    Value("--entry", "NAME", input.entry, "The kernel, by its mangled or plain name");
+    List("--spec", "ID=VALUE", input.specs, "Set one of the module's specialization constants");
+  }
+
+  void AddSourceOptions(SourceOptions& source) {
+    StartGroup("Compiling source");
+    List("-D", "NAME[=VALUE]", source.defines, "Define a macro");
+    List("-I", "FOLDER", source.include_folders, "Look here for included files");
+    Value("--cl-std", "VERSION", source.standard, "OpenCL C version (CL3.0); also spelled -cl-std");
+    Value("-O", "LEVEL", optimization_, "Clang's optimization level (2, or 0 with --check)")
+        ->check(CLI::IsMember({"0", "1", "2", "3", "s", "z"}).description(""));
+    List("--cl-flag", "FLAG", source.cl_flags, "")->group("");
+  }
+
+  std::optional<Reply> Parse(std::vector<std::string> words, InputOptions& input) {
+    // OpenCL's build options are long with one dash, which CLI11 would read as short ones.
+    for (std::string& word : words) {
+      if (word == "--") break;
+      if (word.starts_with("-cl-"))
+        word.insert(0, word.starts_with("-cl-std") ? "-" : "--cl-flag=");
+    }
+    std::ranges::reverse(words);
+    try {
+      app_.parse(words);
+    } catch (const CLI::CallForHelp&) {
+      return Reply{app_.help() + footer_ + "\n"};
+    } catch (const CLI::CallForVersion& version) {
+      return Reply{version.what() + std::string("\n")};
+    } catch (const CLI::ParseError& error) {
+      Refuse(error.what());
+    }
+    // An optimizer removes or merges the very accesses that a check should name.
+    input.source.optimization = optimization_.value_or(input.check ? "0" : "2");
+    return std::nullopt;
+  }
+
+  [[noreturn]] void Refuse(std::string_view cause) const {
+    FailUsage("{}\n  note: {} --help lists the options", cause, app_.get_name());
+  }
+
+ private:
+  CLI::Option* Add(const char* name, const char* form, const char* help) {
+    return app_.add_option(name, CLI::callback_t(), help)
+        ->type_name(form)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+
+  CLI::App app_;
+  const char* footer_;
+  std::optional<std::string> optimization_;
+};
+
+}  // namespace
+
+std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::string> words) {
+  TranslateCommand command;
+  Parser parser("clprintf2vk", "Turns a compute kernel, printf included, into a Vulkan shader.",
+                kTranslateFooter);
+  parser.AddModule(command.input);
+  parser.Value("-o,--output", "FILE", command.output, "The Vulkan module; - is standard output");
+  parser.Flag("-S,--assembly", command.assembly, "Write assembly, as a .spvasm output also does");
+  parser.Value("--reflect", "FILE", command.reflect, "Write what a host program needs, as JSON");
+  parser.Flag("--check", command.input.check, "Add bounds checks, for running with vk-run");
+  parser.Flag("-q,--quiet", command.quiet,
+              "Do not list the calls that a stock layer shows inexactly");
+  parser.AddSourceOptions(command.input.source);
+  if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
+
+  if (command.input.path.empty()) parser.Refuse("name the module to translate");
+  if (command.output.empty()) parser.Refuse("name the output with -o FILE");
+  command.assembly |= ExtensionOf(command.output) == ".spvasm";
+  return command;
+}
+
+std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) {
+  constexpr const char* kTriple = "X[,Y[,Z]]";
+  RunCommand command;
+  Parser parser("vk-run", "Runs a compute kernel on Vulkan and prints what it prints.", kRunFooter);
+  parser.AddModule(command.input);
+  parser.Flag("--list", command.list, "Show the kernels, their parameters and how to run them");
+
+  parser.StartGroup("Launch");
+  CLI::Option* global = parser.Value("--global", kTriple, command.global, "Work-items in all (1)");
+  CLI::Option* local = parser.Value("--local", kTriple, command.local, "Work-items in a group");
+  parser.Value("--offset", kTriple, command.offset, "The first global id");
+  parser.Value("--grid", kTriple, command.grid, "Blocks, as in CUDA")->excludes(global);
+  std::optional<std::string> block;
+  parser.Value("--block", kTriple, block, "Threads in a block, as in CUDA")->excludes(local);
+  parser.List("--arg", "VALUE", command.arguments, "The next argument, in a form shown below");
+
+  parser.StartGroup("Output");
+  parser.Flag("--sort", command.sort, "Order the output by work-item");
+  parser.Value("--only", kTriple, command.only, "Print from this work-item alone");
+  parser.Flag("--tag", command.tag, "Start each call with its work-item and source line");
+  parser.Flag("--json", command.json, "Write one JSON object for each call");
+  parser.List("--print", "INDEX", command.prints, "Show a buffer argument, counted from 0");
+  parser.List("--save", "INDEX=FILE", command.saves, "Write one as .npy, .csv, .tsv, .txt or raw");
+
+  parser.StartGroup("Debugging");
+  parser.Flag("--check", command.input.check,
+              "Check memory accesses against their objects' bounds");
+  parser.Value("--timeout", "SECONDS", command.timeout, "Stop a kernel that runs longer");
+  parser.Flag("--stats", command.stats, "Report the device, the transport and the times taken");
+
+  parser.StartGroup("Device");
+  parser.Flag("--list-devices", command.list_devices, "Show the Vulkan devices");
+  parser.Value("--device", "INDEX|NAME", command.device, "The device (the best GPU, else a CPU)");
+  parser
+      .Value("--transport", "KIND", command.transport, "How text leaves it: auto, layer or direct")
+      ->check(CLI::IsMember({"auto", "layer", "direct"}).description(""));
+  parser.Flag("--validate", command.validate, "Run under the layer's full validation");
+  parser.List("--without", "FEATURE", command.masked_features,
+              "Act as if it lacked a feature, such as shaderFloat64");
+  parser.AddSourceOptions(command.input.source);
+  if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
+
+  if (command.input.path.empty() && !command.list_devices) parser.Refuse("name the module to run");
+  if (block) command.local = block;
+  if (block && !command.global && !command.grid) command.grid = "1";
+  return command;
+}
+
+}  // namespace clprintf2vk::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "runner/source/source.h"
+
+// The two command lines as text. Values that only a module gives meaning to are read later.
+
+namespace clprintf2vk::cli {
+
+struct InputOptions {
+  std::string path;
+  SourceOptions source;
+  std::string entry;
+  std::vector<std::string> specs;
+  bool check = false;
+};
+
+struct TranslateCommand {
+  InputOptions input;
+  std::string output;
+  std::optional<std::string> reflect;
+  bool assembly = false;
+  bool quiet = false;
+};
+
+struct RunCommand {
+  InputOptions input;
+  std::optional<std::string> global, local, offset, grid, only, timeout;
+  std::vector<std::string> arguments, saves, prints;
+  bool sort = false;
+  bool tag = false;
+  bool json = false;
+  bool list = false;
+  bool list_devices = false;
+  std::string device;
+  std::string transport = "auto";
+  bool stats = false;
+  bool validate = false;
+  std::vector<std::string> masked_features;
+};
+
+/// What --help or --version asks to be printed.
+struct Reply {
+  std::string text;
+};
+
+// Each takes the words after the program's name, and throws UsageError.
+std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::string> words);
+std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words);
+
+}  // namespace clprintf2vk::cli

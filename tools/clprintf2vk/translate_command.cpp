@@ -1,0 +1,92 @@
+#include "tools/clprintf2vk/translate_command.h"
+
+#include <unistd.h>
+
+#include "clprintf2vk/translate.h"
+#include "runner/arguments/number.h"
+#include "runner/arguments/usage_error.h"
+#include "runner/files/files.h"
+#include "tools/cli/input.h"
+#include "tools/cli/kernel_names.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+void CheckOutputs(const TranslateCommand& command) {
+  if (command.output == kStandardStream && !command.assembly && isatty(STDOUT_FILENO) != 0) {
+    FailUsage("standard output is a terminal; redirect it, or add -S for assembly");
+  }
+  if (IsSameFile(command.output, command.input.path)) {
+    FailUsage("the output would replace the input, {}", command.input.path);
+  }
+  if (!command.reflect) return;
+  if (*command.reflect == command.output || IsSameFile(*command.reflect, command.output) ||
+      IsSameFile(*command.reflect, command.input.path)) {
+    FailUsage("--reflect needs a file of its own");
+  }
+}
+
+Translation TranslateInput(const Input& input, const InputOptions& wanted) {
+  TranslateOptions options{.entry = input.entry, .check_bounds = wanted.check};
+  const bool changes_module =
+      wanted.check || !wanted.specs.empty() ||
+      (!input.entry.empty() && input.kernel_names != std::vector{input.entry});
+  if (changes_module && ReadReflection(input.words)) {
+    Fail(
+        "the module is already translated\n"
+        "  note: apply --entry, --spec and --check to the original");
+  }
+  if (!wanted.specs.empty()) {
+    // Only a translation tells the constants' types.
+    const Translation trial = Translate(input.words, {.entry = input.entry, .standalone = false});
+    options.spec_values = ParseSpecValues(wanted.specs, trial.reflection);
+  }
+  return Translate(input.words, options);
+}
+
+void ListInexactCalls(const Translation& translation, Console& console) {
+  std::vector<std::string> lines;
+  for (const InexactCall& call : translation.inexact_calls) {
+    const PrintSite& site = translation.reflection.sites.at(call.site);
+    const std::string place = site.location.file.empty()
+                                  ? Demangle(site.kernel)
+                                  : fmt::format("{}:{}", site.location.file, site.location.line);
+    std::string line =
+        fmt::format("\n  {}: {}: {}", place,
+                    site.format ? Quoted(*site.format) : "a format built at run time", call.reason);
+    // An inlined or unrolled call has many sites.
+    if (lines.empty() || lines.back() != line) lines.push_back(std::move(line));
+  }
+  if (lines.empty()) return;
+  std::string message = "vk-run prints these calls exactly, but a stock validation layer cannot";
+  for (const std::string& line : lines) message += line;
+  console.Report("note", message);
+}
+
+void Execute(const TranslateCommand& command, Console& console) {
+  CheckOutputs(command);
+  const Translation translation = TranslateInput(LoadInput(command.input, console), command.input);
+  for (const std::string& warning : translation.warnings) console.Warn(warning);
+  for (const RefusedKernel& kernel : translation.reflection.refused) {
+    console.Warn(fmt::format("'{}' is left out: {}", Demangle(kernel.name), kernel.reason));
+  }
+
+  const std::string assembly = command.assembly ? Disassemble(translation.module) : "";
+  const std::string json = command.reflect ? ToJson(translation.reflection) : "";
+  const std::string_view binary(reinterpret_cast<const char*>(translation.module.data()),
+                                std::span(translation.module).size_bytes());
+  std::vector<OutputFile> files{{command.output, command.assembly ? assembly : binary}};
+  if (command.reflect) files.push_back({*command.reflect, json});
+  WriteFiles(files);
+  if (!command.quiet) ListInexactCalls(translation, console);
+}
+
+}  // namespace
+
+void TranslateMain(std::vector<std::string> words, Console& console) {
+  const auto parsed = ParseTranslateCommand(std::move(words));
+  if (const auto* reply = std::get_if<Reply>(&parsed)) return console.Print(reply->text);
+  Execute(std::get<TranslateCommand>(parsed), console);
+}
+
+}  // namespace clprintf2vk::cli

@@ -1,0 +1,121 @@
+#include "tools/vk-run/listing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runner/arguments/parse_argument.h"
+#include "tools/cli/kernel_names.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+std::string ShellWord(std::string_view word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string Declaration(const Parameter& parameter) {
+  std::string text = parameter.type;
+  if (!parameter.name.empty()) text += (text.empty() ? "" : " ") + parameter.name;
+  return text;
+}
+
+std::string Triple(const std::array<uint32_t, 3>& size) {
+  if (size[2] != 1) return fmt::format("{},{},{}", size[0], size[1], size[2]);
+  return size[1] != 1 ? fmt::format("{},{}", size[0], size[1]) : std::to_string(size[0]);
+}
+
+std::string DescribeKernel(const InputOptions& options, const Input& input, const Kernel& kernel) {
+  std::string text = Demangle(kernel.name) + "\n";
+  if (Demangle(kernel.name) != kernel.name) text += fmt::format("  entry: {}\n", kernel.name);
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const Parameter& parameter = kernel.parameters[i];
+    text += fmt::format("  argument {}: {}", i, Declaration(parameter));
+    if (parameter.kind == Parameter::Kind::kStorageBuffer ||
+        parameter.kind == Parameter::Kind::kUniformBuffer) {
+      text += fmt::format(" (set {}, binding {})", parameter.set, parameter.binding);
+    }
+    text += '\n';
+  }
+  if (kernel.required_local_size) {
+    text += fmt::format("  group size: {}\n", Triple(*kernel.required_local_size));
+  }
+  if (kernel.local_memory_size != 0) {
+    text += fmt::format("  local memory: {} bytes\n", kernel.local_memory_size);
+  }
+  return text + fmt::format("  run: {}\n", ExampleCommand(options, input, kernel));
+}
+
+}  // namespace
+
+std::string Signature(const Kernel& kernel) {
+  std::string list;
+  for (const Parameter& parameter : kernel.parameters) {
+    list += (list.empty() ? "" : ", ") + Declaration(parameter);
+  }
+  return fmt::format("{}({})", ShortestSpelling({&kernel.name, 1}, kernel.name), list);
+}
+
+std::string ExampleCommand(const InputOptions& options, const Input& input, const Kernel& kernel) {
+  const bool looks_like_option = options.path.size() > 1 && options.path[0] == '-';
+  std::string command = "vk-run " + ShellWord((looks_like_option ? "./" : "") + options.path);
+  const auto add = [&](std::string_view option, std::string_view value) {
+    command += fmt::format(" {}{}", option, ShellWord(value));
+  };
+  const SourceOptions& source = options.source;
+  for (const std::string& define : source.defines) add("-D ", define);
+  for (const std::string& folder : source.include_folders) add("-I ", folder);
+  for (const std::string& flag : source.cl_flags) add("", flag);
+  if (source.standard != SourceOptions().standard) add("-cl-std=", source.standard);
+  if (input.kernel_names.size() > 1) {
+    add("--entry ", ShortestSpelling(input.kernel_names, kernel.name));
+  }
+  add("--global ", kernel.required_local_size ? Triple(*kernel.required_local_size) : "1");
+  for (const Parameter& parameter : kernel.parameters) add("--arg ", ExampleArgument(parameter));
+  return command;
+}
+
+std::string DescribeKernels(const InputOptions& options, const Input& input,
+                            const Reflection& reflection) {
+  std::string text;
+  const auto add = [&](const std::string& paragraph) {
+    text += (text.empty() ? "" : "\n") + paragraph;
+  };
+  const auto is_wanted = [&](const std::string& name) {
+    return input.entry.empty() || input.entry == name;
+  };
+  for (const Kernel& kernel : reflection.kernels) {
+    if (is_wanted(kernel.name)) add(DescribeKernel(options, input, kernel));
+  }
+  for (const RefusedKernel& kernel : reflection.refused) {
+    if (is_wanted(kernel.name)) {
+      add(fmt::format("{}\n  cannot run: {}\n", Demangle(kernel.name), kernel.reason));
+    }
+  }
+  std::string constants;
+  for (const SpecConstant& constant : reflection.spec_constants) {
+    constants += fmt::format("  {}\n", DescribeSpecConstant(constant));
+  }
+  if (!constants.empty()) add("Specialization constants, for --spec\n" + constants);
+  return text;
+}
+
+std::string DescribeDevices(std::span<const DeviceInfo> devices) {
+  std::string text;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    const DeviceInfo& device = devices[i];
+    text += fmt::format("{}: {}{}\n  {}, Vulkan {}, {}\n", i, device.name,
+                        device.is_default ? " (default)" : "", device.type, device.api_version,
+                        device.driver);
+    if (!device.problem.empty()) text += fmt::format("  cannot run kernels: {}\n", device.problem);
+  }
+  return text;
+}
+
+}  // namespace clprintf2vk::cli

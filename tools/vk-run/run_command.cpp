@@ -1,0 +1,127 @@
+#include "tools/vk-run/run_command.h"
+
+#include "runner/arguments/usage_error.h"
+#include "runner/files/files.h"
+#include "tools/cli/kernel_names.h"
+#include "tools/cli/process.h"
+#include "tools/vk-run/buffer_outputs.h"
+#include "tools/vk-run/launch_options.h"
+#include "tools/vk-run/listing.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+constexpr std::chrono::seconds kQuietTime(1);
+
+std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Input& input,
+                                           const Kernel& kernel, Console& console) {
+  const auto help = [&] {
+    return fmt::format("\n  note: the kernel is {}\n  note: for example, {}", Signature(kernel),
+                       ExampleCommand(command.input, input, kernel));
+  };
+  const size_t count = kernel.parameters.size();
+  if (command.arguments.size() != count) {
+    FailUsage("the kernel takes {} argument{}, and the command line gives {}{}", count,
+              count == 1 ? "" : "s", command.arguments.size(), help());
+  }
+  const ArgumentContext context{
+      .read_file = [](const std::string& path) { return ReadFile(path, kMaxBufferBytes); },
+      .warn = [&](std::string_view warning) { console.Warn(warning); }};
+  std::vector<ParsedArgument> arguments;
+  for (const Parameter& parameter : kernel.parameters) {
+    const size_t index = arguments.size();
+    const std::string label = fmt::format(
+        "argument {}{}", index, parameter.name.empty() ? "" : " (" + parameter.name + ")");
+    try {
+      arguments.push_back(ParseArgument(command.arguments[index], parameter, context));
+    } catch (const UsageError& error) {
+      FailUsage("{}: {}{}", label, error.what(), help());
+    } catch (const Error& error) {
+      Fail("{}: {}", label, error.what());
+    }
+  }
+  return arguments;
+}
+
+void ShowProgress(const Progress& progress, Console& console) {
+  if (progress.elapsed < kQuietTime) return;
+  console.ShowStatus(
+      fmt::format("{}, {:.0f} s (Ctrl-C stops it)",
+                  progress.stage == Progress::Stage::kPreparing ? "compiling" : "running",
+                  progress.elapsed.count()));
+}
+
+std::string DescribeRun(const RunResult& result) {
+  return fmt::format(
+      "ran on {}\n  {} calls, {} messages through the layer, {} attempt{}\n"
+      "  set-up {:.3f} s, compiling {:.3f} s, kernel {:.3f} s, output {:.3f} s",
+      result.device, result.calls, result.layer_messages, result.attempts,
+      result.attempts == 1 ? "" : "s", result.setup_seconds, result.compile_seconds,
+      result.kernel_seconds, result.output_seconds);
+}
+
+void RunKernel(const RunCommand& command, Console& console) {
+  RunOptions options = ParseRunOptions(command);
+  const Input input = LoadInput(command.input, console);
+  if (input.entry.empty() && input.kernel_names.size() > 1) {
+    FailUsage("the module has {} kernels; choose one with --entry{}", input.kernel_names.size(),
+              ListKernelNames(input.kernel_names));
+  }
+  const Program program(input.words, input.entry, command.input.check);
+  for (const std::string& warning : program.translation().warnings) console.Warn(warning);
+
+  const Launch launch = ParseLaunch(command, program.kernel());
+  Output output = ParseOutput(command, launch);
+  output.on_text = [&](std::string_view text) { console.Print(text); };
+  options.spec_values = ParseSpecValues(command.input.specs, program.translation().reflection);
+  options.on_progress = [&](const Progress& progress) { ShowProgress(progress, console); };
+  options.on_warning = [&](std::string_view warning) { console.Warn(warning); };
+
+  std::vector<ParsedArgument> parsed = ParseArguments(command, input, program.kernel(), console);
+  const BufferOutputs buffer_outputs(command, program.kernel(), parsed);
+  std::vector<Argument> arguments;
+  arguments.reserve(parsed.size());
+  for (const ParsedArgument& argument : parsed) arguments.push_back(argument.argument);
+
+  Device device({.name = command.device,
+                 .isolate = true,
+                 .validate = command.validate,
+                 .masked_features = command.masked_features});
+  RunResult result;
+  {
+    const InterruptScope interrupts;
+    options.cancel = &interrupts.flag();
+    result = device.Run(program, arguments, launch, output, options);
+    if (interrupts.flag()) Fail("interrupted");
+  }
+  buffer_outputs.Deliver(console);
+  if (command.stats) console.Report("note", DescribeRun(result));
+}
+
+void ShowKernels(const InputOptions& options, Console& console) {
+  const Input input = LoadInput(options, console);
+  const Translation translation =
+      Translate(input.words, {.entry = input.entry, .standalone = false});
+  console.Print(DescribeKernels(options, input, translation.reflection));
+}
+
+void ShowDevices(Console& console) {
+  const std::vector<DeviceInfo> devices = ListDevices();
+  if (devices.empty()) {
+    Fail("there is no Vulkan device\n  note: the package mesa-vulkan-drivers has one for any CPU");
+  }
+  console.Print(DescribeDevices(devices));
+}
+
+}  // namespace
+
+void VkRunMain(std::vector<std::string> words, Console& console) {
+  const auto parsed = ParseRunCommand(std::move(words));
+  if (const auto* reply = std::get_if<Reply>(&parsed)) return console.Print(reply->text);
+  const auto& command = std::get<RunCommand>(parsed);
+  if (command.list_devices) return ShowDevices(console);
+  if (command.list) return ShowKernels(command.input, console);
+  RunKernel(command, console);
+}
+
+}  // namespace clprintf2vk::cli
