@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// Decimal digits, made eight at a time in one register. Each writer returns the end of its text,
+// and may store up to seven bytes past it.
+
+namespace clprintf2vk {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <size_t kCount>
+constexpr std::array<uint64_t, kCount> PowersOf(uint64_t base) {
+  std::array<uint64_t, kCount> powers{1};
+  for (size_t i = 1; i < kCount; ++i) powers[i] = powers[i - 1] * base;
+  return powers;
+}
+
+inline constexpr auto kPowersOfTen = PowersOf<20>(10);
+inline constexpr auto kPowersOfFive = PowersOf<28>(5);
+
+namespace digits {
+
+inline constexpr uint64_t kGroup = 100'000'000;
+
+/// One digit's value in each byte, the most significant first in memory. Each step halves every
+/// lane, dividing by a multiplication that is exact in the lane's range.
+inline uint64_t Spread(uint64_t group) {
+  const uint64_t fours = group / 10000 | group % 10000 << 32;
+  const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
+  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+  const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
+  return tens | (twos - tens * 10) << 8;
+}
+
+/// Writes the last `count` of eight digits, at least one.
+inline char* Store(char* out, uint64_t spread, size_t count) {
+  const uint64_t text = (spread | 0x3030303030303030) >> (64 - 8 * count);
+  std::memcpy(out, &text, sizeof text);
+  return out + count;
+}
+
+inline char* StoreWithoutZeros(char* out, uint64_t group) {
+  const uint64_t spread = Spread(group);
+  return Store(out, spread, 8 - std::countr_zero(spread | uint64_t{1} << 56) / 8);
+}
+
+}  // namespace digits
+
+inline char* WriteDecimal(char* out, uint64_t value) {
+  using namespace digits;
+  if (value < kGroup) return StoreWithoutZeros(out, value);
+  const uint64_t high = value / kGroup;
+  out = high < kGroup ? StoreWithoutZeros(out, high)
+                      : Store(StoreWithoutZeros(out, high / kGroup), Spread(high % kGroup), 8);
+  return Store(out, Spread(value % kGroup), 8);
+}
+
+/// Writes a value below 10^count with leading zeros, for a count from 1 to 20.
+inline char* WriteDigits(char* out, uint64_t value, size_t count) {
+  using namespace digits;
+  if (count <= 8) return Store(out, Spread(value), count);
+  const uint64_t high = value / kGroup;
+  out = count <= 16
+            ? Store(out, Spread(high), count - 8)
+            : Store(Store(out, Spread(high / kGroup), count - 16), Spread(high % kGroup), 8);
+  return Store(out, Spread(value % kGroup), 8);
+}
+
+}  // namespace clprintf2vk
