@@ -91,7 +91,8 @@ def log_gamma(x: Decimal) -> Decimal:
     y = x + 100
     tail = sum(b.numerator / (b.denominator * k * (k - 1) * y ** (k - 1))
                for k, b in enumerate(BERNOULLI) if k >= 2)
-    return stirling(y) + tail - math.prod((x + k for k in range(100)), start=Decimal(1)).ln()
+    rising = Decimal(math.prod(x + k for k in range(100)))
+    return stirling(y) + tail - rising.ln()
 
 
 @dataclass(frozen=True)
@@ -245,7 +246,7 @@ def fit(p: Polynomial, f: Format) -> list[Decimal]:
                     for k, value in enumerate(values)), Decimal(0)) * (2 if j else 1) / NODES
                for j in range(NODES)]
     tolerance = Decimal(p.tolerance) / 2**f.precision
-    count = next(n for n in range(NODES) if sum(map(abs, weights[n:])) < tolerance)
+    count = next(n for n in range(NODES) if sum(abs(w) for w in weights[n:]) < tolerance)
 
     coefficients = [Decimal(0)] * count
     for weight, basis in zip(weights[:count], chebyshev_basis(-centre / radius, 1 / radius)):

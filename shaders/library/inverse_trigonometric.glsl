@@ -44,7 +44,8 @@ Arc ArcTangent(const real y, const real x) {
   real high = Select(steep, abs(y), abs(x));
   // Keeps the sum finite and the divisor in the range where Vulkan's division is accurate, and
   // the difference clear of underflow.
-  real scale = Select(high > 1.0 / kEpsilon, real(0.0625), Select(high < 1.0, 1.0 / kEpsilon, kOne));
+  const real kLarge = 1.0 / kEpsilon;
+  real scale = Select(high > kLarge, real(0.0625), Select(high < 1.0, kLarge, kOne));
   low *= scale;
   high *= scale;
 

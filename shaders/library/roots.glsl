@@ -53,8 +53,8 @@ real ScaleComponent(const real x, const real scale) {
 
 real SIZED(normalize)(const real component, const real x, const real y, const real z,
                       const real w) {
-  bool infinite = SIZED(fmax)(SIZED(fmax)(abs(x), abs(y)), SIZED(fmax)(abs(z), abs(w))) == kInfinity;
-  real scale = Select(infinite, kZero, PowerOfTwo(-CommonExponent(x, y, z, w)));
+  real largest = SIZED(fmax)(SIZED(fmax)(abs(x), abs(y)), SIZED(fmax)(abs(z), abs(w)));
+  real scale = Select(largest == kInfinity, kZero, PowerOfTwo(-CommonExponent(x, y, z, w)));
   real sum = SumOfSquares(quad(ScaleComponent(x, scale), ScaleComponent(y, scale),
                                ScaleComponent(z, scale), ScaleComponent(w, scale)));
   return Select(sum == 0.0, component, ScaleComponent(component, scale) * SIZED(rsqrt)(sum));
