@@ -1,0 +1,1 @@
+clprintf2vk_add_tests(arguments_tests LABEL unit LIBRARIES clprintf2vk_arguments)
