@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+add_custom_target(all_unit_tests)
+add_custom_target(all_e2e_tests)
+
 # Builds the current folder's *_test.cpp files, and any SOURCES, as one GoogleTest program.
 # LABEL is `unit` for tests that need no device and `e2e` for tests that dispatch.
 function(clprintf2vk_add_tests name)
@@ -10,6 +13,7 @@ function(clprintf2vk_add_tests name)
   clprintf2vk_configure_target(${name})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_dependencies(all_${arg_LABEL}_tests ${name})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${arg_LABEL})
 endfunction()
 
