@@ -1,0 +1,244 @@
+#include "translator/shader/mark_shader_prints.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+#include <algorithm>
+#include <set>
+
+#include "translator/error.h"
+#include "translator/printf/add_readable_prints.h"
+#include "translator/printf/erase_results.h"
+#include "translator/printf/record.h"
+#include "translator/shader/prepare_shader.h"
+#include "translator/shader/reflect_shader.h"
+#include "translator/shader/shader_call.h"
+
+namespace clprintf2vk {
+namespace {
+
+using spirv::Append;
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Section;
+using spirv::Word;
+using spirv::Words;
+using spv::Op;
+
+constexpr size_t kMaxEntryPoints = 1024;
+/// From this version an entry point lists its Private variables too.
+constexpr uint32_t kFullInterfaceVersion = 0x00010400;
+
+bool IsFromSet(const ShaderIndex& index, const Instruction& instruction, std::string_view set) {
+  return instruction.op() == Op::OpExtInst && index.Definition(instruction[3]).String(2) == set;
+}
+
+class ShaderMarker {
+ public:
+  ShaderMarker(spirv::Editor& module, const TranslateOptions& options, Translation& result)
+      : module_(module), index_(module), strings_(index_), options_(options), result_(result) {}
+
+  void Mark() {
+    if (index_[Section::kEntryPoints].size() > kMaxEntryPoints) {
+      Fail("the module has more than the limit of {} entry points", kMaxEntryPoints);
+    }
+    for (const Instruction& entry_point : index_[Section::kEntryPoints]) {
+      if (!options_.entry.empty() && entry_point.String(3) != options_.entry) continue;
+      try {
+        Accept(entry_point);
+      } catch (const Error& error) {
+        result_.reflection.refused.push_back({std::string(entry_point.String(3)), error.what()});
+      }
+    }
+    if (accepted_.empty()) FailWithoutKernels();
+    result_.reflection.spec_constants = ReflectSpecConstants(index_);
+
+    RewriteFunctions();
+    RewriteEntryPoints();
+    std::unordered_set<Id> erased = strings_.Pointers();
+    for (const auto& [id, function] : index_.functions()) {
+      if (!owners_.contains(id)) erased.insert(id);
+    }
+    for (const Instruction& import : index_[Section::kImports]) {
+      if (import.String(2) == "OpenCL.std") erased.insert(import[1]);
+    }
+    RemoveReadablePrints(module_);
+    EraseResults(module_, std::move(erased));
+  }
+
+ private:
+  [[noreturn]] void FailWithoutKernels() const {
+    const std::vector<RefusedKernel>& refused = result_.reflection.refused;
+    if (!refused.empty()) Fail("shader '{}': {}", refused[0].name, refused[0].reason);
+    if (!options_.entry.empty()) Fail("the module has no entry point named '{}'", options_.entry);
+    Fail("the module has no entry point");
+  }
+
+  void Accept(const Instruction& entry_point) {
+    if (entry_point[1] != Word(spv::ExecutionModel::GLCompute)) Fail("it is not a compute shader");
+    const std::vector<Id> functions = index_.CallTree(entry_point[2]);
+    Kernel kernel = ReflectEntryPoint(index_, entry_point, functions, options_);
+    for (const Id function : functions) {
+      if (!owners_.contains(function)) ReadCalls(index_.functions().at(function));
+    }
+    for (const Id function : functions) owners_.try_emplace(function, kernel.name);
+    result_.reflection.kernels.push_back(std::move(kernel));
+    accepted_.push_back(entry_point);
+  }
+
+  void ReadCalls(const ShaderFunction& function) {
+    Instruction line;
+    for (const Instruction& instruction : function.instructions) {
+      const Op op = instruction.op();
+      if (op == Op::OpLine || (IsFromSet(index_, instruction, "NonSemantic.Shader.DebugInfo.100") &&
+                               instruction[4] == NonSemanticShaderDebugInfo100DebugLine)) {
+        line = instruction;
+      }
+      if (op == Op::OpNoLine) line = {};
+      if (!PrintDialect(index_, instruction)) continue;
+      const SourceLocation location = LocationOf(line);
+      try {
+        ShaderCall& call = calls_[instruction[2]] = ReadShaderCall(index_, strings_, instruction);
+        call.site.location = location;
+      } catch (const Error& error) {
+        Fail("{}{}", Prefix(location), error.what());
+      }
+    }
+  }
+
+  SourceLocation LocationOf(const Instruction& line) const {
+    if (!line) return {};
+    if (line.op() == Op::OpLine)
+      return {std::string(index_.Definition(line[1]).String(2)), line[2]};
+    const Instruction source = index_.Definition(line[5]);
+    return {std::string(index_.Definition(source[5]).String(2)),
+            static_cast<uint32_t>(index_.ValueOf(line[6]).value_or(0))};
+  }
+
+  static std::string Prefix(const SourceLocation& location) {
+    return location.file.empty() ? "" : fmt::format("{}:{}: ", location.file, location.line);
+  }
+
+  void RewriteFunctions() {
+    // A literal that equals a call's id counts as a use, which only costs a load.
+    std::unordered_map<Id, size_t> mentions;
+    for (const Id word : module_[Section::kFunctions]) {
+      if (calls_.contains(word)) ++mentions[word];
+    }
+    CodeBuilder code(module_);
+    auto owner = owners_.end();
+    for (const Instruction& instruction : index_[Section::kFunctions]) {
+      if (instruction.op() == Op::OpFunction) owner = owners_.find(instruction[2]);
+      const std::optional<PrintSite::Dialect> dialect =
+          owner == owners_.end() ? std::nullopt : PrintDialect(index_, instruction);
+      if (dialect) EmitRecord(instruction, owner->second, mentions[instruction[2]] > 1, code);
+      // DebugPrintf stays for RemoveReadablePrints, which takes its format away too.
+      if (dialect != PrintSite::Dialect::kC)
+        Append(code.words(), instruction.op(), instruction.From(1));
+    }
+    module_[Section::kFunctions] = std::move(code.words());
+  }
+
+  void EmitRecord(const Instruction& print, const std::string& kernel, bool result_is_used,
+                  CodeBuilder& code) {
+    ShaderCall& call = calls_.at(print[2]);
+    std::vector<PrintSite>& sites = result_.reflection.sites;
+    const Id zero = module_.Uint(0);
+    const bool is_c = call.site.dialect == PrintSite::Dialect::kC;
+    const Id status = is_c && result_is_used ? StatusVariable() : zero;
+    Words operands{module_.Import(kMarkerSet), Word(Marker::kRecord), module_.Uint(sites.size()),
+                   zero, status};
+    for (const Id word : EmitRecordWords(index_, call, code)) operands.push_back(word);
+
+    if (status != zero) Append(code.words(), Op::OpStore, {status, zero});
+    code.Emit(Op::OpExtInst, module_.VoidType(), operands);
+    if (is_c) {
+      const Id value = status != zero ? code.Emit(Op::OpLoad, code.Type(32), {status}) : zero;
+      Append(code.words(), print[1] == code.Type(32) ? Op::OpCopyObject : Op::OpBitcast,
+             {print[1], print[2], value});
+    }
+
+    for (const std::string& warning : call.warnings) {
+      std::string text =
+          fmt::format("shader '{}': {}{}", kernel, Prefix(call.site.location), warning);
+      if (warned_.insert(text).second) result_.warnings.push_back(std::move(text));
+    }
+    call.site.kernel = kernel;
+    sites.push_back(std::move(call.site));
+  }
+
+  Id StatusVariable() {
+    if (status_ == 0) {
+      const Id type = module_.PointerType(spv::StorageClass::Private, module_.UintType());
+      status_ = module_.NewId();
+      Append(module_[Section::kGlobals], Op::OpVariable,
+             {type, status_, Word(spv::StorageClass::Private)});
+    }
+    return status_;
+  }
+
+  void RewriteEntryPoints() {
+    Words entry_points;
+    std::set<Id> functions;
+    for (const Instruction& entry_point : accepted_) {
+      Words operands(entry_point.words().begin() + 1, entry_point.words().end());
+      if (status_ != 0 && module_.version() >= kFullInterfaceVersion) operands.push_back(status_);
+      Append(entry_points, Op::OpEntryPoint, operands);
+      functions.insert(entry_point[2]);
+    }
+    module_[Section::kEntryPoints] = std::move(entry_points);
+    Words modes;
+    for (const Instruction& mode : index_[Section::kExecutionModes]) {
+      if (functions.contains(mode[1])) Append(modes, mode.op(), mode.From(1));
+    }
+    module_[Section::kExecutionModes] = std::move(modes);
+  }
+
+  spirv::Editor& module_;
+  const ShaderIndex index_;
+  const ShaderStrings strings_;
+  const TranslateOptions& options_;
+  Translation& result_;
+  std::vector<Instruction> accepted_;
+  std::unordered_map<Id, std::string> owners_;  ///< The first accepted shader to reach a function.
+  std::unordered_map<Id, ShaderCall> calls_;
+  std::set<std::string> warned_;
+  Id status_ = 0;
+};
+
+}  // namespace
+
+bool CanMarkInPlace(const spirv::Editor& module) {
+  for (const Instruction& capability : spirv::SplitInstructions(module[Section::kCapabilities])) {
+    if (capability[1] == Word(spv::Capability::Kernel)) return false;
+  }
+  if (module.FindImport("OpenCL.std") == 0) return true;
+
+  const ShaderIndex index(module);
+  const ShaderStrings strings(index);
+  const auto is_string = [&](Id id) { return strings.IsPointer(id); };
+  const auto points_into_memory = [&](Id id) {
+    const Instruction type = index.TypeOf(id);
+    return type.op() == Op::OpTypePointer && !is_string(id) &&
+           type[2] != Word(spv::StorageClass::PhysicalStorageBuffer);
+  };
+  return std::ranges::all_of(index[Section::kFunctions], [&](const Instruction& instruction) {
+    if (!IsFromSet(index, instruction, "OpenCL.std")) {
+      return is_string(instruction.result()) ||
+             std::ranges::none_of(PointerOperands(instruction), is_string);
+    }
+    return PrintDialect(index, instruction) && is_string(instruction[5]) &&
+           std::ranges::none_of(instruction.From(6), points_into_memory);
+  });
+}
+
+void MarkShaderPrints(spirv::Editor& module, const TranslateOptions& options, Translation& result) {
+  if (module.FindImport(kMarkerSet) != 0) {
+    Fail(
+        "the module was translated before, but its reflection is missing\n  note: use the original "
+        "module");
+  }
+  PrepareShader(module, options);
+  ShaderMarker(module, options, result).Mark();
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,327 @@
+#include "translator/shader/reflect_shader.h"
+
+#include <algorithm>
+#include <set>
+
+#include "translator/error.h"
+#include "translator/spirv/features.h"
+
+namespace clprintf2vk {
+namespace {
+
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Section;
+using spirv::Word;
+using spv::Decoration;
+using spv::Op;
+using spv::StorageClass;
+
+constexpr int kMaxTypeDepth = 64;
+constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 31;
+/// No device has more.
+constexpr uint64_t kMaxPushConstantBytes = 4096;
+
+std::optional<Field> ScalarField(const Instruction& type) {
+  switch (type.op()) {
+    case Op::OpTypeBool: return Field{ScalarKind::kBool, 32};
+    case Op::OpTypePointer: return Field{ScalarKind::kPointer, 64};
+    case Op::OpTypeInt:
+    case Op::OpTypeFloat:
+      if (type[2] != 8 && type[2] != 16 && type[2] != 32 && type[2] != 64) {
+        Fail("a shader cannot have numbers of {} bits", type[2]);
+      }
+      return Field{type.op() == Op::OpTypeInt ? ScalarKind::kInteger : ScalarKind::kFloat, type[2]};
+    default: return std::nullopt;
+  }
+}
+
+class EntryReflector {
+ public:
+  EntryReflector(const ShaderIndex& module, const TranslateOptions& options)
+      : module_(module), options_(options) {}
+
+  Kernel Reflect(const Instruction& entry_point, std::span<const Id> functions) {
+    kernel_.name = entry_point.String(3);
+    kernel_.is_shader = true;
+    std::vector<spv::Capability> capabilities;
+    for (const Instruction& capability : module_[Section::kCapabilities]) {
+      capabilities.push_back(static_cast<spv::Capability>(capability[1]));
+    }
+    kernel_.features = spirv::RequiredFeatures(capabilities);
+    ReflectLocalSize(entry_point[2]);
+
+    std::set<Id> used;
+    for (const Id function : functions) {
+      const std::vector<Id>& variables = module_.functions().at(function).variables;
+      used.insert(variables.begin(), variables.end());
+    }
+    ReflectVariables(used);
+    return std::move(kernel_);
+  }
+
+ private:
+  void ReflectVariables(const std::set<Id>& used) {
+    // The author of a lone shader counts every buffer that it declares.
+    const bool is_alone = module_[Section::kEntryPoints].size() == 1;
+    std::map<std::pair<uint32_t, uint32_t>, Parameter> buffers;
+    Id push_constants = 0;
+    for (const Instruction& variable : module_[Section::kGlobals]) {
+      if (variable.op() != Op::OpVariable) continue;
+      const Id id = variable[2];
+      const auto storage = static_cast<StorageClass>(variable[3]);
+      if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform) {
+        if (!is_alone && !used.contains(id)) continue;
+        Parameter buffer = ReflectBuffer(id, storage);
+        buffers.try_emplace({buffer.set, buffer.binding}, std::move(buffer));
+      } else if (!used.contains(id)) {
+        continue;
+      } else if (storage == StorageClass::PushConstant) {
+        push_constants = id;
+      } else if (storage == StorageClass::Workgroup) {
+        kernel_.local_memory_size += PackedSize(module_.PointeeOf(id), 0);
+      } else if (storage == StorageClass::UniformConstant) {
+        RefuseOpaque(id);
+      }
+    }
+    for (auto& [place, buffer] : buffers) kernel_.parameters.push_back(std::move(buffer));
+    if (push_constants != 0) ReflectPushConstants(module_.PointeeOf(push_constants));
+  }
+
+  void RefuseOpaque(Id variable) const {
+    Instruction type = module_.PointeeOf(variable);
+    if (type.op() == Op::OpTypeArray || type.op() == Op::OpTypeRuntimeArray) {
+      type = module_.Definition(type[2]);
+    }
+    if (type.op() == Op::OpTypeInt) return;  // A printf string.
+    const char* what = type.op() == Op::OpTypeImage ? "an image"
+                       : type.op() == Op::OpTypeSampler || type.op() == Op::OpTypeSampledImage
+                           ? "a sampler"
+                           : "an opaque resource";
+    Fail("'{}' is {}, and only buffers can be bound\n  note: pass the data in a storage buffer",
+         module_.NameOf(variable), what);
+  }
+
+  Parameter ReflectBuffer(Id variable, StorageClass storage) const {
+    const Instruction block = module_.PointeeOf(variable);
+    Parameter buffer{.name = module_.NameOf(variable)};
+    if (block.op() != Op::OpTypeStruct) {
+      Fail("'{}' is an array of buffers, which cannot be bound\n  note: give each its own binding",
+           buffer.name);
+    }
+    const bool is_storage = storage == StorageClass::StorageBuffer ||
+                            module_.Decoration(block[1], Decoration::BufferBlock);
+    buffer.kind = is_storage ? Parameter::Kind::kStorageBuffer : Parameter::Kind::kUniformBuffer;
+    buffer.type = is_storage ? "buffer" : "uniform";
+    buffer.set = module_.Decoration(variable, Decoration::DescriptorSet).value_or(0);
+    buffer.binding = module_.Decoration(variable, Decoration::Binding).value_or(0);
+    if (block.size() == 3) {
+      if (buffer.name.empty()) buffer.name = module_.NameOf(block[1], 0);
+      Instruction element = module_.Definition(block[2]);
+      buffer.type += ' ' + TypeName(element, 0);
+      for (const Op wrapper : {Op::OpTypeRuntimeArray, Op::OpTypeArray, Op::OpTypeVector}) {
+        if (element.op() == wrapper) element = module_.Definition(element[2]);
+      }
+      if (element.op() == Op::OpTypeInt || element.op() == Op::OpTypeFloat) {
+        buffer.fields = {*ScalarField(element)};
+      }
+    } else {
+      buffer.type += ' ' + TypeName(block, 0);
+    }
+    if (buffer.name.empty()) buffer.name = module_.NameOf(block[1]);
+    return buffer;
+  }
+
+  void ReflectPushConstants(const Instruction& block) {
+    if (block.op() != Op::OpTypeStruct) Fail("malformed module: push constants must be a struct");
+    for (uint32_t member = 0; member + 2 < block.size(); ++member) {
+      const Instruction type = module_.Definition(block[member + 2]);
+      Parameter parameter{.name = module_.NameOf(block[1], member), .type = TypeName(type, 0)};
+      AddMemberFields(block, member, 0, parameter.fields, 0);
+      parameter.offset = *module_.Decoration(block[1], Decoration::Offset, member);
+      for (Field& field : parameter.fields) {
+        field.offset -= parameter.offset;
+        parameter.size = std::max(parameter.size, field.offset + field.bits / 8);
+      }
+      if (type.op() == Op::OpTypePointer) {
+        parameter.kind = Parameter::Kind::kBuffer;
+        parameter.fields.clear();
+      }
+      const uint32_t end = (parameter.offset + parameter.size + 3) / 4 * 4;
+      kernel_.push_constant_size = std::max(kernel_.push_constant_size, end);
+      kernel_.parameters.push_back(std::move(parameter));
+    }
+    kernel_.argument_block_offset = 0;
+    kernel_.argument_block_size = kernel_.push_constant_size;
+  }
+
+  struct MatrixLayout {
+    uint64_t stride = 0;
+    bool is_row_major = false;
+  };
+
+  void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base,
+                       std::vector<Field>& fields, int depth) {
+    const std::optional<uint32_t> offset = module_.Decoration(owner[1], Decoration::Offset, member);
+    if (!offset) Fail("malformed module: a push constant has no offset");
+    const MatrixLayout matrix{
+        module_.Decoration(owner[1], Decoration::MatrixStride, member).value_or(0),
+        module_.Decoration(owner[1], Decoration::RowMajor, member).has_value()};
+    AddFields(module_.Definition(owner[member + 2]), base + *offset, matrix, 0, fields, depth + 1);
+  }
+
+  /// `step` is the distance between a vector's components, or 0 if they are adjacent.
+  void AddFields(const Instruction& type, uint64_t offset, MatrixLayout matrix, uint64_t step,
+                 std::vector<Field>& fields, int depth) {
+    CheckDepth(depth);
+    if (offset >= kMaxPushConstantBytes || ++push_constant_parts_ > 4 * kMaxPushConstantBytes) {
+      Fail("the push constants take more than the limit of {} bytes", kMaxPushConstantBytes);
+    }
+    if (std::optional<Field> field = ScalarField(type)) {
+      field->offset = static_cast<uint32_t>(offset);
+      return fields.push_back(*field);
+    }
+    if (type.op() == Op::OpTypeStruct) {
+      for (uint32_t i = 0; i + 2 < type.size(); ++i)
+        AddMemberFields(type, i, offset, fields, depth);
+      return;
+    }
+    const Instruction element = module_.Definition(type[2]);
+    uint64_t stride = module_.Decoration(type[1], Decoration::ArrayStride).value_or(step);
+    if (type.op() == Op::OpTypeVector && step == 0) stride = PackedSize(element, depth);
+    if (type.op() == Op::OpTypeMatrix) {
+      stride =
+          matrix.is_row_major ? PackedSize(module_.Definition(element[2]), depth) : matrix.stride;
+      step = matrix.is_row_major ? matrix.stride : 0;
+    }
+    for (uint64_t i = 0; i < ElementCount(type); ++i) {
+      AddFields(element, offset + i * stride, matrix, step, fields, depth + 1);
+    }
+  }
+
+  /// A length that only the driver can work out counts as 1.
+  uint64_t ElementCount(const Instruction& type) const {
+    if (type.op() == Op::OpTypeArray) return module_.ValueOf(type[3]).value_or(1);
+    if (type.op() == Op::OpTypeVector || type.op() == Op::OpTypeMatrix) return type[3];
+    Fail("a shader variable has a type without a size ({})", spirv::OpName(type.op()));
+  }
+
+  /// Without padding, which is the driver's choice.
+  uint64_t PackedSize(const Instruction& type, int depth) {
+    CheckDepth(depth);
+    if (const std::optional<Field> field = ScalarField(type)) return field->bits / 8;
+    if (const auto known = sizes_.find(type[1]); known != sizes_.end()) return known->second;
+    uint64_t size = 0;
+    if (type.op() == Op::OpTypeStruct) {
+      for (const Id member : type.From(2))
+        size += PackedSize(module_.Definition(member), depth + 1);
+    } else {
+      size = std::min(ElementCount(type), kMaxObjectBytes + 1);
+      size *= PackedSize(module_.Definition(type[2]), depth + 1);
+    }
+    if (size > kMaxObjectBytes)
+      Fail("a variable is larger than the limit of {} bytes", kMaxObjectBytes);
+    return sizes_[type[1]] = size;
+  }
+
+  std::string TypeName(const Instruction& type, int depth) const {
+    CheckDepth(depth);
+    const auto element = [&] { return TypeName(module_.Definition(type[2]), depth + 1); };
+    switch (type.op()) {
+      case Op::OpTypeInt:
+        return std::string(type[3] != 0 ? "int" : "uint") +
+               (type[2] == 32 ? "" : fmt::format("{}_t", type[2]));
+      case Op::OpTypeFloat: return type[2] == 16 ? "half" : type[2] == 32 ? "float" : "double";
+      case Op::OpTypeVector: return fmt::format("{}{}", element(), type[3]);
+      case Op::OpTypeMatrix: return fmt::format("{}x{}", element(), type[3]);
+      case Op::OpTypeArray: return fmt::format("{}[{}]", element(), ElementCount(type));
+      case Op::OpTypeRuntimeArray: return element() + "[]";
+      case Op::OpTypePointer: return "buffer reference";
+      default: return module_.NameOf(type[1]).empty() ? "struct" : module_.NameOf(type[1]);
+    }
+  }
+
+  static void CheckDepth(int depth) {
+    if (depth > kMaxTypeDepth) Fail("types nest deeper than the limit of {}", kMaxTypeDepth);
+  }
+
+  void ReflectLocalSize(Id function) {
+    std::optional<std::array<uint32_t, 3>> size;
+    std::span<const Id> constants;
+    for (const Instruction& mode : module_[Section::kExecutionModes]) {
+      if (mode[1] != function) continue;
+      if (mode[2] == Word(spv::ExecutionMode::LocalSize)) size = {mode[3], mode[4], mode[5]};
+    }
+    // The built-in constant overrides the execution mode.
+    for (const Instruction& global : module_[Section::kGlobals]) {
+      if ((global.op() == Op::OpConstantComposite || global.op() == Op::OpSpecConstantComposite) &&
+          global.size() == 6 &&
+          module_.Decoration(global[2], Decoration::BuiltIn) == Word(spv::BuiltIn::WorkgroupSize)) {
+        constants = global.From(3);
+      }
+    }
+    if (!size && constants.empty()) Fail("it has no work-group size");
+    if (constants.empty()) {
+      kernel_.required_local_size = size;
+    } else {
+      ReflectLocalSizeConstants(constants);
+    }
+  }
+
+  /// The host may choose the size if each dimension is 1 or has a specialization constant of its
+  /// own that the user has not set.
+  void ReflectLocalSizeConstants(std::span<const Id> constants) {
+    std::array<uint32_t, 3> size{};
+    std::set<uint32_t> spec_ids;
+    bool is_fixed = false;
+    for (uint32_t dimension = 0; dimension < 3; ++dimension) {
+      const std::optional<uint64_t> value = module_.ValueOf(constants[dimension]);
+      if (!value) Fail("its work-group size is an expression that cannot be worked out");
+      size[dimension] = static_cast<uint32_t>(*value);
+      if (const auto id = module_.Decoration(constants[dimension], Decoration::SpecId)) {
+        is_fixed |= options_.spec_values.contains(*id) || !spec_ids.insert(*id).second;
+        kernel_.launch_constants.push_back({LaunchConstant::Kind::kLocalSize, dimension, *id});
+      } else {
+        is_fixed |=
+            *value != 1 || module_.Definition(constants[dimension]).op() == Op::OpSpecConstantOp;
+      }
+    }
+    if (is_fixed || spec_ids.empty()) {
+      kernel_.launch_constants.clear();
+      kernel_.required_local_size = size;
+    }
+  }
+
+  const ShaderIndex& module_;
+  const TranslateOptions& options_;
+  Kernel kernel_;
+  std::unordered_map<Id, uint64_t> sizes_;
+  size_t push_constant_parts_ = 0;
+};
+
+}  // namespace
+
+Kernel ReflectEntryPoint(const ShaderIndex& module, const Instruction& entry_point,
+                         std::span<const Id> functions, const TranslateOptions& options) {
+  return EntryReflector(module, options).Reflect(entry_point, functions);
+}
+
+std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module) {
+  std::vector<SpecConstant> constants;
+  std::set<uint32_t> seen;
+  for (const Instruction& global : module[Section::kGlobals]) {
+    const std::optional<uint32_t> id = module.Decoration(global.result(), Decoration::SpecId);
+    if (!id || !seen.insert(*id).second) continue;
+    const std::optional<Field> type = ScalarField(module.Definition(global.type()));
+    const std::optional<uint64_t> value = module.ValueOf(global[2]);
+    if (!type || !value) Fail("malformed module: specialization constant {} is not a scalar", *id);
+    constants.push_back({.id = *id,
+                         .name = module.NameOf(global[2]),
+                         .kind = type->kind,
+                         .bits = type->bits,
+                         .value = *value & ~uint64_t{0} >> (64 - type->bits)});
+  }
+  return constants;
+}
+
+}  // namespace clprintf2vk

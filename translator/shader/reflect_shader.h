@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "clprintf2vk/translate.h"
+#include "translator/shader/shader_index.h"
+
+namespace clprintf2vk {
+
+/// Describes a compute entry point whose `functions` are given. Its parameters are its buffers in
+/// order of set and binding, and then the members of its push constants.
+///
+/// Throws Error if it uses an image, a sampler or another resource that no argument can supply.
+Kernel ReflectEntryPoint(const ShaderIndex& module, const spirv::Instruction& entry_point,
+                         std::span<const spirv::Id> functions, const TranslateOptions& options);
+
+std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module);
+
+}  // namespace clprintf2vk
