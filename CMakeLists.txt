@@ -4,6 +4,7 @@ project(clprintf2vk VERSION 0.1.0 LANGUAGES C CXX
 
 option(CLPRINTF2VK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLPRINTF2VK_WERROR "Treat compiler warnings as errors" OFF)
+option(CLPRINTF2VK_FUZZ "Build the libFuzzer targets, with everything under sanitizers (Clang)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,6 +16,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+
+if(CLPRINTF2VK_FUZZ)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 foreach(part shaders translator runner runner/files runner/source runner/arguments tools)
   add_subdirectory(${part})

@@ -29,7 +29,7 @@ class MessageSplitter {
                     (text.starts_with("ul") || text.starts_with("lu") || text.starts_with("lx"));
       if (looks_wide || bytes_ >= kMaxMessageBytes) EndMessage();
       if (text[0] == '%') {
-        if (hides_next_) AddConversion("%.0u", module_.Uint(0), 0);
+        while (hides_next_) AddConversion("%.0u", module_.Uint(0), 0);
         message_.format += '%';
       }
       const size_t length = Utf8Length(text);

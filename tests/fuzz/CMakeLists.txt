@@ -1,0 +1,16 @@
+if(NOT CLPRINTF2VK_FUZZ)
+  return()
+endif()
+
+# Each NAME_fuzzer.cpp is one program in build/fuzz.
+add_custom_target(all_fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  clprintf2vk_configure_target(${name})
+  target_link_libraries(${name} PRIVATE clprintf2vk_translator clprintf2vk_arguments)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  add_dependencies(all_fuzzers ${name})
+endforeach()
