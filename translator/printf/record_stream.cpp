@@ -12,7 +12,7 @@ constexpr size_t kBatchTextBytes = 256 << 10;
 
 void SortByWorkItem(std::vector<Record>& records) {
   const auto earlier = [](Record a, Record b) {
-    return std::tie(a[3], a[2], a[1]) < std::tie(b[3], b[2], b[1]);
+    return std::tie(a[3], a[2], a[1], a) < std::tie(b[3], b[2], b[1], b);
   };
   if (std::is_sorted(records.begin(), records.end(), earlier)) return;
 
@@ -22,7 +22,7 @@ void SortByWorkItem(std::vector<Record>& records) {
   }
   const double items = static_cast<double>(extent[0]) * extent[1] * extent[2];
   if (items > 4.0 * records.size() || records.size() > UINT32_MAX) {
-    return std::stable_sort(records.begin(), records.end(), earlier);
+    return std::sort(records.begin(), records.end(), earlier);
   }
 
   // In a flood most work-items print, so a counting sort is linear.
