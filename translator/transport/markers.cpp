@@ -1,0 +1,114 @@
+#include "translator/transport/markers.h"
+
+#include <map>
+#include <utility>
+
+#include "translator/error.h"
+#include "translator/printf/record.h"
+
+namespace clprintf2vk::transport {
+namespace {
+
+using spirv::Instruction;
+using spirv::Section;
+using spirv::SplitInstructions;
+using spirv::Words;
+using spv::Op;
+
+constexpr size_t kFirstOperand = 5;
+constexpr size_t kFirstFixedWord = kFirstOperand + 3;
+
+bool IsMarker(const Instruction& instruction, Id marker_set) {
+  return instruction.op() == Op::OpExtInst && instruction[3] == marker_set;
+}
+
+std::map<Id, uint32_t> WordConstants(const spirv::Editor& module) {
+  std::map<Id, uint32_t> constants;
+  for (const Instruction& global : SplitInstructions(module[Section::kGlobals])) {
+    if (global.op() == Op::OpConstant) constants[global.result()] = global[3];
+    if (global.op() == Op::OpConstantNull) constants[global.result()] = 0;
+  }
+  return constants;
+}
+
+RecordMarker ReadRecord(const Instruction& marker, const std::map<Id, uint32_t>& constants) {
+  const auto unless_zero = [&](Id id) {
+    const auto constant = constants.find(id);
+    return constant != constants.end() && constant->second == 0 ? 0 : id;
+  };
+  const auto site = constants.find(marker[kFirstOperand]);
+  if (site == constants.end() || site->second > kRecordSiteMask) {
+    Fail("malformed module: a record marker has no constant site");
+  }
+  return {site->second, unless_zero(marker[kFirstOperand + 1]),
+          unless_zero(marker[kFirstOperand + 2]), marker.From(kFirstFixedWord)};
+}
+
+}  // namespace
+
+void ReplaceMarkers(Generator& generator, Carrier& carrier) {
+  spirv::Editor& module = generator.module();
+  const Id marker_set = module.FindImport(kMarkerSet);
+  RemoveIf(module[Section::kImports], [&](const auto& import) { return import[1] == marker_set; });
+  // It comes back with the first DebugPrintf. Without one, the device need not support it.
+  RemoveIf(module[Section::kExtensions], [](const Instruction& extension) {
+    return extension.String(1) == "SPV_KHR_non_semantic_info";
+  });
+
+  const std::map<Id, uint32_t> constants = WordConstants(module);
+  const Words original = std::exchange(module[Section::kFunctions], {});
+  Words rewritten;
+  rewritten.reserve(original.size());
+  Code code(module, rewritten);
+  bool sets_work_item = false;
+  bool makes_records = false;
+  for (const Instruction& instruction : SplitInstructions(original)) {
+    if (!IsMarker(instruction, marker_set)) {
+      rewritten.insert(rewritten.end(), instruction.words().begin(), instruction.words().end());
+      continue;
+    }
+    const auto operand = [&](size_t index) { return instruction[kFirstOperand + index]; };
+    switch (static_cast<Marker>(instruction[4])) {
+      case Marker::kWorkItem:
+        carrier.SetWorkItem(code, {operand(0), operand(1), operand(2)});
+        sets_work_item = true;
+        break;
+      case Marker::kRecord:
+        carrier.Record(code, ReadRecord(instruction, constants));
+        makes_records = true;
+        break;
+      case Marker::kText: carrier.Text(code, operand(0), operand(1)); break;
+      default: Fail("malformed module: unknown record marker {}", instruction[4]);
+    }
+  }
+  Words& functions = module[Section::kFunctions];
+  functions.insert(functions.end(), rewritten.begin(), rewritten.end());
+
+  generator.WrapEntryPoint([&](Code& wrapper, Id kernel) {
+    carrier.Prologue(wrapper);
+    if (makes_records && !sets_work_item) {
+      const Id id = generator.LoadBuiltIn(wrapper, spv::BuiltIn::GlobalInvocationId, 3);
+      const auto part = [&](uint32_t i) { return wrapper.Uint(Op::OpCompositeExtract, {id, i}); };
+      carrier.SetWorkItem(wrapper, {part(0), part(1), part(2)});
+    }
+    wrapper.Call(kernel);
+    carrier.Epilogue(wrapper);
+  });
+}
+
+KernelShape MeasureKernel(std::span<const uint32_t> module) {
+  KernelShape shape;
+  Id marker_set = 0;
+  for (const Instruction& instruction : spirv::SplitModule(module)) {
+    if (instruction.op() == Op::OpExtInstImport && instruction.String(2) == kMarkerSet) {
+      marker_set = instruction.result();
+    }
+    shape.has_loops |= instruction.op() == Op::OpLoopMerge;
+    if (IsMarker(instruction, marker_set) && instruction[4] == spirv::Word(Marker::kRecord)) {
+      shape.record_words.push_back(1 + instruction.From(kFirstFixedWord).size());
+    }
+  }
+  return shape;
+}
+
+}  // namespace clprintf2vk::transport

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "translator/transport/code.h"
+
+namespace clprintf2vk::transport {
+
+/// The operands of a Marker::kRecord.
+struct RecordMarker {
+  uint32_t site = 0;
+  Id text_words = 0;  ///< 0 if the record never has text.
+  Id status = 0;      ///< 0 if nobody reads it.
+  std::span<const Id> fixed;
+};
+
+/// A way for records to leave the device: the code that takes each marker's place. That code lies
+/// inside one of the kernel's blocks, so it keeps any control flow in functions that it calls.
+class Carrier {
+ public:
+  virtual ~Carrier() = default;
+
+  virtual void SetWorkItem(Code& code, std::array<Id, 3> work_item) = 0;
+  virtual void Record(Code& code, const RecordMarker& record) = 0;
+  virtual void Text(Code& code, Id low, Id high) = 0;
+
+  /// Run before and after the kernel.
+  virtual void Prologue(Code&) {}
+  virtual void Epilogue(Code&) {}
+};
+
+/// Replaces the markers of a module from KeepEntryPoint with the carrier's code.
+void ReplaceMarkers(Generator& generator, Carrier& carrier);
+
+/// What the choice of a transport depends on.
+struct KernelShape {
+  /// For each place that makes a record, the words of its header and fixed part.
+  std::vector<uint32_t> record_words;
+  bool has_loops = false;
+};
+
+KernelShape MeasureKernel(std::span<const uint32_t> module);
+
+}  // namespace clprintf2vk::transport
