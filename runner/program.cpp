@@ -3,6 +3,7 @@
 
 #include "clprintf2vk/run.h"
 #include "translator/error.h"
+#include "translator/spirv/validate.h"
 
 namespace clprintf2vk {
 namespace {
@@ -28,6 +29,9 @@ Program::Program(std::span<const uint32_t> module, std::string entry, bool check
 Program::Program(std::span<const uint32_t> module, TranslateOptions options)
     : options_(std::move(options)) {
   if (std::optional<Reflection> stored = ReadReflection(module)) {
+    if (const auto violation = spirv::FindVulkanViolation(module)) {
+      Fail("the translated module is damaged: {}", *violation);
+    }
     translation_.module.assign(module.begin(), module.end());
     translation_.reflection = std::move(*stored);
   } else {
@@ -37,10 +41,7 @@ Program::Program(std::span<const uint32_t> module, TranslateOptions options)
   kernel_ = FindKernel(translation_.reflection, options_.entry);
   if (!options_.check_bounds || translation_.reflection.checked) return;
   if (kernel().is_shader) {
-    Fail(
-        "memory checks are for kernels, and '{}' is a Vulkan shader\n"
-        "  note: a shader's buffer accesses are kept in bounds on every run",
-        kernel().name);
+    Fail("memory checks are for kernels, and '{}' is a Vulkan shader", kernel().name);
   }
   Fail(
       "memory checks are added during translation, and this module is already translated\n"

@@ -175,9 +175,9 @@ struct DeviceOptions {
 
 /// Runs kernels, one at a time. Unless isolated, it keeps its Vulkan device from run to run.
 ///
-/// The validation layer takes settings from the environment, so loading it changes a few variables
-/// for a moment and then restores them: no other thread may use the environment during Run, unless
-/// the device is isolated or the transport is direct.
+/// Vulkan's layers take their settings from the environment, so opening a device changes a few
+/// variables for a moment and then restores them. Unless the device is isolated, other threads must
+/// not use the environment during Run.
 class Device {
  public:
   explicit Device(DeviceOptions options = {});

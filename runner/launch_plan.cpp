@@ -1,0 +1,161 @@
+#include "runner/launch_plan.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "translator/error.h"
+
+namespace clprintf2vk {
+namespace {
+
+/// Groups of 64 fill a GPU and keep a CPU's cores evenly busy. Every device allows 128.
+constexpr uint64_t kPreferredGroupItems = 64;
+constexpr uint64_t kPortableGroupItems = 128;
+constexpr uint64_t kMaxGroups = std::numeric_limits<uint32_t>::max();
+constexpr uint64_t kMaxBlocks = 1 << 20;
+
+Extent Padded(const std::vector<uint64_t>& sizes, uint64_t filler) {
+  Extent extent{filler, filler, filler};
+  std::ranges::copy(sizes, extent.begin());
+  return extent;
+}
+
+Extent LargestDividingGroup(const Extent& global, uint64_t items) {
+  Extent local{};
+  for (size_t i = 0; i < local.size(); ++i) {
+    for (local[i] = items; global[i] % local[i] != 0;) --local[i];
+    items /= local[i];
+  }
+  return local;
+}
+
+Extent PickLocalSize(const Extent& global) {
+  const Extent local = LargestDividingGroup(global, kPreferredGroupItems);
+  if (Volume(local) >= kPreferredGroupItems / 2) return local;
+  const Extent larger = LargestDividingGroup(global, kPortableGroupItems);
+  return Volume(larger) > Volume(local) ? larger : local;
+}
+
+const LaunchConstant* FindSizeConstant(const Kernel& kernel, size_t dimension) {
+  const auto found = std::ranges::find_if(kernel.launch_constants, [&](const auto& constant) {
+    return constant.kind == LaunchConstant::Kind::kLocalSize && constant.dimension == dimension;
+  });
+  return kernel.is_shader && found != kernel.launch_constants.end() ? &*found : nullptr;
+}
+
+Extent ResolveLocalSize(const Kernel& kernel, const Launch& launch, const Extent& global,
+                        const RunOptions& options) {
+  const bool given = !launch.local.empty();
+  if (!kernel.required_local_size && !kernel.is_shader) {
+    return given ? Padded(launch.local, 1) : PickLocalSize(global);
+  }
+  const auto required = kernel.required_local_size.value_or(std::array<uint32_t, 3>{1, 1, 1});
+  Extent local{required[0], required[1], required[2]};
+  for (size_t i = 0; i < local.size(); ++i) {
+    const LaunchConstant* constant = FindSizeConstant(kernel, i);
+    if (constant == nullptr) continue;
+    const auto value = options.spec_values.find(constant->spec_id);
+    if (value != options.spec_values.end()) {
+      local[i] = value->second;
+    } else if (given) {
+      local[i] = Padded(launch.local, 1)[i];
+    }
+  }
+  if (given && Padded(launch.local, 1) != local) {
+    Fail("kernel '{}' requires a local size of {}, and the launch asks for {}", kernel.name,
+         ToText(local), ToText(Padded(launch.local, 1)));
+  }
+  return local;
+}
+
+void RoundToWholeGroups(Range& range, const RunOptions& options) {
+  if (range.offset != Extent{}) Fail("a Vulkan shader cannot take a global offset");
+  const Extent asked = range.global;
+  for (size_t i = 0; i < asked.size(); ++i) range.global[i] = range.Groups(i) * range.local[i];
+  if (range.global != asked && Volume(asked) > 1 && options.on_warning) {
+    options.on_warning(fmt::format("a shader runs in whole groups of {}, so the range {} became {}",
+                                   ToText(range.local), ToText(asked), ToText(range.global)));
+  }
+}
+
+struct Run {
+  uint64_t local;
+  uint64_t first;
+  uint64_t count;
+};
+
+std::vector<Run> SplitDimension(uint64_t global, uint64_t local, uint64_t max_count) {
+  std::vector<Run> runs;
+  const uint64_t full = global / local;
+  for (uint64_t first = 0; first < full; first += max_count) {
+    runs.push_back({local, first, std::min(max_count, full - first)});
+  }
+  if (global % local != 0) runs.push_back({global % local, full, 1});
+  return runs;
+}
+
+}  // namespace
+
+uint64_t Volume(const Extent& extent) {
+  uint64_t volume = 1;
+  for (const uint64_t size : extent) {
+    if (__builtin_mul_overflow(volume, size, &volume)) return std::numeric_limits<uint64_t>::max();
+  }
+  return volume;
+}
+
+std::string ToText(const Extent& extent) {
+  return fmt::format("{},{},{}", extent[0], extent[1], extent[2]);
+}
+
+Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions& options) {
+  const size_t dimensions =
+      std::max({launch.global.size(), launch.local.size(), launch.offset.size(), size_t{1}});
+  if (dimensions > 3) Fail("a launch has at most 3 dimensions, and this one has {}", dimensions);
+  Range range{.dimensions = static_cast<uint32_t>(dimensions),
+              .global = Padded(launch.global, 1),
+              .offset = Padded(launch.offset, 0)};
+  if (std::ranges::count(range.global, 0) != 0) {
+    Fail("the global size {} has no work-items", ToText(range.global));
+  }
+  range.local = ResolveLocalSize(kernel, launch, range.global, options);
+  if (std::ranges::count(range.local, 0) != 0) {
+    Fail("the local size {} has no work-items", ToText(range.local));
+  }
+  for (size_t i = 0; i < range.global.size(); ++i) {
+    if (range.Groups(i) > kMaxGroups) {
+      Fail("the launch has {} groups in dimension {}, and the limit is {}", range.Groups(i), i,
+           kMaxGroups);
+    }
+    if (range.offset[i] > std::numeric_limits<uint64_t>::max() - (range.global[i] - 1)) {
+      Fail("the global offset {} puts work-item ids beyond 64 bits", ToText(range.offset));
+    }
+  }
+  if (kernel.is_shader) RoundToWholeGroups(range, options);
+  return range;
+}
+
+std::vector<GroupBlock> SplitRange(const Range& range, const Extent& max_count) {
+  std::array<std::vector<Run>, 3> runs;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    runs[i] = SplitDimension(range.global[i], range.local[i], max_count[i]);
+  }
+  if (const uint64_t count = Volume({runs[0].size(), runs[1].size(), runs[2].size()});
+      count > kMaxBlocks) {
+    Fail("the range {} would take {} dispatches, and the limit is {}", ToText(range.global), count,
+         kMaxBlocks);
+  }
+  std::vector<GroupBlock> blocks;
+  for (const Run& z : runs[2]) {
+    for (const Run& y : runs[1]) {
+      for (const Run& x : runs[0]) {
+        blocks.push_back({{x.local, y.local, z.local},
+                          {x.first, y.first, z.first},
+                          {x.count, y.count, z.count}});
+      }
+    }
+  }
+  return blocks;
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,136 @@
+#include "runner/vulkan/buffer.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "translator/error.h"
+
+namespace clprintf2vk::vulkan {
+namespace {
+
+constexpr size_t kStagingBytes = size_t{16} << 20;
+/// Narrow accesses that are emulated on words may touch the rest of the last word.
+constexpr uint64_t kPadding = 16;
+
+constexpr VkMemoryPropertyFlags kMappable =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+constexpr auto kHostPages = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+
+uint32_t FindMemoryType(const PhysicalDevice& device, uint32_t allowed,
+                        std::initializer_list<VkMemoryPropertyFlags> preferences) {
+  for (const VkMemoryPropertyFlags wanted : preferences) {
+    for (uint32_t i = 0; i < device.memory().memoryTypeCount; ++i) {
+      const VkMemoryPropertyFlags flags = device.memory().memoryTypes[i].propertyFlags;
+      if ((allowed >> i & 1) != 0 && (flags & wanted) == wanted) return i;
+    }
+  }
+  Fail("{} has no suitable memory type for a buffer", device.name());
+}
+
+}  // namespace
+
+Buffer::Buffer(Context& context, uint64_t size, Placement placement) : context_(&context) {
+  CreateHandle((size / kPadding + 1) * kPadding, nullptr);
+  VkMemoryRequirements needs{};
+  vkGetBufferMemoryRequirements(context.device(), get(), &needs);
+  const auto find = [&](std::initializer_list<VkMemoryPropertyFlags> preferences) {
+    return FindMemoryType(context.physical(), needs.memoryTypeBits, preferences);
+  };
+  if (placement == Placement::kDevice) {
+    Allocate(needs.size, find({VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0}), nullptr);
+    return;
+  }
+  Allocate(needs.size, find({kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable}), nullptr);
+  void* bytes = nullptr;
+  Check(vkMapMemory(context.device(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &bytes), "vkMapMemory");
+  mapped_ = {static_cast<std::byte*>(bytes), size};
+}
+
+Buffer::Buffer(Context& context, std::span<std::byte> pages) : context_(&context), mapped_(pages) {
+  const VkExternalMemoryBufferCreateInfo external{
+      .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kHostPages};
+  CreateHandle(pages.size(), &external);
+  const auto query = reinterpret_cast<PFN_vkGetMemoryHostPointerPropertiesEXT>(
+      vkGetDeviceProcAddr(context.device(), "vkGetMemoryHostPointerPropertiesEXT"));
+  VkMemoryHostPointerPropertiesEXT properties{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+  Check(query(context.device(), kHostPages, pages.data(), &properties),
+        "vkGetMemoryHostPointerPropertiesEXT");
+  const VkImportMemoryHostPointerInfoEXT import{
+      .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
+      .handleType = kHostPages,
+      .pHostPointer = pages.data()};
+  Allocate(pages.size(), FindMemoryType(context.physical(), properties.memoryTypeBits, {kMappable}),
+           &import);
+}
+
+void Buffer::CreateHandle(uint64_t size, const void* next) {
+  const PhysicalDevice& physical = context_->physical();
+  if (size > physical.max_allocation()) {
+    Fail("a buffer of {} bytes is too large: {} allows {}", size, physical.name(),
+         physical.max_allocation());
+  }
+  buffer_ = Create<OwnedBuffer>(
+      context_->device(), vkCreateBuffer, "vkCreateBuffer",
+      VkBufferCreateInfo{
+          .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+          .pNext = next,
+          .size = size,
+          .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                   VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                   VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+}
+
+void Buffer::Allocate(uint64_t size, uint32_t type, const void* next) {
+  VkDevice device = context_->device();
+  const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .pNext = next,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  memory_ = Create<OwnedMemory>(
+      device, vkAllocateMemory, fmt::format("vkAllocateMemory of {} bytes", size),
+      VkMemoryAllocateInfo{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                           .pNext = &flags,
+                           .allocationSize = size,
+                           .memoryTypeIndex = type});
+  Check(vkBindBufferMemory(device, get(), memory_.get(), 0), "vkBindBufferMemory");
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = get()};
+  address_ = vkGetBufferDeviceAddress(device, &info);
+}
+
+void Buffer::Write(std::span<const std::byte> bytes, uint64_t offset) {
+  if (!mapped_.empty() || bytes.empty()) {
+    std::ranges::copy(bytes, mapped_.data() + offset);
+    return;
+  }
+  Buffer staging(*context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
+  for (size_t done = 0; done < bytes.size(); done += kStagingBytes) {
+    const VkBufferCopy copy{0, offset + done, std::min(bytes.size() - done, kStagingBytes)};
+    staging.Write(bytes.subspan(done, copy.size));
+    context_->Submit([&](VkCommandBuffer commands) {
+      vkCmdCopyBuffer(commands, staging.get(), get(), 1, &copy);
+    });
+  }
+}
+
+void Buffer::Read(std::span<std::byte> bytes) {
+  if (bytes.data() == mapped_.data() || bytes.empty()) return;
+  if (!mapped_.empty()) {
+    std::ranges::copy(mapped_.first(bytes.size()), bytes.begin());
+    return;
+  }
+  Buffer staging(*context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
+  for (size_t done = 0; done < bytes.size(); done += kStagingBytes) {
+    const VkBufferCopy copy{done, 0, std::min(bytes.size() - done, kStagingBytes)};
+    context_->Submit([&](VkCommandBuffer commands) {
+      vkCmdCopyBuffer(commands, get(), staging.get(), 1, &copy);
+    });
+    staging.Read(bytes.subspan(done, copy.size));
+  }
+}
+
+void Buffer::Clear() {
+  context_->Submit(
+      [&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, get(), 0, VK_WHOLE_SIZE, 0); });
+}
+
+}  // namespace clprintf2vk::vulkan

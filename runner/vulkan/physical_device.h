@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clprintf2vk/run.h"
+#include "runner/vulkan/handle.h"
+
+namespace clprintf2vk::vulkan {
+
+using OwnedDevice = std::unique_ptr<VkDevice_T, void (*)(VkDevice)>;
+
+/// What one device can do.
+class PhysicalDevice {
+ public:
+  /// Treats the features and extensions named in `masked` as absent.
+  PhysicalDevice(VkPhysicalDevice handle, std::span<const std::string> masked);
+
+  /// Whether it has a feature, subgroup operation or extension that we use, by Vulkan's name.
+  bool Has(std::string_view name) const { return offered_.contains(name); }
+  std::string_view name() const { return core_.deviceName; }
+  bool is_cpu() const { return core_.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
+  const VkPhysicalDeviceLimits& limits() const { return core_.limits; }
+  const VkPhysicalDeviceMemoryProperties& memory() const { return memory_; }
+  uint64_t max_allocation() const { return vulkan11_.maxMemoryAllocationSize; }
+  uint32_t queue_family() const { return queue_family_.value(); }
+  uint32_t subgroup_size() const { return vulkan11_.subgroupSize; }
+  bool CanRequireSubgroupSize(uint32_t size) const;
+  /// The float widths whose subnormals a shader may ask it to keep.
+  std::vector<uint32_t> SubnormalWidths() const;
+  bool FusesFma() const;
+  /// Whether it may silently end all loops once an invocation has run 65,535 iterations.
+  bool MayLimitLoops() const;
+
+  /// How good a default it is: the higher the better.
+  int Rank() const;
+  DeviceInfo Describe() const;
+
+  /// A logical device with one compute queue and all that Has reports.
+  OwnedDevice Open() const;
+
+ private:
+  void QueryCapabilities();
+
+  VkPhysicalDevice handle_;
+  VkPhysicalDeviceProperties core_{};
+  VkPhysicalDeviceVulkan11Properties vulkan11_{};
+  VkPhysicalDeviceVulkan12Properties vulkan12_{};
+  VkPhysicalDeviceSubgroupSizeControlPropertiesEXT subgroup_sizes_{};
+  VkPhysicalDeviceMemoryProperties memory_{};
+  std::optional<uint32_t> queue_family_;
+  std::set<std::string, std::less<>> offered_;
+};
+
+std::vector<PhysicalDevice> ListPhysicalDevices(VkInstance instance,
+                                                std::span<const std::string> masked);
+
+/// The index of the device that DeviceOptions::name asks for. Throws Error if none is usable.
+size_t ChooseDevice(std::span<const PhysicalDevice> devices, std::string_view name);
+
+}  // namespace clprintf2vk::vulkan
