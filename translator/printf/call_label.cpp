@@ -59,7 +59,7 @@ void CallLabel::WriteJson(const std::optional<WorkItem>& work_item, std::string_
   if (!AppendJsonEscaped(text, out)) {
     out.Append(R"(","hex":")");
     char* end = out.Reserve(2 * text.size());
-    for (const char c : text) end = fmt::format_to(end, "{:02x}", static_cast<uint8_t>(c));
+    for (const char c : text) end = WriteHexByte(end, static_cast<uint8_t>(c));
     out.Commit(end);
   }
   out.Append("\"}\n");

@@ -22,6 +22,7 @@ constexpr std::array<uint64_t, kCount> PowersOf(uint64_t base) {
 
 inline constexpr auto kPowersOfTen = PowersOf<20>(10);
 inline constexpr auto kPowersOfFive = PowersOf<28>(5);
+inline constexpr const char* kHexDigits = "0123456789abcdef";
 
 namespace digits {
 
@@ -69,6 +70,12 @@ inline char* WriteDigits(char* out, uint64_t value, size_t count) {
             ? Store(out, Spread(high), count - 8)
             : Store(Store(out, Spread(high / kGroup), count - 16), Spread(high % kGroup), 8);
   return Store(out, Spread(value % kGroup), 8);
+}
+
+inline char* WriteHexByte(char* out, uint8_t byte) {
+  out[0] = kHexDigits[byte >> 4];
+  out[1] = kHexDigits[byte & 15];
+  return out + 2;
 }
 
 }  // namespace clprintf2vk

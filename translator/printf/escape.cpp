@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "translator/printf/digits.h"
+
 namespace clprintf2vk {
 namespace {
 
@@ -90,7 +92,7 @@ bool AppendJsonEscaped(std::string_view text, TextBuffer& out) {
       *end++ = '\\';
       *end++ = letter;
     } else if (byte < ' ') {
-      end = fmt::format_to(end, "\\u{:04x}", byte);
+      end = WriteHexByte(std::copy_n("\\u00", 4, end), byte);
     } else if (byte < 0x80) {
       *end++ = text[0];
     } else if (const size_t character = Utf8Length(text)) {

@@ -37,7 +37,7 @@ char* WriteSign(char* out, const Spelling& spelling, bool negative) {
 }
 
 char* WritePowerOfTwoDigits(char* out, uint64_t value, int digit_bits, bool upper_case) {
-  const char* digits = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
+  const char* digits = upper_case ? "0123456789ABCDEF" : kHexDigits;
   char* end = out + (std::bit_width(value | 1) + digit_bits - 1) / digit_bits;
   for (char* digit = end; digit != out; value >>= digit_bits) {
     *--digit = digits[value & ((1U << digit_bits) - 1)];

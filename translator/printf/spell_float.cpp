@@ -183,7 +183,7 @@ char* SpellHexadecimal(char* out, double value, int precision, bool keep_point) 
   const uint64_t digits = count < kAllDigits
                               ? ShiftRight(binary.significand, 4 * (kAllDigits - count)).Rounded()
                               : binary.significand;
-  for (int i = 0; i <= count; ++i) out[1 + i] = "0123456789abcdef"[digits >> 4 * (count - i) & 15];
+  for (int i = 0; i <= count; ++i) out[1 + i] = kHexDigits[digits >> 4 * (count - i) & 15];
   std::fill_n(out + 2 + count, precision - count, '0');
   out = PlacePoint(out, precision + 1, 1, keep_point);
   return WriteExponent(out, 'p', value == 0 ? 0 : binary.exponent + kFractionBits, false);
