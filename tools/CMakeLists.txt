@@ -10,7 +10,7 @@ target_link_libraries(clprintf2vk_cli
 # Builds a program from the folder of its name.
 function(clprintf2vk_add_program name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_executable(${name} EXCLUDE_FROM_ALL ${sources})
+  add_executable(${name} ${sources})
   add_executable(clprintf2vk::${name} ALIAS ${name})
   clprintf2vk_configure_target(${name})
   target_link_libraries(${name} PRIVATE clprintf2vk_cli ${ARGN})

@@ -1,5 +1,7 @@
 #include "runner/arguments/data_file.h"
 
+#include <cmath>
+
 #include "runner/arguments/npy.h"
 #include "runner/arguments/text_table.h"
 #include "runner/arguments/usage_error.h"
@@ -15,11 +17,28 @@ std::optional<char> TextSeparator(std::string_view extension) {
   return std::nullopt;
 }
 
+/// NumPy makes doubles and kernels take floats, so this one conversion has a quick loop. It stops
+/// at the first value that does not fit.
+void NarrowDoubles(const Array& from, Array& to) {
+  const size_t size = from.size();
+  to.bytes.resize(size * sizeof(float));
+  size_t i = 0;
+  for (; i < size; ++i) {
+    double wide = 0;
+    std::memcpy(&wide, &from.bytes[i * sizeof wide], sizeof wide);
+    const auto narrow = static_cast<float>(wide);
+    if (std::isinf(narrow) != std::isinf(wide) || (narrow == 0) != (wide == 0)) break;
+    std::memcpy(&to.bytes[i * sizeof narrow], &narrow, sizeof narrow);
+  }
+  to.bytes.resize(i * sizeof(float));
+}
+
 Array Convert(Array from, NumberType type) {
   if (from.type == type) return from;
   Array to{type, {}, from.shape};
   to.bytes.reserve(from.size() * type.bytes());
-  for (size_t i = 0; i < from.size(); ++i) {
+  if (from.type.name() == "f64" && type.name() == "f32") NarrowDoubles(from, to);
+  for (size_t i = to.size(), size = from.size(); i < size; ++i) {
     const Number number = ConvertNumber(from[i], from.type, type);
     if (!number) {
       std::string text;

@@ -45,6 +45,10 @@ struct Number {
 /// takes any spelling of a whole number, such as 1E3, and in hexadecimal any pattern of its bits.
 Number ParseNumber(std::string_view text, NumberType type);
 
+/// A quick ParseNumber for the plain decimal number that starts `text`, which it then removes.
+/// Gives no value for any other spelling, or one that does not fit.
+std::optional<uint64_t> TakePlainNumber(std::string_view& text, NumberType type);
+
 /// Whether the text spells a number, whatever its size.
 bool IsNumber(std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 
 #include "translator/error.h"
@@ -92,6 +93,8 @@ bool IsMissingValue(std::string_view cell) {
 /// Whether a cell is plainly text, and not a number, a mistyped number or a missing one.
 bool IsWord(std::string_view cell) {
   if (cell.empty() || IsNumber(cell) || IsMissingValue(cell)) return false;
+  // Full-width digits, U+FF10 to U+FF19.
+  if (cell >= "\uFF10" && cell < "\uFF1A") return false;
   const auto first = static_cast<unsigned char>(cell[0]);
   return std::isalpha(first) != 0 || (first >= 0x80 && !IsDigit(cell.back())) ||
          std::ranges::none_of(cell, IsDigit);
@@ -115,6 +118,10 @@ class TableReader {
 
   Array Read(std::string_view text) && {
     for (size_t start = 0; start < text.size();) {
+      if (const size_t taken = ReadPlainRows(text.substr(start)); taken != 0) {
+        start += taken;
+        continue;
+      }
       uint8_t marks = 0;
       size_t end = start;
       for (; end < text.size() && MarkOf(text[end]) != kEnd; ++end) marks |= MarkOf(text[end]);
@@ -171,7 +178,42 @@ class TableReader {
     FailAt(line, "a cell is empty\n  note: fill it in, with nan if the value is unknown");
   }
 
+  /// The bulk of a large file: rows of bare decimal numbers, laid out like the one before, about
+  /// which there is nothing more to check. Returns how many bytes it has read.
+  size_t ReadPlainRows(std::string_view text) {
+    if (plain_width_ == 0) return 0;
+    const char separator = ";,\t "[std::countr_zero(separator_)];
+    const size_t bytes = array_.type.bytes();
+    const size_t size = text.size();
+    const size_t first = array_.bytes.size();
+    size_t kept = first;
+    for (std::string_view rest = text;; text = rest) {
+      // Each value is stored as eight bytes, and the next one overwrites the surplus.
+      const size_t room = kept + plain_width_ * bytes + sizeof(uint64_t);
+      if (array_.bytes.size() < room) array_.bytes.resize(2 * room - first);
+      size_t cell = 0;
+      for (; cell < plain_width_; ++cell) {
+        if (cell != 0) {
+          if (!rest.starts_with(separator)) break;
+          rest.remove_prefix(1);
+        }
+        while (rest.starts_with(' ')) rest.remove_prefix(1);
+        const std::optional<uint64_t> bits = TakePlainNumber(rest, array_.type);
+        if (!bits) break;
+        std::memcpy(&array_.bytes[kept + cell * bytes], &*bits, sizeof *bits);
+      }
+      if (rest.starts_with('\r')) rest.remove_prefix(1);
+      if (cell < plain_width_ || !rest.starts_with('\n')) break;
+      rest.remove_prefix(1);
+      kept += plain_width_ * bytes;
+      ++line_.number;
+    }
+    array_.bytes.resize(kept);
+    return size - text.size();
+  }
+
   void ReadLine(uint8_t marks) {
+    plain_width_ = 0;
     std::string_view text = line_.text;
     if ((marks & kHash) != 0) {
       const size_t hash = text.find('#');
@@ -251,6 +293,9 @@ class TableReader {
     CheckLayout(layout);
     NoteColumns();
     ++rows_;
+    const bool may_be_pairs = separator_ == kComma && cells_.size() == 2 &&
+                              (semicolons_or_tabs_ || (could_be_one_column_ && heading_width_ < 2));
+    if (rows_ > 2 && layout.values == cells_.size() && !may_be_pairs) plain_width_ = cells_.size();
   }
 
   /// A cell that is not one number may hold several, parted by a weaker separator.
@@ -320,7 +365,8 @@ class TableReader {
   Line line_;
   uint8_t separator_ = kSpace;
   Cells cells_;
-  size_t rows_ = 0;
+  size_t rows_ = 0;         ///< Not counting those that ReadPlainRows took.
+  size_t plain_width_ = 0;  ///< The cells of a row that ReadPlainRows may take, or 0.
 
   size_t heading_width_ = 0;             ///< Cells in the last heading.
   std::vector<Heading> mixed_headings_;  ///< Those that hold numbers too.

@@ -1,7 +1,6 @@
 #include "runner/files/files.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -20,7 +19,6 @@ namespace clprintf2vk {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_view_literals;
 
 [[noreturn]] void FailToRead(std::string_view name) {
   Fail("cannot read {}: {}", name, std::strerror(errno));
@@ -110,19 +108,21 @@ class StagedFile {
   Descriptor file_;
 };
 
-std::string ToUtf8(std::string& bytes, const char* encoding) {
-  std::string text(bytes.size() * 3 / 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) Fail("this system cannot read {}", encoding);
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) Fail("the text is not valid {} at byte {}", encoding, in - bytes.data());
-  text.resize(text.size() - out_left);
-  return text;
+/// `bytes` start with a byte-order mark.
+std::string Utf16ToUtf8(std::string_view bytes) {
+  constexpr char16_t kSwappedMark = 0xFFFE;
+  if (bytes.size() % 2 != 0) Fail("the text is UTF-16, and ends inside a character");
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), bytes.size());
+  if (units[0] == kSwappedMark) {
+    for (char16_t& unit : units) unit = __builtin_bswap16(unit);
+  }
+  try {
+    // A path is the one transcoder of the standard library that is not deprecated.
+    return fs::path(units).string();
+  } catch (const fs::filesystem_error&) {
+    Fail("the text is not valid UTF-16");
+  }
 }
 
 }  // namespace
@@ -165,11 +165,7 @@ std::string ReadAll(int descriptor, std::string_view name, uint64_t limit) {
 }
 
 std::string DecodeText(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) {
-    return ToUtf8(bytes, "UTF-32");
-  }
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    return ToUtf8(bytes, "UTF-16");
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = Utf16ToUtf8(bytes);
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
 }

@@ -19,7 +19,7 @@ std::string ReadFile(const std::string& path, uint64_t limit);
 /// Likewise, from an open descriptor's position to its end. `name` is for messages.
 std::string ReadAll(int descriptor, std::string_view name, uint64_t limit);
 
-/// The text in UTF-8, with no byte-order mark. A mark may declare it to be UTF-16 or UTF-32.
+/// The text in UTF-8, with no byte-order mark. A mark may declare it to be UTF-16.
 std::string DecodeText(std::string bytes);
 
 /// Returns false if the descriptor is a pipe that nobody reads any more, and throws Error for any

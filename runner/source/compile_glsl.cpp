@@ -34,6 +34,12 @@ class Includer : public glslang::TShader::Includer {
 
   void releaseInclude(IncludeResult*) override {}
 
+  std::string Prerequisites() const {
+    std::string text;
+    for (const IncludeResult& result : results_) text += " " + EscapeForMake(result.headerName);
+    return text;
+  }
+
  private:
   IncludeResult* Open(const fs::path& path, size_t depth) {
     std::error_code ignored;
@@ -95,7 +101,7 @@ LoadedModule CompileGlsl(std::string_view text, const std::string& path,
 
   glslang::SpvOptions spirv_options;
   spirv_options.generateDebugInfo = true;
-  LoadedModule module{{}, shader.getInfoLog()};
+  LoadedModule module{{}, shader.getInfoLog(), includer.Prerequisites()};
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), module.words, &spirv_options);
   return module;
 }

@@ -12,8 +12,10 @@ namespace {
 
 /// The extensions that optimized or atomic code needs, and that every supported version knows.
 constexpr const char* kExtensions =
-    "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_KHR_bit_instructions,"
-    "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max";
+    "--spirv-ext=+SPV_KHR_bit_instructions,+SPV_EXT_shader_atomic_float_add,"
+    "+SPV_EXT_shader_atomic_float_min_max";
+/// LLVM's back end widens odd integers by itself, and llvm-spirv does not.
+constexpr const char* kOddIntegers = ",+SPV_INTEL_arbitrary_precision_integers";
 
 struct Attempt {
   std::string optimization;
@@ -59,11 +61,11 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
 
 Outcome CompileWithBackEnd(std::vector<std::string> command) {
   Subprocess::Result clang = Subprocess(command).Wait();
-  if (clang.succeeded) {
+  if (clang.succeeded()) {
     return {Outcome::Kind::kCompiled, std::move(clang.output), std::move(clang.errors)};
   }
   command.emplace_back("-fsyntax-only");
-  const bool source_is_right = Subprocess(command).Wait().succeeded;
+  const bool source_is_right = Subprocess(command).Wait().succeeded();
   return {source_is_right ? Outcome::Kind::kConversionFailed : Outcome::Kind::kSourceIsWrong, "",
           std::move(clang.errors)};
 }
@@ -72,14 +74,23 @@ Outcome CompileWithConverter(std::vector<std::string> command, const std::string
   // Both start at once, because loading LLVM takes most of their time.
   Pipe bitcode;
   Subprocess compiler(std::move(command), Descriptor(), std::move(bitcode.writer));
-  Subprocess converter({llvm_spirv, kExtensions, "-", "-o", "-"}, std::move(bitcode.reader));
+  Subprocess converter({llvm_spirv, std::string(kExtensions) + kOddIntegers, "-", "-o", "-"},
+                       std::move(bitcode.reader));
   Subprocess::Result clang = compiler.Wait();
-  if (!clang.succeeded) return {Outcome::Kind::kSourceIsWrong, "", std::move(clang.errors)};
+  if (!clang.succeeded()) return {Outcome::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   Subprocess::Result converted = converter.Wait();
-  if (!converted.succeeded) {
+  if (!converted.succeeded()) {
     return {Outcome::Kind::kConversionFailed, "", clang.errors + converted.errors};
   }
   return {Outcome::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+}
+
+std::string ListPrerequisites(std::vector<std::string> command) {
+  command.insert(command.end(), {"-MM", "-MT", "target"});
+  const Subprocess::Result clang = Subprocess(std::move(command)).Wait();
+  if (!clang.succeeded()) Fail("cannot list the included files\n{}", clang.errors);
+  const std::string list = clang.output.substr(clang.output.find(':') + 1);
+  return list.substr(0, list.rfind('\n'));
 }
 
 }  // namespace
@@ -96,14 +107,16 @@ LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options
 
   Outcome outcome{};
   for (const Attempt& attempt : attempts) {
-    std::vector<std::string> command = ClangCommand(tools, path, options, attempt);
-    outcome = tools.llvm_spirv.empty() ? CompileWithBackEnd(std::move(command))
-                                       : CompileWithConverter(std::move(command), tools.llvm_spirv);
+    const std::vector<std::string> command = ClangCommand(tools, path, options, attempt);
+    outcome = tools.llvm_spirv.empty() ? CompileWithBackEnd(command)
+                                       : CompileWithConverter(command, tools.llvm_spirv);
     if (outcome.kind == Outcome::Kind::kSourceIsWrong) break;
     if (outcome.kind == Outcome::Kind::kCompiled) {
-      return {LoadWords(std::as_bytes(std::span(outcome.module))), std::move(outcome.log)};
+      return {LoadWords(std::as_bytes(std::span(outcome.module))), std::move(outcome.log),
+              options.list_prerequisites ? ListPrerequisites(command) : ""};
     }
   }
+  if (outcome.log.empty()) Fail("{} {} failed without a message", tools.clang, tools.llvm_spirv);
   if (outcome.log.ends_with('\n')) outcome.log.pop_back();
   Fail("{}\n{}",
        outcome.kind == Outcome::Kind::kSourceIsWrong

@@ -12,6 +12,16 @@ constexpr uint64_t kMaxSourceBytes = 4 * spirv::kMaxModuleBytes;
 
 }  // namespace
 
+std::string EscapeForMake(std::string_view path) {
+  std::string escaped;
+  for (const char c : path) {
+    if (c == ' ' || c == '#') escaped += '\\';
+    if (c == '$') escaped += '$';
+    escaped += c;
+  }
+  return escaped;
+}
+
 std::string ReadSource(const std::string& path) {
   return DecodeText(ReadFile(path, kMaxSourceBytes));
 }

@@ -11,6 +11,7 @@ namespace clprintf2vk {
 struct SourceOptions {
   std::vector<std::string> defines{};  ///< NAME or NAME=VALUE.
   std::vector<std::string> include_folders{};
+  bool list_prerequisites = false;
   // The rest apply to OpenCL C alone.
   std::string standard = "CL3.0";
   std::string optimization = "2";       ///< What follows -O.
@@ -20,6 +21,8 @@ struct SourceOptions {
 struct LoadedModule {
   std::vector<uint32_t> words;
   std::string diagnostics;  ///< The compiler's warnings, as it wrote them.
+  /// On request, the files that the source includes, as they follow the colon of a Make rule.
+  std::string prerequisites;
 };
 
 /// The module in a .cl, .comp or .spvasm file, or else a binary one; "-" is standard input.
@@ -37,6 +40,9 @@ LoadedModule CompileGlsl(std::string_view text, const std::string& path,
 std::vector<uint32_t> Assemble(std::string_view text, const std::string& path);
 
 std::string Disassemble(std::span<const uint32_t> module);
+
+/// A path as a Make rule spells it.
+std::string EscapeForMake(std::string_view path);
 
 /// The text of a source file or of a file that it includes.
 std::string ReadSource(const std::string& path);

@@ -40,7 +40,7 @@ int Reap(pid_t pid) {
 }  // namespace
 
 Subprocess::Subprocess(std::vector<std::string> command, Descriptor input, Descriptor output)
-    : program_(command.front()), output_(MemoryFile()), errors_(MemoryFile()) {
+    : output_(MemoryFile()), errors_(MemoryFile()) {
   if (!input) input = MemoryFile();
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
@@ -49,7 +49,7 @@ Subprocess::Subprocess(std::vector<std::string> command, Descriptor input, Descr
 
   // posix_spawn cannot tie the child's life to ours, nor keep it from leaving a core file.
   pid_ = fork();
-  if (pid_ < 0) Fail("cannot start {}: {}", program_, std::strerror(errno));
+  if (pid_ < 0) Fail("cannot start {}: {}", command.front(), std::strerror(errno));
   if (pid_ != 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{0, 0};
@@ -69,12 +69,8 @@ Subprocess::~Subprocess() {
 
 Subprocess::Result Subprocess::Wait() {
   const int status = Reap(std::exchange(pid_, -1));
-  Result result{status == 0, Contents(output_), Contents(errors_)};
-  if (!result.succeeded && result.errors.empty()) {
-    const bool started = !WIFEXITED(status) || WEXITSTATUS(status) != kCannotStart;
-    result.errors = program_ + (started ? " failed without a message\n" : " cannot be started\n");
-  }
-  return result;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), Contents(output_),
+          Contents(errors_)};
 }
 
 Pipe::Pipe() {

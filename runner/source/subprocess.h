@@ -21,14 +21,15 @@ class Subprocess {
   ~Subprocess();
 
   struct Result {
-    bool succeeded = false;
+    int status = 0;  ///< As a shell gives it: 128 plus the number of a fatal signal.
     std::string output;
     std::string errors;
+
+    bool succeeded() const { return status == 0; }
   };
   Result Wait();
 
  private:
-  std::string program_;
   Descriptor output_;
   Descriptor errors_;
   pid_t pid_ = -1;

@@ -176,6 +176,33 @@ TEST_F(DataFileTest, ReadsTextAsPeopleSaveIt) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST_F(DataFileTest, LongFilesAgreeWithTheCLibrary) {
+  std::mt19937_64 random(2);
+  // This one goes wrong if it is rounded to a double first.
+  std::vector<std::string> cells(12, "7.038531e-26");
+  cells.insert(cells.end(), {"8388608.5", "8388609.5", "-0.0"});
+  while (cells.size() < 30000) {
+    const double value = static_cast<double>(static_cast<int64_t>(random())) *
+                         std::pow(10, -static_cast<int>(random() % 40));
+    char text[64];
+    std::snprintf(text, sizeof text, "%.*g", static_cast<int>(random() % 20 + 1), value);
+    cells.emplace_back(text);
+  }
+  std::string text;
+  std::vector<float> floats;
+  std::vector<double> doubles;
+  for (const std::string& cell : cells) {
+    floats.push_back(std::strtof(cell.c_str(), nullptr));
+    doubles.push_back(std::strtod(cell.c_str(), nullptr));
+    text += cell + (floats.size() % 3 != 0 ? ", " : floats.size() % 300 != 0 ? "\r\n" : "\n\n");
+  }
+  EXPECT_EQ(Values<float>(Read("a.csv", text, "f32")), floats);
+  EXPECT_EQ(Values<double>(Read("a.csv", text, "f64")), doubles);
+  ExpectRefused("a.csv", text + "1,2e,3\n", "f32", "a.csv:10101: '2e' is not a number");
+  ExpectRefused("a.csv", "1\n2\n3\n4\n5\n256\n6\n", "u8", "a.csv:6: '256' does not fit");
+  ExpectRefused("a.csv", "1\n2\n3\n4\n5\n6,5\n6\n", "f32", "a.csv:6: '6,5' is ambiguous");
+}
+
 TEST_F(DataFileTest, ReadsUtf16) {
   EXPECT_THAT(Read("a.txt",
                    "\xFF\xFE"
@@ -227,6 +254,7 @@ TEST_F(DataFileTest, NeverDropsAValue) {
   ExpectRefused("a.csv", "1,abc,3\n4,5,6\n", "f32", "a.csv:1: 'abc' is not a number");
   ExpectRefused("a.csv", "a,1\nb,2\n", "f32", "a.csv:1: 'a' is not a number");
   ExpectRefused("a.csv", "NA\n2\n", "f32", "a.csv:1: 'NA' is not a number");
+  ExpectRefused("a.csv", "\uFF11\n2\n", "f32", "a.csv:1: ");
   ExpectRefused("a.csv", "1O\n2\n", "f32", "a.csv:1: '1O' is not a number");
   ExpectRefused("a.csv", "1\n#DIV/0!\n", "f32", "a.csv:2: '#DIV/0!' is not a number");
   ExpectRefused("a.csv", "1\r\n\r\n256\r\n", "u8", "a.csv:3: '256' does not fit u8 (0 to 255)");
@@ -250,6 +278,10 @@ TEST_F(DataFileTest, ConvertsNpyOnlyWhereValuesFit) {
   const std::string file = Npy("<i2", false, "(2,)", "\7\0\xFE\xFF"s);
   EXPECT_THAT(Values<float>(Read("a.npy", file, "f32")), ElementsAre(7, -2));
   ExpectRefused("a.npy", file, "u32", "element 1: '-2' does not fit u32");
+  const std::string doubles = Npy(">f8", false, "(2,)", "\x40\4\0\0\0\0\0\0\x50\0\0\0\0\0\0\0"s);
+  ExpectRefused("a.npy", doubles, "f32", "element 1: ");
+  EXPECT_THAT(Values<float>(Read("a.npy", Npy(">f8", false, "(1,)", "\x40\4\0\0\0\0\0\0"s), "f32")),
+              ElementsAre(2.5));
 }
 
 TEST_F(DataFileTest, RefusesBrokenNpy) {

@@ -13,7 +13,7 @@ Input LoadInput(const InputOptions& options, Console& console) {
   console.SetSubject(options.path);
   LoadedModule module = LoadModule(options.path, options.source);
   console.Relay(module.diagnostics);
-  Input input{std::move(module.words)};
+  Input input{std::move(module.words), std::move(module.prerequisites)};
   input.kernel_names = KernelNames(input.words);
   if (options.entry.empty() || input.kernel_names.empty()) return input;
 

@@ -10,6 +10,7 @@ namespace clprintf2vk::cli {
 
 struct Input {
   std::vector<uint32_t> words;
+  std::string prerequisites;  ///< As in LoadedModule.
   std::vector<std::string> kernel_names;
   std::string entry;  ///< The exact name that --entry stands for, or empty.
 };

@@ -125,6 +125,7 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   parser.Value("-o,--output", "FILE", command.output, "The Vulkan module; - is standard output");
   parser.Flag("-S,--assembly", command.assembly, "Write assembly, as a .spvasm output also does");
   parser.Value("--reflect", "FILE", command.reflect, "Write what a host program needs, as JSON");
+  parser.Value("--depfile", "FILE", command.depfile, "Write a Make rule with the included files");
   parser.Flag("--check", command.input.check, "Add bounds checks, for running with vk-run");
   parser.Flag("-q,--quiet", command.quiet,
               "Do not list the calls that a stock layer shows inexactly");
@@ -133,6 +134,7 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
 
   if (command.input.path.empty()) parser.Refuse("name the module to translate");
   if (command.output.empty()) parser.Refuse("name the output with -o FILE");
+  command.input.source.list_prerequisites = command.depfile.has_value();
   command.assembly |= ExtensionOf(command.output) == ".spvasm";
   return command;
 }

@@ -23,6 +23,7 @@ struct TranslateCommand {
   InputOptions input;
   std::string output;
   std::optional<std::string> reflect;
+  std::optional<std::string> depfile;
   bool assembly = false;
   bool quiet = false;
 };

@@ -16,13 +16,16 @@ void CheckOutputs(const TranslateCommand& command) {
   if (command.output == kStandardStream && !command.assembly && isatty(STDOUT_FILENO) != 0) {
     FailUsage("standard output is a terminal; redirect it, or add -S for assembly");
   }
-  if (IsSameFile(command.output, command.input.path)) {
-    FailUsage("the output would replace the input, {}", command.input.path);
-  }
-  if (!command.reflect) return;
-  if (*command.reflect == command.output || IsSameFile(*command.reflect, command.output) ||
-      IsSameFile(*command.reflect, command.input.path)) {
-    FailUsage("--reflect needs a file of its own");
+  std::vector<std::string> paths;
+  for (const auto& path : {std::optional(command.output), command.reflect, command.depfile}) {
+    if (!path) continue;
+    if (IsSameFile(*path, command.input.path))
+      FailUsage("writing {} would replace the input", *path);
+    for (const std::string& earlier : paths) {
+      if (*path == earlier || IsSameFile(*path, earlier))
+        FailUsage("two outputs are both {}", *path);
+    }
+    paths.push_back(*path);
   }
 }
 
@@ -65,7 +68,8 @@ void ListInexactCalls(const Translation& translation, Console& console) {
 
 void Execute(const TranslateCommand& command, Console& console) {
   CheckOutputs(command);
-  const Translation translation = TranslateInput(LoadInput(command.input, console), command.input);
+  const Input input = LoadInput(command.input, console);
+  const Translation translation = TranslateInput(input, command.input);
   for (const std::string& warning : translation.warnings) console.Warn(warning);
   for (const RefusedKernel& kernel : translation.reflection.refused) {
     console.Warn(fmt::format("'{}' is left out: {}", Demangle(kernel.name), kernel.reason));
@@ -77,6 +81,9 @@ void Execute(const TranslateCommand& command, Console& console) {
                                 std::span(translation.module).size_bytes());
   std::vector<OutputFile> files{{command.output, command.assembly ? assembly : binary}};
   if (command.reflect) files.push_back({*command.reflect, json});
+  const std::string rule = fmt::format("{}: {}{}\n", EscapeForMake(command.output),
+                                       EscapeForMake(command.input.path), input.prerequisites);
+  if (command.depfile) files.push_back({*command.depfile, rule});
   WriteFiles(files);
   if (!command.quiet) ListInexactCalls(translation, console);
 }
