@@ -1,28 +1,68 @@
 #include "clprintf2vk/translate.h"
 
+#include <algorithm>
+
 #include "translator/error.h"
 #include "translator/metadata/embed.h"
+#include "translator/pipeline.h"
 #include "translator/printf/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/validate.h"
 
 namespace clprintf2vk {
+namespace {
+
+bool HasShaderEntryPoint(std::span<const uint32_t> module) {
+  return std::ranges::any_of(spirv::SplitModule(module), [](const spirv::Instruction& inst) {
+    return inst.op() == spv::Op::OpEntryPoint &&
+           inst[1] != spirv::Word(spv::ExecutionModel::Kernel);
+  });
+}
+
+spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& options,
+                    Translation& result) {
+  if (HasShaderEntryPoint(module)) {
+    spirv::Editor shader(module);
+    if (CanMarkInPlace(shader)) {
+      MarkShaderPrints(shader, options, result);
+      return shader;
+    }
+  }
+  spirv::Editor output;
+  LowerKernels(module, options, output, result);
+  return output;
+}
+
+[[noreturn]] void FailWithoutKernels(const Reflection& reflection, const std::string& entry) {
+  if (reflection.refused.empty()) {
+    if (!entry.empty()) Fail("the module has no kernel named '{}'", entry);
+    Fail("the module has no kernel: it is a library, or it is truncated");
+  }
+  std::string message;
+  for (const RefusedKernel& kernel : reflection.refused) {
+    message +=
+        fmt::format("{}kernel '{}': {}", message.empty() ? "" : "\n", kernel.name, kernel.reason);
+  }
+  throw Error(message);
+}
+
+}  // namespace
 
 Translation Translate(std::span<const uint32_t> module, const TranslateOptions& options) {
   Translation result;
   if (std::optional<Reflection> stored = ReadReflection(module)) {
     result.module.assign(module.begin(), module.end());
     result.reflection = std::move(*stored);
-    return result;
+  } else {
+    spirv::Editor output = Lower(module, options, result);
+    if (result.reflection.kernels.empty()) FailWithoutKernels(result.reflection, options.entry);
+    if (options.standalone) {
+      result.inexact_calls = AddReadablePrints(output, result.reflection.sites);
+      EmbedReflection(output, result.reflection);
+    }
+    result.module = output.Assemble();
   }
-  spirv::Editor editor(module);
-  MarkShaderPrints(editor, options, result);
-  if (options.standalone) {
-    result.inexact_calls = AddReadablePrints(editor, result.reflection.sites);
-    EmbedReflection(editor, result.reflection);
-  }
-  result.module = editor.Assemble();
   if (const auto violation = spirv::FindVulkanViolation(result.module)) {
     Fail("the translated module is not valid for Vulkan: {}", *violation);
   }

@@ -88,6 +88,13 @@ void Append(Words& words, spv::Op op, std::span<const uint32_t> operands) {
   words.insert(words.end(), operands.begin(), operands.end());
 }
 
+std::optional<spv::Op> OpNamed(std::string_view name) {
+  for (const NamedOpcode& entry : kOpcodeNames) {
+    if (entry.name == name) return static_cast<spv::Op>(entry.opcode);
+  }
+  return std::nullopt;
+}
+
 std::string OpName(spv::Op op) {
   for (const NamedOpcode& entry : kOpcodeNames) {
     if (entry.opcode == Word(op)) return entry.name;

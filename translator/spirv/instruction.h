@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
 #include <string>
@@ -75,5 +76,6 @@ inline void Append(Words& words, spv::Op op, std::initializer_list<uint32_t> ope
 
 /// "OpIAdd", or "opcode 1234" for one that is newer than our headers.
 std::string OpName(spv::Op op);
+std::optional<spv::Op> OpNamed(std::string_view name);
 
 }  // namespace clprintf2vk::spirv

@@ -1,0 +1,135 @@
+#include "translator/ir/cfg.h"
+
+#include <algorithm>
+
+#include "translator/error.h"
+
+namespace clprintf2vk::ir {
+namespace {
+
+void KeepPredecessors(Block* block, const std::vector<bool>& keep) {
+  const auto compact = [&](auto& items) {
+    size_t kept = 0;
+    for (size_t i = 0; i < keep.size(); ++i) {
+      if (keep[i]) items[kept++] = items[i];
+    }
+    return kept;
+  };
+  for (Inst* phi : block->phis()) phi->operands = phi->operands.first(compact(phi->operands));
+  block->predecessors.resize(compact(block->predecessors));
+}
+
+}  // namespace
+
+void SortBlocks(Function& function) {
+  const std::vector<Block*> order = ReversePostorder(
+      function.blocks[0], function.blocks.size(),
+      [](Block* block) -> const auto& { return block->successors; },
+      [](Block* block) { return block->index; });
+
+  std::vector<bool> reachable(function.blocks.size());
+  std::vector<uint32_t> live_edges(function.blocks.size());
+  for (const Block* block : order) {
+    reachable[block->index] = true;
+    for (const Block* successor : block->successors) ++live_edges[successor->index];
+  }
+  for (Block* block : order) {
+    if (live_edges[block->index] == block->predecessors.size()) continue;
+    std::vector<bool> keep;
+    keep.reserve(block->predecessors.size());
+    for (const Block* from : block->predecessors) {
+      keep.push_back(reachable[from->index] &&
+                     std::ranges::find(from->successors, block) != from->successors.end());
+    }
+    KeepPredecessors(block, keep);
+  }
+  function.blocks.clear();
+  for (Block* block : order) function.AppendBlock(block);
+}
+
+// The iteration of Cooper, Harvey and Kennedy.
+DominatorTree::DominatorTree(const Function& function)
+    : parents_(function.blocks.size()),
+      entry_(function.blocks.size()),
+      size_(function.blocks.size(), 1),
+      preorder_(function.blocks.size()) {
+  const std::vector<Block*>& blocks = function.blocks;
+  const auto meet = [&](Block* a, Block* b) {
+    while (a != b) {
+      Block*& later = a->index > b->index ? a : b;
+      later = parents_[later->index];
+    }
+    return a;
+  };
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const Block* block : blocks) {
+      Block* common = nullptr;
+      // Latest first, so that a chain of early exits to one block climbs the tree only once.
+      for (size_t i = block->predecessors.size(); i-- > 0;) {
+        Block* from = block->predecessors[i];
+        if (from->index != 0 && parents_[from->index] == nullptr) continue;
+        common = common == nullptr ? from : meet(common, from);
+      }
+      changed |= common != parents_[block->index];
+      parents_[block->index] = common;
+    }
+  }
+
+  for (size_t i = blocks.size(); i-- > 1;) {
+    if (parents_[i] != nullptr) size_[parents_[i]->index] += size_[i];
+  }
+  std::vector<uint32_t> next_child(blocks.size());
+  uint32_t next_root = 0;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    uint32_t& next = parents_[i] != nullptr ? next_child[parents_[i]->index] : next_root;
+    entry_[i] = next;
+    next += size_[i];
+    next_child[i] = entry_[i] + 1;
+    preorder_[entry_[i]] = blocks[i];
+  }
+}
+
+void FailLoopsTooDeep() { Fail("loops are nested deeper than the limit of {}", kMaxLoopDepth); }
+
+LoopForest::LoopForest(const Function& function) : innermost_(function.blocks.size()) {
+  // Inner headers come later in the order, so walking backwards finds inner loops first.
+  for (size_t i = function.blocks.size(); i-- > 0;) {
+    Block* header = function.blocks[i];
+    std::vector<Block*> work;
+    for (Block* from : header->predecessors) {
+      if (from->index >= i) work.push_back(from);
+    }
+    if (work.empty()) continue;
+    Loop* loop = &loops_.emplace_back(Loop{.header = header});
+    innermost_[i] = loop;
+    while (!work.empty()) {
+      Block* block = work.back();
+      work.pop_back();
+      if (Loop* inner = innermost_[block->index]) {
+        for (uint32_t climbed = 0; inner->parent != nullptr; inner = inner->parent) {
+          if (++climbed > kMaxLoopDepth) FailLoopsTooDeep();
+        }
+        if (inner == loop) continue;
+        inner->parent = loop;
+        block = inner->header;
+      } else {
+        innermost_[block->index] = loop;
+      }
+      work.insert(work.end(), block->predecessors.begin(), block->predecessors.end());
+    }
+  }
+  for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
+    loop->depth = loop->parent != nullptr ? loop->parent->depth + 1 : 1;
+    if (loop->depth > kMaxLoopDepth) FailLoopsTooDeep();
+  }
+}
+
+bool LoopForest::Contains(const Loop* loop, const Block* block) const {
+  if (loop == nullptr) return true;
+  const Loop* around = LoopOf(block);
+  while (around != nullptr && around->depth > loop->depth) around = around->parent;
+  return around == loop;
+}
+
+}  // namespace clprintf2vk::ir

@@ -1,0 +1,91 @@
+#include "translator/passes/copied_string.h"
+
+#include <string_view>
+
+#include "translator/printf/record.h"
+
+namespace clprintf2vk {
+namespace {
+
+using ir::Value;
+using ir::Values;
+
+/// Fewer iterations stretch the 65,535 that Mesa 22.3 allows; more bytes slow its compiler.
+constexpr int kBytesPerIteration = 4;
+
+/// Bit n stands for the character '@' + n.
+constexpr uint64_t LetterSet(std::string_view letters) {
+  uint64_t set = 0;
+  for (const char letter : letters) set |= uint64_t{1} << (letter - '@');
+  return set;
+}
+
+}  // namespace
+
+CopiedString::CopiedString(ir::Builder& builder, Value pointer, ir::Space space, Value max_bytes)
+    : b_(builder), pointer_(pointer), space_(space) {
+  // One byte past the most that is copied tells whether the string was cut.
+  Value limit = b_.U32(kMaxCopiedBytes + 1);
+  if (max_bytes != nullptr) limit = b_.Min(false, max_bytes, limit);
+  const auto measure = [&] {
+    return b_.DoWhile({b_.U32(0)}, [&](Values& length) {
+      Value goes_on = nullptr;
+      for (int i = 0; i < kBytesPerIteration; ++i) {
+        Value byte = ByteAt(b_.Min(false, length[0], b_.Sub(limit, 1)));
+        goes_on = b_.And(b_.Ne(byte, 0), b_.ULt(length[0], limit));
+        length[0] = b_.Add(length[0], b_.Resize(goes_on, 32));
+      }
+      return goes_on;
+    })[0];
+  };
+  Value is_null = b_.Eq(pointer, 0);
+  Value found = b_.IfElse(b_.Or(is_null, b_.Eq(limit, 0)), [&] { return b_.U32(0); }, measure);
+  length_ = b_.Min(false, found, b_.U32(kMaxCopiedBytes));
+  length_word_ = b_.Select(b_.Eq(found, length_), length_, b_.U32(kMaxCopiedBytes | kStringWasCut));
+  length_word_ = b_.Select(is_null, b_.U32(kNullString), length_word_);
+}
+
+Value CopiedString::ByteAt(Value index) const {
+  return b_.Load(b_.PtrAdd(pointer_, b_.Resize(index, 64)), 8, {space_});
+}
+
+Value CopiedString::TextWords() const {
+  return b_.LShr(b_.And(b_.Add(length_, kTextUnitBytes - 1), ~(kTextUnitBytes - 1)), 2);
+}
+
+void CopiedString::EmitText() const {
+  b_.For(b_.U32(0), length_, b_.U32(kTextUnitBytes), [&](Value start) {
+    Value words[kTextUnitBytes / 4] = {};
+    for (uint32_t i = 0; i < kTextUnitBytes; ++i) {
+      // The padding repeats the last byte, so nothing is read past the end.
+      Value byte = ByteAt(b_.Min(false, b_.Add(start, i), b_.Sub(length_, 1)));
+      words[i / 4] = b_.Concat(words[i / 4], byte);
+    }
+    b_.Emit({.op = ir::Op::kMarker, .immediate = static_cast<uint64_t>(Marker::kText)}, words);
+  });
+}
+
+Value CopiedString::FindStringOperands() const {
+  const auto scan = [&] {
+    enum State { kIndex, kInConversion, kOperand, kStrings };
+    return b_.DoWhile({b_.U32(0), b_.Bool(false), b_.U64(0), b_.U64(0)}, [&](Values& state) {
+      Value c = b_.Resize(ByteAt(state[kIndex]), 64);
+      Value inside = state[kInConversion];
+      Value in_set =
+          b_.Extract(b_.LShr(b_.U64(LetterSet("diouxXfFeEgGaAcspn")), b_.And(c, 63)), 0, 1);
+      Value is_letter = b_.And(in_set, b_.Eq(b_.LShr(c, 6), 1));
+      Value is_percent = b_.Eq(c, int{'%'});
+      Value is_string = b_.And(b_.And(inside, b_.Eq(c, int{'s'})), b_.ULt(state[kOperand], 64));
+      Value takes_operand = b_.And(inside, b_.Or(is_letter, b_.Eq(c, int{'*'})));
+      state[kStrings] =
+          b_.Or(state[kStrings], b_.Shl(b_.Resize(is_string, 64), b_.And(state[kOperand], 63)));
+      state[kOperand] = b_.Add(state[kOperand], b_.Resize(takes_operand, 64));
+      state[kInConversion] = b_.Select(inside, b_.Not(b_.Or(is_letter, is_percent)), is_percent);
+      state[kIndex] = b_.Add(state[kIndex], 1);
+      return b_.ULt(state[kIndex], length_);
+    })[kStrings];
+  };
+  return b_.IfElse(b_.Eq(length_, 0), [&] { return b_.U64(0); }, scan);
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "translator/ir/module.h"
+
+namespace clprintf2vk {
+
+/// Puts the launch fields that the kernel reads into push constants, and its arguments after them,
+/// or in a buffer if they do not fit. Describes the result, and the launch constants, in `kernel`.
+///
+/// Needs:  PlaceMemory; no dead code, which would claim fields.
+/// Leaves: no kLaunchField and no kArgumentWord.
+void LayOutLaunch(ir::Function& function, Kernel& kernel);
+
+}  // namespace clprintf2vk

@@ -1,0 +1,92 @@
+#include "translator/passes/lower_copies.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "translator/ir/fold.h"
+
+namespace clprintf2vk {
+namespace {
+
+using ir::Builder;
+using ir::Inst;
+using ir::Op;
+using ir::Value;
+
+constexpr uint64_t kMaxUnrolledBytes = 256;
+constexpr uint32_t kWidestUnit = 8;
+constexpr uint32_t kUnitsPerIteration = 4;
+
+/// LLVM writes memset as a copy from a constant array of zeros.
+bool ReadsOnlyZeros(Value source) {
+  const std::optional<ir::StaticAddress> address = ir::AsStaticAddress(source);
+  return address && address->variable->is_constant && address->variable->initializer.empty() &&
+         address->variable->relocations.empty();
+}
+
+/// Copies `size` bytes that lie `offset` into the copy; `offset` is a multiple of `offset_align`.
+/// Pieces may be wider than their alignment, which keeps pointers whole.
+void CopyRun(Builder& b, const Inst* copy, Value offset, uint32_t offset_align, uint64_t size) {
+  const ir::Access target = ir::Access::Of(copy).At(offset_align);
+  const ir::Access source{static_cast<ir::Space>(copy->immediate), target.align,
+                          target.is_volatile};
+  Value to = b.PtrAdd(copy->operands[0], offset);
+  Value from = b.PtrAdd(copy->operands[1], offset);
+  for (uint64_t done = 0; done < size;) {
+    const uint64_t piece = std::bit_floor(std::min<uint64_t>(size - done, kWidestUnit));
+    Value value = ReadsOnlyZeros(copy->operands[1])
+                      ? b.Const(8 * piece, 0)
+                      : b.Load(b.PtrAdd(from, done), 8 * piece, source.At(done));
+    b.Store(b.PtrAdd(to, done), value, target.At(done));
+    done += piece;
+  }
+}
+
+uint32_t KnownFactor(Value size) {
+  const bool is_scaled =
+      (size->op == Op::kShl || size->op == Op::kMul) && size->operands[1]->is_constant();
+  if (!is_scaled) return 1;
+  const uint64_t by = size->operands[1]->immediate;
+  return ir::AlignAt(kWidestUnit, size->op == Op::kMul ? by : uint64_t{1} << (by & 63));
+}
+
+void CopyInLoop(Builder& b, const Inst* copy) {
+  Value size = copy->operands[2];
+  const auto loop = [&](Value begin, Value end, uint32_t step) {
+    b.For(begin, end, b.U64(step), [&](Value offset) { CopyRun(b, copy, offset, step, step); });
+  };
+  const uint32_t step = std::min(copy->align, kWidestUnit) * kUnitsPerIteration;
+  Value whole = b.And(size, ~uint64_t{step - 1});
+  loop(b.U64(0), whole, step);
+  if (size->is_constant()) {
+    CopyRun(b, copy, whole, step, size->immediate % step);
+  } else {
+    loop(whole, size, std::min(copy->align, KnownFactor(size)));
+  }
+}
+
+}  // namespace
+
+bool UnrollShortCopies(ir::Function& function) {
+  if (!function.Contains(Op::kCopy)) return false;
+  bool changed = false;
+  ir::Rewrite(function, [&](Builder& b, Inst* inst) -> Value {
+    if (inst->op != Op::kCopy) return inst;
+    const Inst* size = inst->operands[2];
+    if (!size->is_constant() || size->immediate > kMaxUnrolledBytes) return inst;
+    CopyRun(b, inst, b.U64(0), inst->align, size->immediate);
+    changed = true;
+    return nullptr;
+  });
+  return changed;
+}
+
+void LowerCopies(ir::Function& function) {
+  ir::Rewrite(function, [](Builder& b, Inst* inst) -> Value {
+    if (inst->op != Op::kCopy) return inst;
+    CopyInLoop(b, inst);
+    return nullptr;
+  });
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "translator/ir/module.h"
+
+namespace clprintf2vk {
+
+/// Turns each short copy of known length into loads and stores, so that PromoteVariables can still
+/// move both ends into registers. Returns whether there was one.
+bool UnrollShortCopies(ir::Function& function);
+
+/// Turns every copy into a loop that steps by the widest unit that its alignment allows.
+///
+/// Leaves: no kCopy. Adds blocks, so it runs before Structurize.
+void LowerCopies(ir::Function& function);
+
+}  // namespace clprintf2vk

@@ -1,0 +1,44 @@
+#include "translator/passes/program_data.h"
+
+#include <algorithm>
+
+#include "translator/error.h"
+
+namespace clprintf2vk {
+namespace {
+
+constexpr uint64_t kMaxProgramDataBytes = uint64_t{1} << 30;
+
+}  // namespace
+
+uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
+  const uint32_t index = Reserve(variable);
+  while (linked_ < variables_.size()) {
+    const size_t next = linked_++;
+    for (const auto& [offset, relocation] : variables_[next]->relocations) {
+      const uint32_t target = Reserve(relocation.target);
+      reflection_.program_variables[next].relocations.push_back(
+          {offset, target, relocation.addend});
+    }
+  }
+  return index;
+}
+
+uint32_t ProgramData::Reserve(const ir::Variable* variable) {
+  if (const auto known = indices_.find(variable); known != indices_.end()) return known->second;
+  const uint64_t offset = ir::AlignUp(reflection_.program_data_size,
+                                      std::max(variable->align, ir::Variable::kPlacedAlign));
+  if (offset + variable->size > kMaxProgramDataBytes) {
+    Fail(
+        "with '{}', program-scope variables pass the limit of {} bytes\n  note: pass large arrays "
+        "as buffers",
+        variable->name, kMaxProgramDataBytes);
+  }
+  reflection_.program_variables.push_back(
+      {variable->name, offset, variable->size, variable->initializer});
+  reflection_.program_data_size = ir::AlignUp(offset + variable->size, ir::Variable::kPlacedAlign);
+  variables_.push_back(variable);
+  return indices_[variable] = static_cast<uint32_t>(variables_.size() - 1);
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "clprintf2vk/reflection.h"
+#include "translator/ir/module.h"
+
+namespace clprintf2vk {
+
+/// Lays out the program-scope variables whose addresses kernels really need. Most constants never
+/// get here: their loads are folded, and their strings travel in the print sites.
+class ProgramData {
+ public:
+  explicit ProgramData(Reflection& reflection) : reflection_(reflection) {}
+
+  /// The variable's index in the reflection, where it is added with all that it points to.
+  uint32_t IndexOf(const ir::Variable* variable);
+  uint64_t OffsetOf(const ir::Variable* variable) {
+    return reflection_.program_variables[IndexOf(variable)].offset;
+  }
+
+ private:
+  uint32_t Reserve(const ir::Variable* variable);
+
+  Reflection& reflection_;
+  std::unordered_map<const ir::Variable*, uint32_t> indices_;
+  std::vector<const ir::Variable*> variables_;
+  size_t linked_ = 0;
+};
+
+}  // namespace clprintf2vk

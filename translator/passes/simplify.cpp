@@ -1,0 +1,148 @@
+#include "translator/passes/simplify.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "translator/ir/cfg.h"
+#include "translator/ir/fold.h"
+#include "translator/passes/remove_dead_code.h"
+
+namespace clprintf2vk {
+namespace {
+
+using ir::Block;
+using ir::Inst;
+using ir::Op;
+using ir::Value;
+
+/// Real code settles in three or four rounds; the rest is only ever an optimization.
+constexpr int kMaxRounds = 12;
+
+/// The latest pure instruction of each form.
+class ValueTable {
+ public:
+  explicit ValueTable(const ir::Function& function) : tree_(function) {
+    size_t count = 0;
+    for (const Block* block : function.blocks) count += block->insts.size();
+    cells_.resize(std::bit_ceil(2 * count + 1));
+  }
+
+  /// An equal instruction that dominates `inst`, or else `inst`.
+  Value Share(Inst* inst) {
+    for (size_t at = Hash(inst);; ++at) {
+      Inst*& cell = cells_[at & (cells_.size() - 1)];
+      if (cell != nullptr && !Same(cell, inst)) continue;
+      if (cell == nullptr || !tree_.Dominates(cell->block, inst->block)) cell = inst;
+      return cell;
+    }
+  }
+
+ private:
+  static size_t Hash(const Inst* inst) {
+    constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+    uint64_t hash =
+        (inst->immediate << 16 | static_cast<uint64_t>(inst->op) << 8 | inst->bits) * kMultiplier;
+    for (Value operand : inst->operands) hash = (std::rotl(hash, 23) ^ operand->id) * kMultiplier;
+    return hash >> 32;
+  }
+
+  static bool Same(const Inst* a, const Inst* b) {
+    return a->op == b->op && a->bits == b->bits && a->immediate == b->immediate &&
+           a->callee == b->callee && std::ranges::equal(a->operands, b->operands);
+  }
+
+  ir::DominatorTree tree_;
+  ir::Values cells_;
+};
+
+/// The one value that a phi can have, or null.
+Value OnlyValue(const Inst* phi) {
+  Value only = nullptr;
+  for (Value operand : phi->operands) {
+    if (operand == phi || operand == only) continue;
+    if (only != nullptr) return nullptr;
+    only = operand;
+  }
+  return only;
+}
+
+bool FoldInstructions(ir::Function& function) {
+  ValueTable table(function);
+  bool changed = false;
+  ir::Rewrite(function, [&](ir::Builder& builder, Inst* inst) {
+    Value simpler =
+        inst->op == Op::kPhi ? OnlyValue(inst) : ir::Fold(builder, *inst, inst->operands);
+    if (simpler == nullptr) simpler = inst->is_pure() ? table.Share(inst) : inst;
+    changed |= simpler != inst;
+    return simpler;
+  });
+  return changed;
+}
+
+/// The successor that a terminator must take, or null.
+Block* CertainSuccessor(const Block* block) {
+  const Inst* terminator = block->terminator();
+  if (terminator->op != Op::kCondBranch && terminator->op != Op::kSwitch) return nullptr;
+  if (block->successors.size() == 1) return block->successors[0];
+  const Inst* operand = terminator->operands[0];
+  if (!operand->is_constant()) return nullptr;
+  if (terminator->op == Op::kCondBranch) return block->successors[operand->is(1) ? 0 : 1];
+  const auto match = std::ranges::find(block->cases, operand->immediate, &Block::Case::value);
+  return block->successors[match != block->cases.end() ? match->successor : 0];
+}
+
+bool FoldBranches(ir::Function& function) {
+  bool changed = false;
+  for (Block* block : function.blocks) {
+    Block* target = CertainSuccessor(block);
+    if (target == nullptr) continue;
+    block->terminator()->op = Op::kBranch;
+    block->terminator()->operands = {};
+    block->successors = {target};
+    block->cases.clear();
+    changed = true;
+  }
+  if (changed) ir::SortBlocks(function);
+  return changed;
+}
+
+void JoinBlocks(ir::Function& function) {
+  std::vector<Block*> absorbed_by(function.blocks.size());
+  bool changed = false;
+  for (Block* block : function.blocks) {
+    if (absorbed_by[block->index] != nullptr) continue;
+    while (block->terminator()->op == Op::kBranch) {
+      Block* next = block->successors[0];
+      if (next->predecessors.size() != 1 || next->insts[0]->op == Op::kPhi) break;
+      block->insts.pop_back();
+      for (Inst* inst : next->insts) block->insts.emplace_back(inst)->block = block;
+      block->successors = std::move(next->successors);
+      block->cases = std::move(next->cases);
+      absorbed_by[next->index] = block;
+      changed = true;
+    }
+  }
+  if (!changed) return;
+  for (Block* block : function.blocks) {
+    for (Block*& from : block->predecessors) {
+      if (Block* absorber = absorbed_by[from->index]) from = absorber;
+    }
+  }
+  ir::SortBlocks(function);
+}
+
+}  // namespace
+
+void Simplify(ir::Function& function) {
+  bool changed = true;
+  for (int round = 0; changed && round < kMaxRounds; ++round) {
+    RemoveDeadCode(function);
+    changed = FoldInstructions(function);
+    if (function.is_structured) continue;
+    changed |= FoldBranches(function);
+    JoinBlocks(function);
+  }
+  if (changed) RemoveDeadCode(function);
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,63 @@
+#include "translator/reader/float_ops.h"
+
+#include <bit>
+
+namespace clprintf2vk::reader {
+
+using ir::Builder;
+using ir::Op;
+using ir::Value;
+
+Value ConvertFloat(Builder& builder, Value x, unsigned bits, ir::Rounding rounding) {
+  if (x->bits == bits) return x;
+  return builder.Emit(Op::kFConvert, bits, {x},
+                      bits < x->bits ? static_cast<uint64_t>(rounding) : 0);
+}
+
+Value Computable(Builder& builder, Value x) {
+  return x->bits == 16 ? ConvertFloat(builder, x, 32) : x;
+}
+
+Value FloatBinary(Builder& builder, Op op, Value x, Value y) {
+  Value first = Computable(builder, x);
+  Value result = builder.Binary(op, first, Computable(builder, y));
+  return ir::IsFloatCompare(op) ? result : ConvertFloat(builder, result, x->bits);
+}
+
+Value FloatMath(Builder& builder, GLSLstd450 function, ir::Values arguments) {
+  const unsigned bits = arguments[0]->bits;
+  for (Value& argument : arguments) argument = Computable(builder, argument);
+  const ir::Inst model{
+      .op = Op::kFMath, .bits = arguments[0]->bits, .immediate = static_cast<uint64_t>(function)};
+  return ConvertFloat(builder, builder.Emit(model, arguments), bits);
+}
+
+Value FloatConstant(Builder& builder, unsigned bits, double value) {
+  return bits == 64 ? builder.U64(std::bit_cast<uint64_t>(value))
+                    : builder.U32(std::bit_cast<uint32_t>(static_cast<float>(value)));
+}
+
+Value Dot(Builder& builder, const ir::Values& x, const ir::Values& y) {
+  Value sum = nullptr;
+  for (size_t i = 0; i < x.size(); ++i) {
+    Value first = Computable(builder, x[i]);
+    Value second = Computable(builder, y[i]);
+    sum = sum == nullptr ? builder.Binary(Op::kFMul, first, second)
+                         : FloatMath(builder, GLSLstd450Fma, {first, second, sum});
+  }
+  return ConvertFloat(builder, sum, x[0]->bits);
+}
+
+uint64_t InfinityBits(unsigned bits) {
+  return bits == 16 ? 0x7C00 : bits == 32 ? 0x7F800000 : 0x7FF0000000000000;
+}
+
+Value Magnitude(Builder& builder, Value x) { return builder.And(x, ~ir::SignBit(x->bits)); }
+
+Value FlipSign(Builder& builder, Value x) { return builder.Xor(x, ir::SignBit(x->bits)); }
+
+Value IsNan(Builder& builder, Value x) {
+  return builder.ULt(builder.Like(x, InfinityBits(x->bits)), Magnitude(builder, x));
+}
+
+}  // namespace clprintf2vk::reader

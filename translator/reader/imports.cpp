@@ -1,0 +1,474 @@
+// Built-ins that a producer left as calls to imported functions. Each is read as the instruction
+// that another producer would have written.
+
+#include <algorithm>
+#include <charconv>
+
+#include "translator/error.h"
+#include "translator/ir/launch.h"
+#include "translator/reader/instructions.h"
+#include "translator/reader/opencl_std.h"
+
+namespace clprintf2vk::reader {
+namespace {
+
+using spirv::Word;
+using spirv::Words;
+using spv::BuiltIn;
+using spv::Op;
+using Kind = Type::Kind;
+using Semantics = spv::MemorySemanticsMask;
+
+template <typename Value>
+struct Named {
+  std::string_view name;
+  Value value;
+};
+
+template <typename Value, size_t kSize>
+const Value* Lookup(const Named<Value> (&table)[kSize], std::string_view name) {
+  const auto* entry = std::ranges::find(table, name, &Named<Value>::name);
+  return entry != std::end(table) ? &entry->value : nullptr;
+}
+
+bool Consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool ConsumeSuffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+/// Takes an Itanium "<length><name>".
+std::string_view ConsumeName(std::string_view& text) {
+  size_t length = 0;
+  text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), length).ptr -
+                     text.data());
+  const std::string_view name = text.substr(0, length);
+  text.remove_prefix(name.size());
+  return name;
+}
+
+/// Whether the first mangled parameter is, holds or points to signed integers.
+bool StartsSigned(std::string_view parameters) {
+  while (!parameters.empty()) {
+    if (Consume(parameters, "U")) {
+      ConsumeName(parameters);
+    } else if (Consume(parameters, "Dv")) {
+      parameters.remove_prefix(std::min(parameters.find('_') + 1, parameters.size()));
+    } else if (!Consume(parameters, "P") && !Consume(parameters, "K") &&
+               !Consume(parameters, "V")) {
+      return std::string_view("acsilx").find(parameters[0]) != std::string_view::npos;
+    }
+  }
+  return false;
+}
+
+std::optional<ir::Rounding> ConsumeRounding(std::string_view& name) {
+  constexpr std::string_view kSuffixes[] = {"_rte", "_rtz", "_rtp", "_rtn"};
+  for (uint32_t mode = 0; mode < std::size(kSuffixes); ++mode) {
+    if (ConsumeSuffix(name, kSuffixes[mode])) return static_cast<ir::Rounding>(mode);
+  }
+  return std::nullopt;
+}
+
+/// Each built-in under its OpenCL C name and its SPIR-V one.
+constexpr Named<BuiltIn> kWorkItemFunctions[] = {
+    {"get_work_dim", BuiltIn::WorkDim},
+    {"WorkDim", BuiltIn::WorkDim},
+    {"get_global_size", BuiltIn::GlobalSize},
+    {"GlobalSize", BuiltIn::GlobalSize},
+    {"get_global_id", BuiltIn::GlobalInvocationId},
+    {"GlobalInvocationId", BuiltIn::GlobalInvocationId},
+    {"get_local_size", BuiltIn::WorkgroupSize},
+    {"WorkgroupSize", BuiltIn::WorkgroupSize},
+    {"get_enqueued_local_size", BuiltIn::EnqueuedWorkgroupSize},
+    {"EnqueuedWorkgroupSize", BuiltIn::EnqueuedWorkgroupSize},
+    {"get_local_id", BuiltIn::LocalInvocationId},
+    {"LocalInvocationId", BuiltIn::LocalInvocationId},
+    {"get_num_groups", BuiltIn::NumWorkgroups},
+    {"NumWorkgroups", BuiltIn::NumWorkgroups},
+    {"get_group_id", BuiltIn::WorkgroupId},
+    {"WorkgroupId", BuiltIn::WorkgroupId},
+    {"get_global_offset", BuiltIn::GlobalOffset},
+    {"GlobalOffset", BuiltIn::GlobalOffset},
+    {"get_global_linear_id", BuiltIn::GlobalLinearId},
+    {"GlobalLinearId", BuiltIn::GlobalLinearId},
+    {"get_local_linear_id", BuiltIn::LocalInvocationIndex},
+    {"LocalInvocationIndex", BuiltIn::LocalInvocationIndex},
+    {"get_sub_group_size", BuiltIn::SubgroupSize},
+    {"SubgroupSize", BuiltIn::SubgroupSize},
+    {"get_max_sub_group_size", BuiltIn::SubgroupMaxSize},
+    {"SubgroupMaxSize", BuiltIn::SubgroupMaxSize},
+    {"get_num_sub_groups", BuiltIn::NumSubgroups},
+    {"NumSubgroups", BuiltIn::NumSubgroups},
+    {"get_enqueued_num_sub_groups", BuiltIn::NumEnqueuedSubgroups},
+    {"NumEnqueuedSubgroups", BuiltIn::NumEnqueuedSubgroups},
+    {"get_sub_group_id", BuiltIn::SubgroupId},
+    {"SubgroupId", BuiltIn::SubgroupId},
+    {"get_sub_group_local_id", BuiltIn::SubgroupLocalInvocationId},
+    {"SubgroupLocalInvocationId", BuiltIn::SubgroupLocalInvocationId},
+};
+
+constexpr Named<Op> kRelations[] = {
+    {"isequal", Op::OpFOrdEqual},
+    {"isnotequal", Op::OpFUnordNotEqual},
+    {"isgreater", Op::OpFOrdGreaterThan},
+    {"isgreaterequal", Op::OpFOrdGreaterThanEqual},
+    {"isless", Op::OpFOrdLessThan},
+    {"islessequal", Op::OpFOrdLessThanEqual},
+    {"islessgreater", Op::OpFOrdNotEqual},
+    {"isfinite", Op::OpIsFinite},
+    {"isinf", Op::OpIsInf},
+    {"isnan", Op::OpIsNan},
+    {"isnormal", Op::OpIsNormal},
+    {"isordered", Op::OpOrdered},
+    {"isunordered", Op::OpUnordered},
+    {"signbit", Op::OpSignBitSet},
+};
+
+/// One operation for unsigned integers, signed ones and floats.
+struct ByType {
+  Op on_unsigned;
+  Op on_signed = on_unsigned;
+  Op on_float = on_unsigned;
+};
+
+constexpr Named<ByType> kAtomics[] = {
+    {"add", {Op::OpAtomicIAdd, Op::OpAtomicIAdd, Op::OpAtomicFAddEXT}},
+    {"sub", {Op::OpAtomicISub, Op::OpAtomicISub, Op::OpAtomicFAddEXT}},
+    {"min", {Op::OpAtomicUMin, Op::OpAtomicSMin, Op::OpAtomicFMinEXT}},
+    {"max", {Op::OpAtomicUMax, Op::OpAtomicSMax, Op::OpAtomicFMaxEXT}},
+    {"and", {Op::OpAtomicAnd}},
+    {"or", {Op::OpAtomicOr}},
+    {"xor", {Op::OpAtomicXor}},
+    {"inc", {Op::OpAtomicIIncrement}},
+    {"dec", {Op::OpAtomicIDecrement}},
+    {"xchg", {Op::OpAtomicExchange}},
+    {"exchange", {Op::OpAtomicExchange}},
+    {"load", {Op::OpAtomicLoad}},
+    {"store", {Op::OpAtomicStore}},
+    {"init", {Op::OpAtomicStore}},
+    {"flag_test_and_set", {Op::OpAtomicFlagTestAndSet}},
+    {"flag_clear", {Op::OpAtomicFlagClear}},
+    {"cmpxchg", {Op::OpAtomicCompareExchange}},
+    {"compare_exchange_strong", {Op::OpAtomicCompareExchangeWeak}},
+    {"compare_exchange_weak", {Op::OpAtomicCompareExchangeWeak}},
+};
+
+constexpr Named<ByType> kCombinations[] = {
+    {"add", {Op::OpGroupIAdd, Op::OpGroupIAdd, Op::OpGroupFAdd}},
+    {"mul", {Op::OpGroupIMulKHR, Op::OpGroupIMulKHR, Op::OpGroupFMulKHR}},
+    {"min", {Op::OpGroupUMin, Op::OpGroupSMin, Op::OpGroupFMin}},
+    {"max", {Op::OpGroupUMax, Op::OpGroupSMax, Op::OpGroupFMax}},
+    {"and", {Op::OpGroupBitwiseAndKHR}},
+    {"or", {Op::OpGroupBitwiseOrKHR}},
+    {"xor", {Op::OpGroupBitwiseXorKHR}},
+};
+
+/// The group functions whose operands are the scope and then the arguments as they are.
+constexpr Named<Op> kPlainGroupFunctions[] = {
+    {"broadcast_first", Op::OpGroupNonUniformBroadcastFirst},
+    {"shuffle", Op::OpGroupNonUniformShuffle},
+    {"shuffle_xor", Op::OpGroupNonUniformShuffleXor},
+    {"shuffle_up", Op::OpGroupNonUniformShuffleUp},
+    {"shuffle_down", Op::OpGroupNonUniformShuffleDown},
+    {"elect", Op::OpGroupNonUniformElect},
+    {"all_equal", Op::OpGroupNonUniformAllEqual},
+};
+
+class Import {
+ public:
+  Import(ValueReader& reader, const Instruction& call, std::string_view link_name)
+      : reader_(reader),
+        b_(reader.builder()),
+        call_(call),
+        name_(link_name),
+        result_(reader.types().Get(call[1])) {
+    if (Consume(link_name, "_Z")) {
+      name_ = ConsumeName(link_name);
+      is_signed_ = StartsSigned(link_name);
+      is_mangled_ = true;
+    }
+  }
+
+  std::optional<Values> Read() {
+    std::string_view name = name_;
+    if (Consume(name, "__spirv_")) return ReadSpirvName(name);
+    for (const auto family :
+         {&Import::ReadWorkItem, &Import::ReadSynchronization, &Import::ReadAtomicCall,
+          &Import::ReadGroupCall, &Import::ReadConversionCall, &Import::ReadTest,
+          &Import::ReadVectorAccess, &Import::ReadStd}) {
+      if (std::optional<Values> result = (this->*family)(name)) return result;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Id Argument(size_t index) const { return call_[4 + index]; }
+  size_t argument_count() const { return call_.size() - 4; }
+  Id Constant(auto value) { return reader_.Temporary(b_.U32(static_cast<uint64_t>(value))); }
+  Id Truth(Id integer) { return reader_.Temporary(b_.Ne(reader_.Integer(integer), 0)); }
+
+  Words WithArguments(Words operands) const {
+    for (const Id id : call_.From(4)) operands.push_back(id);
+    return operands;
+  }
+
+  /// Reads an instruction with the call's result type. OpenCL C's truth is 1 in a scalar and -1 in
+  /// a vector.
+  Values As(Op op, const Words& operands, std::optional<Id> type = {}) {
+    bool has_result = false;
+    bool has_type = false;
+    spv::HasResultAndType(op, &has_result, &has_type);
+    Words all = has_result ? Words{type.value_or(call_[1]), 0} : Words{};
+    for (const uint32_t operand : operands) all.push_back(operand);
+    Values result = reader_.Read(op, all);
+    const uint32_t bits = result_.component().bits;
+    for (Value& scalar : result) {
+      if (scalar->bits == 1 && bits > 1 && bits <= 64)
+        scalar = b_.Resize(scalar, bits, result.size() > 1);
+    }
+    return result;
+  }
+
+  Op Choose(const ByType& ops, const Type& type) const {
+    if (type.component().kind == Kind::kFloat) return ops.on_float;
+    return is_signed_ ? ops.on_signed : ops.on_unsigned;
+  }
+
+  std::optional<Values> ReadSpirvName(std::string_view name) {
+    if (Consume(name, "BuiltIn")) return ReadWorkItem(name);
+    name = name.substr(0, name.find("_R"));
+    if (Consume(name, "ocl_")) {
+      if (!IsOpenclStdName(name)) return std::nullopt;
+      Words operands = WithArguments({});
+      if (name.ends_with("_r") && name.starts_with("vstore"))
+        operands.back() = reader_.Constant(operands.back());
+      return ReadAsOpenclStd(reader_, call_[1], name, operands);
+    }
+    const std::optional<Op> op = spirv::OpNamed("Op" + std::string(name));
+    const bool is_group = name.starts_with("Group") || name.starts_with("Subgroup");
+    if (!op || !(is_group || name.starts_with("Atomic") || name.ends_with("Barrier") ||
+                 name.starts_with("Is") || name == "Dot" || name == "BitReverse")) {
+      return std::nullopt;
+    }
+    Words operands = WithArguments({});
+    const bool has_group_operation =
+        (*op >= Op::OpGroupIAdd && *op <= Op::OpGroupSMax) ||
+        *op == Op::OpGroupNonUniformBallotBitCount ||
+        (*op >= Op::OpGroupNonUniformIAdd && *op <= Op::OpGroupNonUniformLogicalXor) ||
+        (*op >= Op::OpGroupIMulKHR && *op <= Op::OpGroupLogicalXorKHR);
+    if (has_group_operation) {
+      const uint32_t operation = reader_.Constant(Argument(1));
+      operands[1] = operation;
+    }
+    return As(*op, operands);
+  }
+
+  std::optional<Values> ReadWorkItem(std::string_view name) {
+    const BuiltIn* builtin = Lookup(kWorkItemFunctions, name);
+    if (builtin == nullptr) return std::nullopt;
+    const uint32_t bits = reader_.ShapeOf(result_, Kind::kInt).bits;
+    Value dimension =
+        argument_count() > 0 ? b_.Resize(reader_.Integer(Argument(0)), 32) : b_.U32(0);
+    const auto component = [&](uint32_t d) {
+      return b_.Resize(ir::WorkItemValue(b_, *builtin, d), bits);
+    };
+    if (dimension->is_constant()) return Values{component(dimension->immediate)};
+    return Values{b_.Pick(b_.Min(false, dimension, b_.U32(3)), PerComponent(4, component))};
+  }
+
+  std::optional<Values> ReadSynchronization(std::string_view name) {
+    const Id group = Constant(spv::Scope::Workgroup);
+    const Id everything =
+        Constant(Word(Semantics::AcquireRelease) | Word(Semantics::CrossWorkgroupMemory));
+    if (name == "barrier" || name == "work_group_barrier" || name == "__syncthreads") {
+      return As(Op::OpControlBarrier,
+                {group, argument_count() > 1 ? Constant(spv::Scope::Device) : group, everything});
+    }
+    if (name == "sub_group_barrier") {
+      const Id subgroup = Constant(spv::Scope::Subgroup);
+      return As(Op::OpControlBarrier, {subgroup, subgroup, everything});
+    }
+    if (name == "mem_fence" || name == "read_mem_fence" || name == "write_mem_fence" ||
+        name == "atomic_work_item_fence") {
+      return As(Op::OpMemoryBarrier, {group, everything});
+    }
+    if (name == "wait_group_events") return As(Op::OpGroupWaitEvents, WithArguments({group}));
+    if (name == "async_work_group_strided_copy")
+      return As(Op::OpGroupAsyncCopy, WithArguments({group}));
+    if (name == "async_work_group_copy") {
+      return As(Op::OpGroupAsyncCopy,
+                {group, Argument(0), Argument(1), Argument(2), Constant(1), Argument(3)});
+    }
+    if (name == "__to_global" || name == "__to_local" || name == "__to_private") {
+      return As(Op::OpGenericCastToPtrExplicit, {Argument(0)});
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Values> ReadAtomicCall(std::string_view name) {
+    if (!Consume(name, "atomic_") && !Consume(name, "atom_")) return std::nullopt;
+    const bool is_explicit = ConsumeSuffix(name, "_explicit");
+    const bool is_fetch = Consume(name, "fetch_");
+    const ByType* ops = Lookup(kAtomics, name);
+    if (ops == nullptr) return std::nullopt;
+    const Op op = Choose(*ops, result_);
+    const bool is_expecting = op == Op::OpAtomicCompareExchangeWeak;
+    const bool has_value = op != Op::OpAtomicLoad && op != Op::OpAtomicIIncrement &&
+                           op != Op::OpAtomicIDecrement && !name.starts_with("flag");
+    // OpenCL 1.2's atomics are relaxed, and so is memory_order 0.
+    const bool is_ordered = is_fetch || name.size() > 7 || name == "load" || name == "store";
+    Value ordered = is_explicit ? b_.Ne(reader_.Integer(Argument(is_expecting ? 3
+                                                                 : has_value  ? 2
+                                                                              : 1)),
+                                        0)
+                                : b_.Bool(is_ordered);
+    const Id semantics =
+        reader_.Temporary(b_.Select(ordered, b_.U32(Word(Semantics::AcquireRelease)), b_.U32(0)));
+    Words operands{Argument(0), Constant(spv::Scope::Device), semantics};
+    if (is_expecting) return ReadExpectingExchange(operands);
+    if (op == Op::OpAtomicCompareExchange) {
+      return As(op, {operands[0], operands[1], semantics, semantics, Argument(2), Argument(1)});
+    }
+    if (has_value) operands.push_back(Argument(1));
+    if (name == "sub" && op == Op::OpAtomicFAddEXT) {
+      operands.back() = reader_.Temporary(result_, As(Op::OpFNegate, {Argument(1)}));
+    }
+    return As(op, operands);
+  }
+
+  /// C11's form, which reads the expected value through a pointer and writes back what it found.
+  Values ReadExpectingExchange(const Words& head) {
+    const Type& type = reader_.TypeOf(Argument(2));
+    const Id expected =
+        reader_.Temporary(type, reader_.Read(Op::OpLoad, {type.id, 0, Argument(1)}));
+    const Values found = As(Op::OpAtomicCompareExchange,
+                            {head[0], head[1], head[2], head[2], Argument(2), expected}, type.id);
+    As(Op::OpStore, {Argument(1), reader_.Temporary(type, found)});
+    return {b_.Resize(b_.Eq(found[0], reader_.Get(expected).scalars[0]),
+                      std::clamp(result_.bits, 1U, 64U))};
+  }
+
+  std::optional<Values> ReadGroupCall(std::string_view name) {
+    const bool is_work_group = Consume(name, "work_group_");
+    if (!is_work_group && !Consume(name, "sub_group_")) return std::nullopt;
+    Consume(name, "non_uniform_");
+    const Id scope = Constant(is_work_group ? spv::Scope::Workgroup : spv::Scope::Subgroup);
+    if (const Op* op = Lookup(kPlainGroupFunctions, name)) return As(*op, WithArguments({scope}));
+    if (name == "all" || name == "any" || name == "ballot") {
+      const Op op = name == "all"   ? Op::OpGroupAll
+                    : name == "any" ? Op::OpGroupAny
+                                    : Op::OpGroupNonUniformBallot;
+      return As(op, {scope, Truth(Argument(0))});
+    }
+    if (name == "broadcast") {
+      Value index = b_.U32(0);
+      for (size_t d = std::clamp<size_t>(argument_count(), 2, 4) - 1; d-- > 0;) {
+        index = b_.Mul(index, ir::ReadLaunchConstant(b_, LaunchConstant::Kind::kLocalSize, d));
+        index = b_.Add(index, b_.Resize(reader_.Integer(Argument(d + 1)), 32));
+      }
+      return As(Op::OpGroupBroadcast, {scope, Argument(0), reader_.Temporary(index)});
+    }
+    constexpr std::string_view kOperations[] = {"reduce_", "scan_inclusive_", "scan_exclusive_"};
+    for (uint32_t operation = 0; operation < std::size(kOperations); ++operation) {
+      if (!Consume(name, kOperations[operation])) continue;
+      if (const ByType* ops = Lookup(kCombinations, name)) {
+        return As(Choose(*ops, result_), {scope, operation, Argument(0)});
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Values> ReadConversionCall(std::string_view name) {
+    if (!Consume(name, "convert_")) return std::nullopt;
+    const Type& from = reader_.TypeOf(Argument(0));
+    const auto number = [&](const Type& type) {
+      return reader_.ShapeOf(type,
+                             type.component().kind == Kind::kFloat ? Kind::kFloat : Kind::kInt);
+    };
+    const Conversion conversion{.from = number(from),
+                                .from_signed = is_signed_,
+                                .to = number(result_),
+                                .to_signed = !name.starts_with('u'),
+                                .rounding = ConsumeRounding(name),
+                                .saturates = name.ends_with("_sat")};
+    const Values& x = reader_.Get(Argument(0)).scalars;
+    return PerComponent(x.size(), [&](uint32_t i) { return Convert(b_, x[i], conversion); });
+  }
+
+  std::optional<Values> ReadTest(std::string_view name) {
+    if (const Op* op = Lookup(kRelations, name)) return As(*op, WithArguments({}));
+    if (name == "dot") return As(Op::OpDot, WithArguments({}));
+    if (name != "any" && name != "all") return std::nullopt;
+    const Values& x =
+        reader_.Get(Argument(0), reader_.ShapeOf(reader_.TypeOf(Argument(0)), Kind::kInt));
+    Value signs = x[0];
+    for (Value component : x)
+      signs = name == "all" ? b_.And(signs, component) : b_.Or(signs, component);
+    return Values{b_.Resize(b_.SLt(signs, 0), reader_.ShapeOf(result_, Kind::kInt).bits)};
+  }
+
+  std::optional<Values> ReadVectorAccess(std::string_view name) {
+    if (!name.starts_with("vload") && !name.starts_with("vstore")) return std::nullopt;
+    const std::optional<ir::Rounding> rounding = ConsumeRounding(name);
+    Words operands = WithArguments({});
+    if (rounding) operands.push_back(Word(*rounding));
+    const std::string_view stem = name.substr(0, name.find_first_of("0123456789"));
+    const std::string full = fmt::format("{}n{}", stem, rounding ? "_r" : "");
+    if (!IsOpenclStdName(full)) return std::nullopt;
+    return ReadAsOpenclStd(reader_, call_[1], full, operands);
+  }
+
+  std::optional<Values> ReadStd(std::string_view name) {
+    const bool is_float = result_.component().kind == Kind::kFloat;
+    std::vector<std::string> spellings{std::string(name)};
+    if (is_float) {
+      spellings.push_back(fmt::format("f{}_common", name));
+      spellings.push_back(fmt::format("f{}", name));
+      // C's names for float, such as sinf.
+      if (!is_mangled_ && ConsumeSuffix(name, "f")) spellings.emplace_back(name);
+    } else {
+      spellings.push_back(fmt::format("{}_{}", is_signed_ || !is_mangled_ ? 's' : 'u', name));
+    }
+    const auto spelling = std::ranges::find_if(spellings, IsOpenclStdName);
+    if (spelling == spellings.end()) return std::nullopt;
+    Words operands = WithArguments({});
+    if (name == "min" || name == "max" || name == "clamp") {
+      for (Id& id : operands) {
+        const Values& scalars = reader_.Get(id).scalars;
+        if (scalars.size() == 1)
+          id = reader_.Temporary(result_, Values(result_.component_count(), scalars[0]));
+      }
+    }
+    return ReadAsOpenclStd(reader_, call_[1], *spelling, operands);
+  }
+
+  ValueReader& reader_;
+  ir::Builder& b_;
+  const Instruction& call_;
+  std::string_view name_;
+  const Type& result_;
+  bool is_mangled_ = false;
+  bool is_signed_ = false;
+};
+
+}  // namespace
+
+Values ReadImportedCall(ValueReader& reader, const Instruction& call) {
+  std::string_view name = reader.source().LinkName(call[3]);
+  if (name.empty()) name = reader.source().Name(call[3]);
+  if (std::optional<Values> result = Import(reader, call, name).Read()) return std::move(*result);
+  Fail(
+      "unresolved import: '{}' is neither defined in this module nor a built-in\n"
+      "  note: define it in the same source, or link its module with spirv-link; a C99 `inline` "
+      "function needs `static` too",
+      name);
+}
+
+}  // namespace clprintf2vk::reader

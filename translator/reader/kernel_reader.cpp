@@ -1,0 +1,167 @@
+#include "translator/reader/kernel_reader.h"
+
+#include <algorithm>
+
+#include "translator/error.h"
+#include "translator/ir/launch.h"
+#include "translator/reader/instructions.h"
+
+namespace clprintf2vk::reader {
+namespace {
+
+using ir::Builder;
+using Kind = Type::Kind;
+
+constexpr uint32_t kMaxArgumentBytes = 1 << 16;
+constexpr uint32_t kLocalArgumentAlign = 16;
+
+std::vector<Field> FieldsOf(const Type& type) {
+  std::vector<Field> fields;
+  for (const Scalar& scalar : ScalarsOf(type)) {
+    const ScalarKind kind = scalar.kind == Kind::kFloat     ? ScalarKind::kFloat
+                            : scalar.kind == Kind::kBool    ? ScalarKind::kBool
+                            : scalar.kind == Kind::kPointer ? ScalarKind::kPointer
+                                                            : ScalarKind::kInteger;
+    fields.push_back({kind, scalar.stored_bits(), static_cast<uint32_t>(scalar.offset)});
+  }
+  return fields;
+}
+
+/// llvm-spirv's entry points are wrappers, and the names of the parameters are on the function
+/// that they call.
+Id NamedFunction(const SourceModule& source, Id entry) {
+  const std::span<const Instruction> body = source.Body(entry);
+  const auto call = std::ranges::find(body, spv::Op::OpFunctionCall, &Instruction::op);
+  if (call == body.end() || body.end() - call != 2) return entry;
+  return source.Definition((*call)[3])[4] == body[0][4] ? (*call)[3] : entry;
+}
+
+std::vector<const Instruction*> ParametersOf(const SourceModule& source, Id function) {
+  std::vector<const Instruction*> parameters;
+  for (const Instruction& inst : source.Body(function)) {
+    if (inst.op() == spv::Op::OpFunctionParameter) parameters.push_back(&inst);
+  }
+  return parameters;
+}
+
+class KernelReader {
+ public:
+  KernelReader(ModuleReader& module, Kernel& kernel)
+      : module_(module), kernel_(kernel), b_(*module.module().NewFunction(kernel.name)) {
+    b_.Start(b_.function().NewBlock());
+  }
+
+  ir::Function* Read(Id entry) {
+    const SourceModule& source = module_.source();
+    ir::Function* callee = module_.FunctionOf(entry);
+    const std::vector<const Instruction*> parameters = ParametersOf(source, entry);
+    const std::vector<const Instruction*> named =
+        ParametersOf(source, NamedFunction(source, entry));
+    Values arguments;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      std::string_view name = source.Name((*parameters[i])[2]);
+      if (name.empty() && i < named.size()) name = source.Name((*named[i])[2]);
+      for (Value scalar : ReadParameter(*parameters[i], name)) arguments.push_back(scalar);
+    }
+    for (ir::Variable* variable : module_.private_variables()) InitializePrivate(variable);
+    b_.Call(callee, arguments);
+    b_.Return();
+    ReadRequiredSizes(entry);
+    return &b_.function();
+  }
+
+ private:
+  Values ReadParameter(const Instruction& inst, std::string_view name) {
+    TypeTable& types = module_.types();
+    const Type& declared = types.Get(inst[1]);
+    const bool is_by_value = IsByValue(module_.source(), inst[2]);
+    const Type& type = is_by_value ? types.PointeeOf(declared) : declared;
+    const auto index = static_cast<uint32_t>(kernel_.parameters.size());
+    Parameter& parameter = kernel_.parameters.emplace_back(
+        Parameter{.name = std::string(name), .type = types.Describe(type)});
+
+    if (type.kind == Kind::kPointer && type.space() == ir::Space::kLocal) {
+      parameter.kind = Parameter::Kind::kLocal;
+      parameter.spec_id = ir::LocalArgumentSpecId(b_.module(), index);
+      return {b_.Address(b_.module().NewVariable({.name = parameter.name,
+                                                  .space = ir::Space::kLocal,
+                                                  .align = kLocalArgumentAlign,
+                                                  .dynamic_sizes = {{parameter.spec_id}},
+                                                  .parameter = index}))};
+    }
+    Value staged = Stage(parameter, type);
+    if (type.kind == Kind::kPointer) {
+      parameter.kind = Parameter::Kind::kBuffer;
+      const Type* element = type.pointee != 0 ? &types.PointeeOf(type) : &type;
+      while (element->element != nullptr) element = element->element;
+      if (element->kind == Kind::kInt || element->kind == Kind::kFloat)
+        parameter.fields = FieldsOf(*element);
+    } else {
+      parameter.fields = FieldsOf(type);
+    }
+    return is_by_value ? Values{staged}
+                       : LoadValue(b_, staged, type, {ir::Space::kPrivate, type.align});
+  }
+
+  /// Gives the argument its place in the block, and copies its words to a private variable.
+  Value Stage(Parameter& parameter, const Type& type) {
+    const uint64_t offset = ir::AlignUp(kernel_.argument_block_size, std::min(type.align, 8U));
+    const uint64_t size = ir::AlignUp(type.size, 4);
+    if (offset + size > kMaxArgumentBytes) {
+      Fail(
+          "the arguments take more than the limit of {} bytes\n  note: pass large ones in a buffer",
+          kMaxArgumentBytes);
+    }
+    parameter.offset = static_cast<uint32_t>(offset);
+    parameter.size = static_cast<uint32_t>(type.size);
+    kernel_.argument_block_size = static_cast<uint32_t>(offset + size);
+    Value staged = b_.Address(b_.module().NewVariable(
+        {.name = parameter.name, .size = size, .align = std::max(type.align, 4U)}));
+    for (uint64_t at = 0; at < size; at += 4) {
+      b_.Store(b_.PtrAdd(staged, at), b_.function().Leaf(ir::Op::kArgumentWord, 32, offset + at),
+               {ir::Space::kPrivate, 4});
+    }
+    return staged;
+  }
+
+  void InitializePrivate(ir::Variable* variable) {
+    ir::Variable image = *variable;
+    image.space = ir::Space::kGlobal;
+    image.is_constant = true;
+    b_.Copy(b_.Address(variable), {ir::Space::kPrivate, variable->align},
+            b_.Address(b_.module().NewVariable(std::move(image))),
+            {ir::Space::kGlobal, variable->align}, b_.U64(variable->size));
+  }
+
+  void ReadRequiredSizes(Id entry) {
+    const SourceModule& source = module_.source();
+    if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::LocalSize)) {
+      kernel_.required_local_size = {(*mode)[3], (*mode)[4], (*mode)[5]};
+    }
+    if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::LocalSizeId)) {
+      const auto size = [&](size_t i) {
+        return static_cast<uint32_t>(module_.Evaluate((*mode)[i]));
+      };
+      kernel_.required_local_size = {size(3), size(4), size(5)};
+    }
+    if (kernel_.required_local_size && std::ranges::min(*kernel_.required_local_size) == 0) {
+      Fail("malformed module: the required work-group size is zero");
+    }
+    if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::SubgroupSize)) {
+      kernel_.required_subgroup_size = (*mode)[3];
+    }
+  }
+
+  ModuleReader& module_;
+  Kernel& kernel_;
+  Builder b_;
+};
+
+}  // namespace
+
+ir::Function* ReadKernel(ModuleReader& module, const EntryPoint& entry, Kernel& kernel) {
+  kernel.name = entry.name;
+  return KernelReader(module, kernel).Read(entry.function);
+}
+
+}  // namespace clprintf2vk::reader

@@ -1,0 +1,219 @@
+#include "translator/reader/types.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "translator/error.h"
+#include "translator/ir/module.h"
+#include "translator/reader/unsupported.h"
+
+namespace clprintf2vk::reader {
+namespace {
+
+using spv::Op;
+using Kind = Type::Kind;
+
+constexpr uint64_t kMaxTypeBytes = uint64_t{1} << 36;
+constexpr uint64_t kMaxValueScalars = 1 << 16;
+constexpr uint32_t kMaxIntegerBits = 1024;
+constexpr uint32_t kMaxVectorLength = 1024;
+
+Type ScalarType(Kind kind, uint32_t bits) {
+  const uint32_t size = std::bit_ceil((bits + 7) / 8);
+  return {
+      .kind = kind, .bits = bits, .size = size, .align = size, .scalar_count = (bits + 63) / 64};
+}
+
+[[noreturn]] void FailTooLarge() {
+  Fail("an array or struct is larger than the limit of {} bytes", kMaxTypeBytes);
+}
+
+void AppendScalars(const Type& type, uint64_t offset, std::vector<Scalar>& scalars) {
+  if (type.scalar_count == 0) return;
+  if (!type.is_composite()) {
+    for (uint32_t done = 0; done < type.bits; done += 64) {
+      scalars.push_back({type.kind, std::min(64U, type.bits - done), offset + done / 8});
+    }
+    return;
+  }
+  for (uint64_t i = 0; i < type.length; ++i) {
+    const Type::Member member = type.MemberAt(i);
+    AppendScalars(*member.type, offset + member.offset, scalars);
+  }
+}
+
+const char* SpaceName(spv::StorageClass storage) {
+  switch (storage) {
+    case spv::StorageClass::CrossWorkgroup: return "global ";
+    case spv::StorageClass::UniformConstant: return "constant ";
+    case spv::StorageClass::Workgroup: return "local ";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+Type::Member Type::MemberAt(uint64_t index) const {
+  if (index >= length) {
+    Fail("malformed module: index {} is past the end of a {} of {}", index,
+         kind == Kind::kStruct ? "struct"
+         : is_composite()      ? "vector or array"
+                               : "scalar",
+         length == 1 ? "one member" : fmt::format("{} members", length));
+  }
+  if (kind == Kind::kStruct) return members[index];
+  return {element, index * element->size, index * element->scalar_count};
+}
+
+ir::Space Type::space() const {
+  switch (storage) {
+    case spv::StorageClass::Workgroup: return ir::Space::kLocal;
+    case spv::StorageClass::Function:
+    case spv::StorageClass::Private:
+    case spv::StorageClass::Input: return ir::Space::kPrivate;
+    case spv::StorageClass::Generic: return ir::Space::kGeneric;
+    default: return ir::Space::kGlobal;
+  }
+}
+
+std::vector<Scalar> ScalarsOf(const Type& type) {
+  if (type.scalar_count > kMaxValueScalars) {
+    Fail("a value holds {} scalars, and the limit is {}\n  note: pass it by pointer",
+         type.scalar_count, kMaxValueScalars);
+  }
+  std::vector<Scalar> scalars;
+  scalars.reserve(type.scalar_count);
+  AppendScalars(type, 0, scalars);
+  return scalars;
+}
+
+const Type& TypeTable::Get(Id id) {
+  if (const auto known = types_.find(id); known != types_.end()) return known->second;
+  const NestingGuard guard(depth_, "types");
+  Type type = Build(source_.Definition(id));
+  type.id = id;
+  // Types that were built earlier add to the depth that later walks recurse to.
+  int height = type.element != nullptr ? heights_[type.element] : 0;
+  for (const Type::Member& member : type.members) height = std::max(height, heights_[member.type]);
+  const NestingGuard height_guard(height, "types");
+  const Type& stored = types_.emplace(id, std::move(type)).first->second;
+  heights_[&stored] = height;
+  return stored;
+}
+
+const Type& TypeTable::PointeeOf(const Type& pointer) {
+  if (pointer.kind != Kind::kPointer || pointer.pointee == 0) {
+    Fail("malformed module: expected a typed pointer, not {}", Describe(pointer));
+  }
+  return Get(pointer.pointee);
+}
+
+Type TypeTable::Build(const Instruction& inst) {
+  if (inst.op() == Op::OpTypePointer || inst.op() == kOpTypeUntypedPointer) {
+    Type type = ScalarType(Kind::kPointer, 64);
+    type.storage = static_cast<spv::StorageClass>(inst[2]);
+    if (inst.op() == Op::OpTypePointer) type.pointee = inst[3];
+    if (type.storage == spv::StorageClass::CodeSectionINTEL) {
+      FailUnsupported(Op::OpFunctionPointerCallINTEL);
+    }
+    return type;
+  }
+  switch (inst.op()) {
+    case Op::OpTypeVoid:
+    case Op::OpTypeOpaque: return {};
+    case Op::OpTypeBool: return ScalarType(Kind::kBool, 1);
+    case Op::OpTypeEvent: return ScalarType(Kind::kEvent, 64);
+    case Op::OpTypeInt:
+      if (inst[2] < 2 || inst[2] > kMaxIntegerBits) {
+        Fail("{}-bit integers are not supported: the range is 2 to {}", inst[2], kMaxIntegerBits);
+      }
+      return ScalarType(Kind::kInt, inst[2]);
+    case Op::OpTypeFloat:
+      if (inst.size() > 3 || (inst[2] != 16 && inst[2] != 32 && inst[2] != 64)) {
+        Fail("a {}-bit float that is not half, float or double is not supported", inst[2]);
+      }
+      return ScalarType(Kind::kFloat, inst[2]);
+    case Op::OpTypeVector:
+    case Op::OpTypeArray:
+    case Op::OpTypeRuntimeArray: return BuildSequence(inst);
+    case Op::OpTypeStruct: return BuildStruct(inst);
+    case Op::OpTypeFunction: FailUnsupported(Op::OpFunctionPointerCallINTEL);
+    default:
+      if (inst.type() != 0) Fail("malformed module: id {} is not a type", inst.result());
+      FailUnsupported(inst.op());
+  }
+}
+
+Type TypeTable::BuildSequence(const Instruction& inst) {
+  const Type& element = Get(inst[2]);
+  if (element.kind == Kind::kVoid) Fail("malformed module: a vector or array of void");
+  Type type{.kind = Kind::kArray, .align = element.align, .element = &element};
+  if (inst.op() == Op::OpTypeVector) {
+    if (element.is_composite() || element.is_wide() || inst[3] == 0 || inst[3] > kMaxVectorLength) {
+      Fail("a vector of {} {} is not supported", inst[3], Describe(element));
+    }
+    type.kind = Kind::kVector;
+    type.length = inst[3];
+    type.size = std::bit_ceil(type.length) * element.size;
+    type.align = static_cast<uint32_t>(type.size);
+  } else if (inst.op() == Op::OpTypeArray) {
+    type.length = evaluate_length_(inst[3]);
+    if (type.length > kMaxTypeBytes / std::max<uint64_t>(element.size, 1)) FailTooLarge();
+    type.size = type.length * element.size;
+  }
+  type.scalar_count = type.length * element.scalar_count;
+  return type;
+}
+
+Type TypeTable::BuildStruct(const Instruction& inst) {
+  const bool is_packed = source_.Decoration(inst[1], spv::Decoration::CPacked) != nullptr;
+  Type type{.kind = Kind::kStruct};
+  for (const Id id : inst.From(2)) {
+    const Type& member = Get(id);
+    const uint32_t align = is_packed ? 1 : member.align;
+    type.size = ir::AlignUp(type.size, align);
+    type.members.push_back({&member, type.size, type.scalar_count});
+    type.size += member.size;
+    type.scalar_count += member.scalar_count;
+    type.align = std::max(type.align, align);
+    if (type.size > kMaxTypeBytes) FailTooLarge();
+  }
+  type.length = type.members.size();
+  type.size = ir::AlignUp(type.size, type.align);
+  return type;
+}
+
+std::string TypeTable::Describe(const Type& type, int depth) {
+  if (depth > 8) return "...";
+  switch (type.kind) {
+    case Kind::kVoid: return "void";
+    case Kind::kBool: return "bool";
+    case Kind::kEvent: return "event_t";
+    case Kind::kFloat: return type.bits == 16 ? "half" : type.bits == 32 ? "float" : "double";
+    case Kind::kInt:
+      switch (type.bits) {
+        case 8: return "char";
+        case 16: return "short";
+        case 32: return "int";
+        case 64: return "long";
+        default: return fmt::format("i{}", type.bits);
+      }
+    case Kind::kVector: return fmt::format("{}{}", Describe(*type.element, depth + 1), type.length);
+    case Kind::kArray:
+      return fmt::format("{}[{}]", Describe(*type.element, depth + 1), type.length);
+    case Kind::kStruct: {
+      const std::string_view name = source_.Name(type.id);
+      return name.empty() ? "struct" : fmt::format("struct {}", name.substr(name.find('.') + 1));
+    }
+    case Kind::kPointer: break;
+  }
+  return fmt::format("{}{}*", SpaceName(type.storage),
+                     type.pointee != 0 ? Describe(Get(type.pointee), depth + 1) : "void");
+}
+
+NestingGuard::NestingGuard(int& depth, const char* what) : depth_(depth) {
+  if (depth_ >= kLimit) Fail("{} form a cycle, or nest deeper than the limit of {}", what, kLimit);
+  ++depth_;
+}
+
+}  // namespace clprintf2vk::reader

@@ -1,0 +1,449 @@
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <algorithm>
+
+#include "translator/printf/record.h"
+#include "translator/writer/writer.h"
+
+namespace clprintf2vk::writer {
+namespace {
+
+using ir::Inst;
+using ir::Value;
+using spirv::Word;
+using spirv::Words;
+using spv::Capability;
+using spv::Op;
+using spv::StorageClass;
+using Semantics = spv::MemorySemanticsMask;
+
+/// The operations that are one SPIR-V instruction on the same operands.
+struct Direct {
+  ir::Op op;
+  Op on_numbers;
+  Op on_bools = Op::OpNop;
+};
+
+constexpr Direct kDirect[] = {
+    {ir::Op::kAdd, Op::OpIAdd},
+    {ir::Op::kPtrAdd, Op::OpIAdd},
+    {ir::Op::kSub, Op::OpISub},
+    {ir::Op::kMul, Op::OpIMul},
+    {ir::Op::kUDiv, Op::OpUDiv},
+    {ir::Op::kSDiv, Op::OpSDiv},
+    {ir::Op::kURem, Op::OpUMod},
+    {ir::Op::kAnd, Op::OpBitwiseAnd, Op::OpLogicalAnd},
+    {ir::Op::kOr, Op::OpBitwiseOr, Op::OpLogicalOr},
+    {ir::Op::kXor, Op::OpBitwiseXor, Op::OpLogicalNotEqual},
+    {ir::Op::kShl, Op::OpShiftLeftLogical},
+    {ir::Op::kLShr, Op::OpShiftRightLogical},
+    {ir::Op::kAShr, Op::OpShiftRightArithmetic},
+    {ir::Op::kEq, Op::OpIEqual, Op::OpLogicalEqual},
+    {ir::Op::kNe, Op::OpINotEqual, Op::OpLogicalNotEqual},
+    {ir::Op::kULt, Op::OpULessThan},
+    {ir::Op::kULe, Op::OpULessThanEqual},
+    {ir::Op::kSLt, Op::OpSLessThan},
+    {ir::Op::kSLe, Op::OpSLessThanEqual},
+    {ir::Op::kSelect, Op::OpSelect, Op::OpSelect},
+    {ir::Op::kZExt, Op::OpUConvert},
+    {ir::Op::kSExt, Op::OpSConvert},
+    {ir::Op::kPopCount, Op::OpBitCount},
+    {ir::Op::kBitReverse, Op::OpBitReverse},
+    {ir::Op::kFAdd, Op::OpFAdd},
+    {ir::Op::kFSub, Op::OpFSub},
+    {ir::Op::kFMul, Op::OpFMul},
+    {ir::Op::kFDiv, Op::OpFDiv},
+    {ir::Op::kFEq, Op::OpFOrdEqual},
+    {ir::Op::kFLt, Op::OpFOrdLessThan},
+    {ir::Op::kFLe, Op::OpFOrdLessThanEqual},
+    {ir::Op::kFConvert, Op::OpFConvert},
+    {ir::Op::kSToF, Op::OpConvertSToF},
+    {ir::Op::kUToF, Op::OpConvertUToF},
+    {ir::Op::kFToS, Op::OpConvertFToS},
+    {ir::Op::kFToU, Op::OpConvertFToU},
+};
+
+constexpr uint32_t kOrdersAll = Word(Semantics::AcquireRelease) | Word(Semantics::MakeAvailable) |
+                                Word(Semantics::MakeVisible) | Word(Semantics::WorkgroupMemory);
+
+bool IsFloatSubgroup(const Inst* inst) {
+  if (inst->op != ir::Op::kSubgroup) return false;
+  const Op op = ir::SubgroupOperation::Unpack(inst->immediate).op;
+  return op == Op::OpGroupNonUniformFAdd || op == Op::OpGroupNonUniformFMul ||
+         op == Op::OpGroupNonUniformFMin || op == Op::OpGroupNonUniformFMax;
+}
+
+bool ReadsFloats(const Inst* inst) { return ir::ReadsFloats(inst->op) || IsFloatSubgroup(inst); }
+bool MakesFloat(const Inst* inst) { return ir::MakesFloat(inst->op) || IsFloatSubgroup(inst); }
+
+/// A value has an id as bits and another as a float. Its instruction makes one of them, and a cast
+/// right after it makes the other if anything asks for that.
+class FunctionWriter {
+ public:
+  FunctionWriter(ModuleWriter& module, const ir::Function& function, uint32_t push_constant_size,
+                 Needs& needs)
+      : module_(module),
+        output_(module.output()),
+        function_(function),
+        push_constant_size_(push_constant_size),
+        needs_(needs),
+        forms_(function.inst_count()),
+        synchronizes_(function.Contains(ir::Op::kBarrier) || function.Contains(ir::Op::kFence)) {}
+
+  Id Write() {
+    ir::Values leaves;
+    function_.ForEachInst([&](const Inst* inst) {
+      for (Value operand : inst->operands) {
+        if (ir::IsLeaf(operand->op) && !IsUsed(operand)) leaves.push_back(operand);
+        Id& id = forms_[operand->id][ReadsFloats(inst) ? 1 : 0];
+        if (id == 0)
+          id = operand->is_constant() ? Constant(operand, ReadsFloats(inst))
+                                      : FirstId(operand, ReadsFloats(inst));
+      }
+    });
+    for (size_t i = 0; i < function_.blocks.size(); ++i) labels_.push_back(output_.NewId());
+    for (Value leaf : leaves) WriteLeaf(leaf);
+    for (const ir::Block* block : function_.blocks) WriteBlock(block);
+    return Assemble();
+  }
+
+ private:
+  bool IsUsed(Value value) const { return forms_[value->id][0] != 0 || forms_[value->id][1] != 0; }
+  Id Bits(Value value) const { return forms_[value->id][0]; }
+  Id Label(const ir::Block* block) const { return labels_[block->index]; }
+  Id Uint(auto value) { return module_.Uint(static_cast<uint32_t>(value)); }
+  Id VectorOf(Id type, uint32_t count) { return output_.Type(Op::OpTypeVector, {type, count}); }
+
+  Id TypeOf(unsigned bits, bool is_float = false) {
+    if (is_float && bits == 64) needs_.capabilities.insert(Capability::Float64);
+    return is_float ? module_.FloatType(bits) : module_.BitsType(bits);
+  }
+
+  Id Constant(Value value, bool is_float) {
+    if (value->bits == 1) return output_.Bool(value->is(1));
+    return output_.Constant(TypeOf(value->bits, is_float), value->bits, value->immediate);
+  }
+
+  Id FirstId(Value value, bool is_float) {
+    const bool is_global = value->op == ir::Op::kSpecConstant && !is_float;
+    return is_global ? module_.SpecConstant(value->immediate, value->bits) : output_.NewId();
+  }
+
+  /// The id of the form that the instruction itself makes.
+  Id Own(const Inst* inst) {
+    Id& id = forms_[inst->id][MakesFloat(inst) ? 1 : 0];
+    if (id == 0)
+      id = inst->op == ir::Op::kSpecConstant ? module_.SpecConstant(inst->immediate, inst->bits)
+                                             : output_.NewId();
+    return id;
+  }
+
+  Id Emit(Op op, Id type, Words operands, Id result = 0) {
+    operands.insert(operands.begin(), {type, result != 0 ? result : output_.NewId()});
+    spirv::Append(body_, op, operands);
+    return operands[1];
+  }
+
+  void Define(const Inst* inst, Op op, Words operands) {
+    Emit(op, TypeOf(inst->bits, MakesFloat(inst)), std::move(operands), Own(inst));
+  }
+
+  void CastIfNeeded(const Inst* inst) {
+    const bool to_float = !MakesFloat(inst);
+    if (const Id other = forms_[inst->id][to_float ? 1 : 0]) {
+      Emit(Op::OpBitcast, TypeOf(inst->bits, to_float), {Own(inst)}, other);
+    }
+  }
+
+  Words Operands(const Inst* inst, Words head = {}, size_t first = 0) const {
+    for (Value operand : inst->operands.subspan(first))
+      head.push_back(forms_[operand->id][ReadsFloats(inst) ? 1 : 0]);
+    return head;
+  }
+
+  void WriteLeaf(Value leaf) {
+    if (leaf->is_constant()) return;
+    if (leaf->op == ir::Op::kPushConstant) {
+      if (push_constants_ == 0)
+        push_constants_ = module_.PushConstants(needs_, push_constant_size_);
+      const Id type = output_.PointerType(StorageClass::PushConstant, TypeOf(32));
+      Define(
+          leaf, Op::OpLoad,
+          {Emit(Op::OpAccessChain, type, {push_constants_, Uint(0), Uint(leaf->immediate / 4)})});
+    } else if (leaf->op == ir::Op::kDeviceBuiltin) {
+      const auto builtin = static_cast<spv::BuiltIn>(leaf->immediate & ir::Mask(32));
+      if (builtin == spv::BuiltIn::WorkgroupId || builtin == spv::BuiltIn::LocalInvocationId) {
+        const Id type = VectorOf(TypeOf(32), 3);
+        const Id vector = Emit(Op::OpLoad, type, {module_.Builtin(needs_, builtin, type)});
+        Define(leaf, Op::OpCompositeExtract,
+               {vector, static_cast<uint32_t>(leaf->immediate >> 32)});
+      } else {
+        needs_.capabilities.insert(Capability::GroupNonUniform);
+        Define(leaf, Op::OpLoad, {module_.Builtin(needs_, builtin, TypeOf(32))});
+      }
+    }
+    CastIfNeeded(leaf);
+  }
+
+  void WriteBlock(const ir::Block* block) {
+    if (block->index != 0) spirv::Append(body_, Op::OpLabel, {Label(block)});
+    for (const Inst* phi : block->phis()) {
+      Words incoming;
+      for (size_t i = 0; i < phi->operands.size(); ++i) {
+        incoming.insert(incoming.end(), {Bits(phi->operands[i]), Label(block->predecessors[i])});
+      }
+      Define(phi, Op::OpPhi, std::move(incoming));
+    }
+    for (const Inst* inst : block->insts) {
+      if (ir::IsTerminator(inst->op)) return WriteTerminator(block);
+      if (inst->op != ir::Op::kPhi) WriteInst(inst);
+      CastIfNeeded(inst);
+    }
+  }
+
+  void WriteTerminator(const ir::Block* block) {
+    if (block->continue_target != nullptr) {
+      spirv::Append(body_, Op::OpLoopMerge,
+                    {Label(block->merge), Label(block->continue_target), 0});
+    } else if (block->merge != nullptr) {
+      spirv::Append(body_, Op::OpSelectionMerge, {Label(block->merge), 0});
+    }
+    const Inst* inst = block->terminator();
+    Words operands = Operands(inst);
+    for (const ir::Block* to : block->successors) operands.push_back(Label(to));
+    const Op op = inst->op == ir::Op::kBranch       ? Op::OpBranch
+                  : inst->op == ir::Op::kCondBranch ? Op::OpBranchConditional
+                  : inst->op != ir::Op::kReturn     ? Op::OpUnreachable
+                  : operands.empty()                ? Op::OpReturn
+                                                    : Op::OpReturnValue;
+    spirv::Append(body_, op, operands);
+  }
+
+  void WriteInst(const Inst* inst) {
+    const Direct* direct = std::ranges::find(kDirect, inst->op, &Direct::op);
+    if (direct != std::end(kDirect)) {
+      if (ir::ReadsFloats(inst->op)) TypeOf(inst->operands[0]->bits, true);
+      Define(inst, inst->operands[0]->bits == 1 ? direct->on_bools : direct->on_numbers,
+             Operands(inst));
+    } else {
+      WriteSpecial(inst);
+    }
+    // Without this, Mesa turns (a + b) - a into b.
+    const bool is_fma = inst->op == ir::Op::kFMath && inst->immediate == GLSLstd450Fma;
+    if ((inst->op >= ir::Op::kFAdd && inst->op <= ir::Op::kFDiv) || is_fma) {
+      output_.Decorate(Own(inst), spv::Decoration::NoContraction);
+    }
+  }
+
+  void WriteSpecial(const Inst* inst) {
+    const auto glsl = [&](uint64_t function) {
+      return Operands(inst, {module_.GlslSet(), static_cast<uint32_t>(function)});
+    };
+    switch (inst->op) {
+      case ir::Op::kExtract: {
+        Id source = Bits(inst->operands[0]);
+        if (inst->immediate != 0)
+          source = Emit(Op::OpShiftRightLogical, TypeOf(64), {source, Uint(inst->immediate)});
+        return Define(inst, Op::OpUConvert, {source});
+      }
+      case ir::Op::kConcat:
+        return Define(inst, Op::OpBitcast,
+                      {Emit(Op::OpCompositeConstruct, VectorOf(TypeOf(32), 2), Operands(inst))});
+      case ir::Op::kFindMsb: return Define(inst, Op::OpExtInst, glsl(GLSLstd450FindUMsb));
+      case ir::Op::kFMath: return Define(inst, Op::OpExtInst, glsl(inst->immediate));
+      case ir::Op::kUnpackHalf: {
+        const Id pair =
+            Emit(Op::OpExtInst, VectorOf(TypeOf(32, true), 2), glsl(GLSLstd450UnpackHalf2x16));
+        return Define(inst, Op::OpCompositeExtract, {pair, 0});
+      }
+      case ir::Op::kCall:
+        return Define(inst, Op::OpFunctionCall,
+                      Operands(inst, {module_.Callee(needs_, *inst->callee)}));
+      case ir::Op::kLoad:
+      case ir::Op::kStore: return WriteLoadOrStore(inst);
+      case ir::Op::kAtomic: return WriteAtomic(inst);
+      case ir::Op::kBarrier: return WriteBarrier(inst);
+      case ir::Op::kFence:
+        return spirv::Append(
+            body_, Op::OpMemoryBarrier,
+            {Uint(spv::Scope::Device), Uint(kOrdersAll | Word(Semantics::UniformMemory))});
+      case ir::Op::kSubgroup: return WriteSubgroup(inst);
+      case ir::Op::kMarker: return WriteMarker(inst);
+      default: throw std::logic_error(std::string(ir::Name(inst->op)) + " was not lowered");
+    }
+  }
+
+  static spv::Scope ScopeOf(const Inst* access) {
+    return access->space == ir::Space::kLocal ? spv::Scope::Workgroup : spv::Scope::Device;
+  }
+
+  Id PointerOf(const Inst* access) {
+    const Id type = TypeOf(access->access_bits);
+    const bool is_byte = access->access_bits == 8;
+    if (access->variable == nullptr) {
+      if (access->access_bits < 32) {
+        needs_.capabilities.insert(is_byte ? Capability::StorageBuffer8BitAccess
+                                           : Capability::StorageBuffer16BitAccess);
+      }
+      return Emit(Op::OpConvertUToPtr,
+                  output_.PointerType(StorageClass::PhysicalStorageBuffer, type),
+                  {Bits(access->operands[0])});
+    }
+    if (access->access_bits < 32)
+      needs_.capabilities.insert(is_byte ? Capability::Int8 : Capability::Int16);
+    const bool is_local = access->space == ir::Space::kLocal;
+    const StorageClass storage = is_local ? StorageClass::Workgroup : StorageClass::Function;
+    Id& array = arrays_[access->variable];
+    if (array == 0 && is_local)
+      array = module_.Global(needs_, storage, module_.ArrayType(*access->variable));
+    if (array == 0) {
+      const Id pointer = output_.PointerType(storage, module_.ArrayType(*access->variable));
+      spirv::Append(variables_, Op::OpVariable, {pointer, array = output_.NewId(), Word(storage)});
+    }
+    return Emit(Op::OpAccessChain, output_.PointerType(storage, type),
+                {array, Bits(access->operands[0])});
+  }
+
+  Words WithMemoryOperands(const Inst* access, Words operands) {
+    using Mask = spv::MemoryAccessMask;
+    if (access->space == ir::Space::kPrivate) return operands;
+    const size_t mask = operands.size();
+    operands.push_back(access->is_volatile || (synchronizes_ && !access->is_invariant)
+                           ? Word(Mask::NonPrivatePointer)
+                           : 0);
+    if (access->variable == nullptr) {
+      operands[mask] |= Word(Mask::Aligned);
+      operands.push_back(std::min(access->align, 16U));
+    }
+    if (access->is_volatile) {
+      operands[mask] |=
+          Word(Mask::Volatile) |
+          Word(access->op == ir::Op::kLoad ? Mask::MakePointerVisible : Mask::MakePointerAvailable);
+      operands.push_back(Uint(ScopeOf(access)));
+    }
+    return operands;
+  }
+
+  void WriteLoadOrStore(const Inst* inst) {
+    const Id pointer = PointerOf(inst);
+    const bool is_narrow = inst->access_bits < 32;
+    if (inst->op == ir::Op::kStore) {
+      Id value = Bits(inst->operands[1]);
+      if (is_narrow) value = Emit(Op::OpUConvert, TypeOf(inst->access_bits), {value});
+      return spirv::Append(body_, Op::OpStore, WithMemoryOperands(inst, {pointer, value}));
+    }
+    if (!is_narrow) return Define(inst, Op::OpLoad, WithMemoryOperands(inst, {pointer}));
+    Define(inst, Op::OpUConvert,
+           {Emit(Op::OpLoad, TypeOf(inst->access_bits), WithMemoryOperands(inst, {pointer}))});
+  }
+
+  void WriteAtomic(const Inst* inst) {
+    const auto op = static_cast<Op>(inst->immediate);
+    if (inst->access_bits == 64) needs_.capabilities.insert(Capability::Int64Atomics);
+    // A load that spins must really be repeated.
+    const Id relaxed = Uint(op == Op::OpAtomicLoad ? Semantics::Volatile : Semantics::MaskNone);
+    Words head{PointerOf(inst), Uint(ScopeOf(inst)), relaxed};
+    if (op == Op::OpAtomicCompareExchange) head.push_back(relaxed);
+    if (op == Op::OpAtomicStore) return spirv::Append(body_, op, Operands(inst, head, 1));
+    Define(inst, op, Operands(inst, head, 1));
+  }
+
+  // Mesa 22.3 deletes a work-group barrier that orders no memory, so each orders local memory.
+  void WriteBarrier(const Inst* inst) {
+    const bool is_subgroup = inst->operands[0]->is(Word(spv::Scope::Subgroup));
+    const Inst* reach = inst->operands[1];
+    const Inst* semantics = inst->operands[2];
+    const bool orders_device =
+        !reach->is_constant() || reach->immediate <= Word(spv::Scope::Device);
+    constexpr uint32_t kGlobal =
+        Word(Semantics::CrossWorkgroupMemory) | Word(Semantics::UniformMemory);
+    const bool orders_global = !semantics->is_constant() || (semantics->immediate & kGlobal) != 0;
+    const spv::Scope scope = is_subgroup ? spv::Scope::Subgroup : spv::Scope::Workgroup;
+    if (is_subgroup) needs_.capabilities.insert(Capability::GroupNonUniform);
+    spirv::Append(
+        body_, Op::OpControlBarrier,
+        {Uint(scope),
+         Uint(orders_device && orders_global && !is_subgroup ? spv::Scope::Device : scope),
+         Uint(kOrdersAll | (orders_global ? Word(Semantics::UniformMemory) : 0))});
+  }
+
+  void WriteSubgroup(const Inst* inst) {
+    const auto [op, variant, cluster_size] = ir::SubgroupOperation::Unpack(inst->immediate);
+    const auto need = [&](Capability capability) { needs_.capabilities.insert(capability); };
+    need(Capability::GroupNonUniform);
+    Words head{Uint(spv::Scope::Subgroup)};
+    if (op == Op::OpGroupNonUniformAll || op == Op::OpGroupNonUniformAny)
+      need(Capability::GroupNonUniformVote);
+    if (op == Op::OpGroupNonUniformShuffle) need(Capability::GroupNonUniformShuffle);
+    if (op == Op::OpGroupNonUniformBallot || op == Op::OpGroupNonUniformBroadcastFirst) {
+      need(Capability::GroupNonUniformBallot);
+    }
+    if (op == Op::OpGroupNonUniformBallot) {
+      return Define(inst, Op::OpCompositeExtract,
+                    {Emit(op, VectorOf(TypeOf(32), 4), Operands(inst, head)), variant});
+    }
+    if (op >= Op::OpGroupNonUniformIAdd) {
+      need(cluster_size != 0 ? Capability::GroupNonUniformClustered
+                             : Capability::GroupNonUniformArithmetic);
+      needs_.wide_subgroup_types |= inst->bits == 64 && !MakesFloat(inst);
+      head.push_back(variant);
+    }
+    Words operands = Operands(inst, head);
+    if (cluster_size != 0) operands.push_back(Uint(cluster_size));
+    Define(inst, op, std::move(operands));
+  }
+
+  void WriteMarker(const Inst* inst) {
+    Words operands = Operands(inst, {module_.MarkerSet(), static_cast<uint32_t>(inst->immediate)});
+    const bool has_status = forms_[inst->id][0] != 0 || forms_[inst->id][1] != 0;
+    if (has_status) {
+      if (status_ == 0) status_ = module_.Global(needs_, StorageClass::Private, TypeOf(32));
+      spirv::Append(body_, Op::OpStore, {status_, Uint(0)});
+    }
+    if (inst->immediate == Word(Marker::kRecord))
+      operands.insert(operands.begin() + 4, has_status ? status_ : Uint(0));
+    Emit(Op::OpExtInst, output_.VoidType(), std::move(operands));
+    if (has_status) Define(inst, Op::OpLoad, {status_});
+  }
+
+  Id Assemble() {
+    Words signature{function_.result_bits.empty() ? output_.VoidType()
+                                                  : TypeOf(function_.result_bits[0])};
+    for (Value parameter : function_.parameters) signature.push_back(TypeOf(parameter->bits));
+    const Id type = output_.Type(Op::OpTypeFunction, signature);
+    const Id id = output_.NewId();
+    Words& code = output_[spirv::Section::kFunctions];
+    spirv::Append(code, Op::OpFunction, {signature[0], id, 0, type});
+    for (Value parameter : function_.parameters) {
+      spirv::Append(code, Op::OpFunctionParameter, {TypeOf(parameter->bits), Own(parameter)});
+    }
+    spirv::Append(code, Op::OpLabel, {labels_[0]});
+    code.insert(code.end(), variables_.begin(), variables_.end());
+    code.insert(code.end(), body_.begin(), body_.end());
+    spirv::Append(code, Op::OpFunctionEnd, {});
+    return id;
+  }
+
+  ModuleWriter& module_;
+  spirv::Editor& output_;
+  const ir::Function& function_;
+  uint32_t push_constant_size_;
+  Needs& needs_;
+  std::vector<std::array<Id, 2>> forms_;
+  std::vector<Id> labels_;
+  bool synchronizes_;
+  std::unordered_map<const ir::Variable*, Id> arrays_;
+  Id push_constants_ = 0;
+  Id status_ = 0;
+  Words variables_;
+  Words body_;
+};
+
+}  // namespace
+
+Id WriteFunction(ModuleWriter& module, const ir::Function& function, uint32_t push_constant_size,
+                 Needs& needs) {
+  return FunctionWriter(module, function, push_constant_size, needs).Write();
+}
+
+}  // namespace clprintf2vk::writer

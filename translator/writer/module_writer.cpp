@@ -1,0 +1,181 @@
+#include <algorithm>
+
+#include "translator/ir/launch.h"
+#include "translator/printf/record.h"
+#include "translator/spirv/features.h"
+#include "translator/writer/writer.h"
+
+namespace clprintf2vk::writer {
+namespace {
+
+using spirv::Append;
+using spirv::Section;
+using spirv::Word;
+using spv::Capability;
+using spv::Op;
+
+constexpr Capability kBaseCapabilities[] = {
+    Capability::Shader,
+    Capability::Int64,
+    Capability::PhysicalStorageBufferAddresses,
+    Capability::VulkanMemoryModel,
+    Capability::VulkanMemoryModelDeviceScope,
+    Capability::SignedZeroInfNanPreserve,
+};
+
+void MeasureLocalMemory(const ir::Function& function, Kernel& kernel) {
+  const uint32_t items = ir::LaunchConstantId(function.module, LaunchConstant::Kind::kGroupItems);
+  std::set<const ir::Variable*> seen;
+  function.ForEachInst([&](const ir::Inst* inst) {
+    const ir::Variable* array = inst->variable;
+    if (array == nullptr || array->space != ir::Space::kLocal || !seen.insert(array).second) return;
+    kernel.local_memory_size += array->size;
+    for (const ir::Variable::DynamicSize& part : array->dynamic_sizes) {
+      if (part.spec_id == items) kernel.local_memory_per_item += part.scale;
+    }
+  });
+}
+
+}  // namespace
+
+ModuleWriter::ModuleWriter(const ir::Module& module, spirv::Editor& output)
+    : module_(module), output_(output) {
+  Append(output_[Section::kMemoryModel], Op::OpMemoryModel,
+         {Word(spv::AddressingModel::PhysicalStorageBuffer64), Word(spv::MemoryModel::Vulkan)});
+  const Id items =
+      SpecConstant(ir::LaunchConstantId(module, LaunchConstant::Kind::kGroupItems), 32);
+  const Id type = output_.Type(Op::OpTypeVector, {BitsType(32), 3});
+  const Id one = Uint(1);
+  const Id size = output_.NewId();
+  Append(output_[Section::kGlobals], Op::OpSpecConstantComposite, {type, size, items, one, one});
+  output_.Decorate(size, spv::Decoration::BuiltIn, {Word(spv::BuiltIn::WorkgroupSize)});
+}
+
+void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
+  Needs needs{.capabilities = {std::begin(kBaseCapabilities), std::end(kBaseCapabilities)}};
+  const Id id = WriteFunction(*this, function, kernel.push_constant_size, needs);
+
+  spirv::Words entry{Word(spv::ExecutionModel::GLCompute), id};
+  spirv::AppendString(entry, kernel.name);
+  entry.insert(entry.end(), needs.globals.begin(), needs.globals.end());
+  Append(output_[Section::kEntryPoints], Op::OpEntryPoint, entry);
+  spirv::Words& modes = output_[Section::kExecutionModes];
+  Append(modes, Op::OpExecutionMode, {id, Word(spv::ExecutionMode::LocalSize), 1, 1, 1});
+  Append(modes, Op::OpExecutionMode, {id, Word(spv::ExecutionMode::SignedZeroInfNanPreserve), 32});
+  if (needs.capabilities.contains(Capability::Float64)) {
+    Append(modes, Op::OpExecutionMode,
+           {id, Word(spv::ExecutionMode::SignedZeroInfNanPreserve), 64});
+  }
+
+  const std::vector<Capability> capabilities(needs.capabilities.begin(), needs.capabilities.end());
+  for (const Capability capability : capabilities) output_.Capability(capability);
+  kernel.features = spirv::RequiredFeatures(capabilities);
+  if (needs.wide_subgroup_types) kernel.features.emplace_back("shaderSubgroupExtendedTypes");
+  MeasureLocalMemory(function, kernel);
+}
+
+Id ModuleWriter::BitsType(unsigned bits) {
+  Id& type = bits_types_[bits];
+  if (type == 0) type = bits == 1 ? output_.BoolType() : output_.UintType(bits);
+  return type;
+}
+
+Id ModuleWriter::FloatType(unsigned bits) {
+  Id& type = float_types_[bits];
+  if (type == 0) type = output_.FloatType(bits);
+  return type;
+}
+
+Id ModuleWriter::GlslSet() {
+  if (glsl_set_ == 0) glsl_set_ = output_.Import("GLSL.std.450");
+  return glsl_set_;
+}
+
+Id ModuleWriter::MarkerSet() {
+  if (marker_set_ == 0) marker_set_ = output_.Import(kMarkerSet);
+  return marker_set_;
+}
+
+Id ModuleWriter::SpecOp(Op op, Id type, std::initializer_list<Id> operands) {
+  spirv::Words words{type, output_.NewId(), Word(op)};
+  for (const Id operand : operands) words.push_back(operand);
+  Append(output_[Section::kGlobals], Op::OpSpecConstantOp, words);
+  return words[1];
+}
+
+Id ModuleWriter::ArrayType(const ir::Variable& array) {
+  const Id word = BitsType(32);
+  const auto fixed = static_cast<uint32_t>(array.size / array.element_size);
+  Id length = Uint(array.dynamic_sizes.empty() ? std::max(fixed, 1U) : fixed);
+  for (const ir::Variable::DynamicSize& part : array.dynamic_sizes) {
+    constexpr uint32_t kAlign = ir::Variable::kDynamicAlign;
+    Id size = SpecConstant(part.spec_id, 32);
+    if (part.scale != 1) size = SpecOp(Op::OpIMul, word, {size, Uint(part.scale)});
+    size = SpecOp(Op::OpUDiv, word,
+                  {SpecOp(Op::OpIAdd, word, {size, Uint(kAlign - 1)}), Uint(kAlign)});
+    size = SpecOp(Op::OpIMul, word, {size, Uint(kAlign / array.element_size)});
+    length = SpecOp(Op::OpIAdd, word, {length, size});
+  }
+  if (fixed == 0 && !array.dynamic_sizes.empty()) {
+    const Id is_empty = SpecOp(Op::OpIEqual, BitsType(1), {length, Uint(0)});
+    length = SpecOp(Op::OpSelect, word, {is_empty, Uint(1), length});
+  }
+  return output_.Type(Op::OpTypeArray, {BitsType(8 * array.element_size), length});
+}
+
+Id ModuleWriter::SpecConstant(uint32_t spec_id, unsigned bits) {
+  Id& id = spec_constants_[spec_id];
+  if (id != 0) return id;
+  const auto given = module_.spec_defaults.find(spec_id);
+  const bool is_switch =
+      spec_id == ir::LaunchConstantId(module_, LaunchConstant::Kind::kDeviceFusesFma);
+  const uint64_t value = given != module_.spec_defaults.end() ? given->second : is_switch ? 0 : 1;
+  spirv::Words words{BitsType(bits), id = output_.NewId(), static_cast<uint32_t>(value)};
+  if (bits == 64) words.push_back(static_cast<uint32_t>(value >> 32));
+  Append(output_[Section::kGlobals], Op::OpSpecConstant, words);
+  output_.Decorate(id, spv::Decoration::SpecId, {spec_id});
+  return id;
+}
+
+Id ModuleWriter::Global(Needs& needs, spv::StorageClass storage, Id type, Id initializer) {
+  spirv::Words words{output_.PointerType(storage, type), output_.NewId(), Word(storage)};
+  if (initializer != 0) words.push_back(initializer);
+  Append(output_[Section::kGlobals], Op::OpVariable, words);
+  needs.globals.insert(words[1]);
+  return words[1];
+}
+
+Id ModuleWriter::Builtin(Needs& needs, spv::BuiltIn builtin, Id type) {
+  Id& id = builtins_[builtin];
+  if (id == 0) {
+    id = Global(needs, spv::StorageClass::Input, type);
+    output_.Decorate(id, spv::Decoration::BuiltIn, {Word(builtin)});
+  }
+  needs.globals.insert(id);
+  return id;
+}
+
+Id ModuleWriter::PushConstants(Needs& needs, uint32_t size) {
+  Id& block = push_constant_types_[size];
+  if (block == 0) {
+    const Id length = Uint(size / 4);
+    const Id words = output_.NewId();
+    block = output_.NewId();
+    Append(output_[Section::kGlobals], Op::OpTypeArray, {words, BitsType(32), length});
+    Append(output_[Section::kGlobals], Op::OpTypeStruct, {block, words});
+    output_.Decorate(words, spv::Decoration::ArrayStride, {4});
+    output_.Decorate(block, spv::Decoration::Block);
+    Append(output_[Section::kDecorations], Op::OpMemberDecorate,
+           {block, 0, Word(spv::Decoration::Offset), 0});
+  }
+  return Global(needs, spv::StorageClass::PushConstant, block);
+}
+
+Id ModuleWriter::Callee(Needs& needs, const ir::Function& function) {
+  auto& [id, own] = callees_[&function];
+  if (id == 0) id = WriteFunction(*this, function, 0, own);
+  needs.capabilities.insert(own.capabilities.begin(), own.capabilities.end());
+  return id;
+}
+
+}  // namespace clprintf2vk::writer
