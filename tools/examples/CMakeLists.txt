@@ -1,0 +1,9 @@
+add_executable(example-run-kernel run_kernel.cpp)
+target_link_libraries(example-run-kernel PRIVATE clprintf2vk::runner)
+
+add_executable(example-own-device own_device.cpp)
+target_link_libraries(example-own-device PRIVATE clprintf2vk::translator Vulkan::Vulkan)
+
+foreach(example example-run-kernel example-own-device)
+  clprintf2vk_configure_target(${example})
+endforeach()
