@@ -36,34 +36,44 @@ Extent PickLocalSize(const Extent& global) {
   return Volume(larger) > Volume(local) ? larger : local;
 }
 
-const LaunchConstant* FindSizeConstant(const Kernel& kernel, size_t dimension) {
-  const auto found = std::ranges::find_if(kernel.launch_constants, [&](const auto& constant) {
-    return constant.kind == LaunchConstant::Kind::kLocalSize && constant.dimension == dimension;
-  });
-  return kernel.is_shader && found != kernel.launch_constants.end() ? &*found : nullptr;
-}
-
-Extent ResolveLocalSize(const Kernel& kernel, const Launch& launch, const Extent& global,
-                        const RunOptions& options) {
-  const bool given = !launch.local.empty();
-  if (!kernel.required_local_size && !kernel.is_shader) {
-    return given ? Padded(launch.local, 1) : PickLocalSize(global);
-  }
-  const auto required = kernel.required_local_size.value_or(std::array<uint32_t, 3>{1, 1, 1});
-  Extent local{required[0], required[1], required[2]};
-  for (size_t i = 0; i < local.size(); ++i) {
-    const LaunchConstant* constant = FindSizeConstant(kernel, i);
-    if (constant == nullptr) continue;
-    const auto value = options.spec_values.find(constant->spec_id);
-    if (value != options.spec_values.end()) {
-      local[i] = value->second;
-    } else if (given) {
+/// A shader's group is 1 in each dimension that has no specialization constant. Elsewhere a size
+/// comes from the constant's given value, the launch, the constant's default or our own choice.
+Extent ShaderLocalSize(const Program& program, const Launch& launch, const Extent& global,
+                       const RunOptions& options) {
+  const std::vector<SpecConstant>& defaults = program.translation().reflection.spec_constants;
+  Extent local{1, 1, 1};
+  Extent free_range{1, 1, 1};
+  for (const LaunchConstant& constant : program.kernel().launch_constants) {
+    const size_t i = constant.dimension;
+    const auto declared = std::ranges::find(defaults, constant.spec_id, &SpecConstant::id);
+    if (options.spec_values.contains(constant.spec_id)) {
+      local[i] = options.spec_values.at(constant.spec_id);
+    } else if (!launch.local.empty()) {
       local[i] = Padded(launch.local, 1)[i];
+    } else if (declared != defaults.end() && declared->value > 1) {
+      local[i] = declared->value;
+    } else {
+      free_range[i] = global[i];
     }
   }
-  if (given && Padded(launch.local, 1) != local) {
+  return Volume(local) == 1 ? LargestDividingGroup(free_range, kPreferredGroupItems) : local;
+}
+
+Extent ResolveLocalSize(const Program& program, const Launch& launch, const Extent& global,
+                        const RunOptions& options) {
+  const Kernel& kernel = program.kernel();
+  const Extent given = Padded(launch.local, 1);
+  Extent local = given;
+  if (kernel.required_local_size) {
+    std::ranges::copy(*kernel.required_local_size, local.begin());
+  } else if (kernel.is_shader) {
+    local = ShaderLocalSize(program, launch, global, options);
+  } else if (launch.local.empty()) {
+    local = PickLocalSize(global);
+  }
+  if (!launch.local.empty() && given != local) {
     Fail("kernel '{}' requires a local size of {}, and the launch asks for {}", kernel.name,
-         ToText(local), ToText(Padded(launch.local, 1)));
+         ToText(local), ToText(given));
   }
   return local;
 }
@@ -108,7 +118,7 @@ std::string ToText(const Extent& extent) {
   return fmt::format("{},{},{}", extent[0], extent[1], extent[2]);
 }
 
-Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions& options) {
+Range ResolveRange(const Program& program, const Launch& launch, const RunOptions& options) {
   const size_t dimensions =
       std::max({launch.global.size(), launch.local.size(), launch.offset.size(), size_t{1}});
   if (dimensions > 3) Fail("a launch has at most 3 dimensions, and this one has {}", dimensions);
@@ -118,7 +128,7 @@ Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions&
   if (std::ranges::count(range.global, 0) != 0) {
     Fail("the global size {} has no work-items", ToText(range.global));
   }
-  range.local = ResolveLocalSize(kernel, launch, range.global, options);
+  range.local = ResolveLocalSize(program, launch, range.global, options);
   if (std::ranges::count(range.local, 0) != 0) {
     Fail("the local size {} has no work-items", ToText(range.local));
   }
@@ -131,7 +141,7 @@ Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions&
       Fail("the global offset {} puts work-item ids beyond 64 bits", ToText(range.offset));
     }
   }
-  if (kernel.is_shader) RoundToWholeGroups(range, options);
+  if (program.kernel().is_shader) RoundToWholeGroups(range, options);
   return range;
 }
 

@@ -69,10 +69,10 @@ class Session {
         given_(arguments),
         output_(output),
         options_(options),
-        range_(ResolveRange(program.kernel(), launch, options)),
         subject_(&subjects_.emplace_back(program)) {
-    ResolveFilter();
     FreezeSpecValues();
+    range_ = ResolveRange(subject_->program, launch, options);
+    ResolveFilter();
   }
 
   RunResult Run() {
@@ -128,16 +128,12 @@ class Session {
   /// A constant that sizes an array or initializes a variable can change only in translation.
   void FreezeSpecValues() {
     const std::vector<SpecConstant>& constants = program().translation().reflection.spec_constants;
-    const std::vector<LaunchConstant>& sizes = program().kernel().launch_constants;
     bool stale = false;
     for (const auto& [id, bits] : options_.spec_values) {
       const auto constant = std::ranges::find(constants, id, &SpecConstant::id);
-      if (constant == constants.end()) {
-        if (program().kernel().is_shader &&
-            std::ranges::count(sizes, id, &LaunchConstant::spec_id) != 0)
-          continue;
-        Fail("the module has no specialization constant {}", id);
-      }
+      if (constant == constants.end()) Fail("the module has no specialization constant {}", id);
+      // Any of a shader's constants may decide its group size or the size of its shared memory.
+      stale |= program().kernel().is_shader && program().has_original();
       if (!constant->frozen || constant->value == bits) continue;
       if (!program().has_original()) {
         Fail(

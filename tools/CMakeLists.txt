@@ -20,5 +20,6 @@ clprintf2vk_add_program(clprintf2vk)
 clprintf2vk_add_program(vk-run clprintf2vk_runner)
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench)
   add_subdirectory(examples)
 endif()

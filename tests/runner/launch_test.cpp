@@ -103,7 +103,7 @@ TEST(Launch, RefusesWithTheLimitAndTheRequest) {
 TEST(Launch, RoundsAShaderUpToWholeGroupsAndSaysSo) {
   const Module shader = GlslModule(R"(#version 450
     #extension GL_EXT_debug_printf : require
-    layout(local_size_x = 2, local_size_y_id = 3) in;
+    layout(local_size_x = 2, local_size_x_id = 2, local_size_y_id = 3) in;
     layout(constant_id = 7) const int kBase = 1;
     void main() { debugPrintfEXT("%d ", kBase + int(gl_LocalInvocationIndex)); })");
   std::string warnings;

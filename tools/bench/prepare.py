@@ -1,0 +1,52 @@
+"""Fills a folder with all that the benchmark runs, so that it can be copied to another machine."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import workloads
+
+HERE = Path(__file__).resolve().parent
+PROGRAMS = ["clprintf2vk", "vk-run", "bench-library", "bench-stock-layer", "bench-opencl"]
+
+ENDS_SOURCE = """kernel void ends(global const float* values, uint count) {
+  printf("%g %g\\n", values[0], values[count - 1]);
+}
+"""
+
+
+def compile_opencl(folder: Path, name: str, source: str, level: str = "2") -> None:
+    """Writes NAME.cl and NAME-OLEVEL.spv, unless they are already up to date."""
+    text, module = folder / f"{name}.cl", folder / f"{name}-O{level}.spv"
+    if not text.exists() or text.read_text() != source:
+        text.write_text(source)
+    if module.exists() and module.stat().st_mtime > text.stat().st_mtime:
+        return
+    bitcode = subprocess.run(
+        ["clang-15", "-target", "spir64", "-cl-std=CL1.2", f"-O{level}", "-w", "-emit-llvm", "-c",
+         "-Xclang", "-no-opaque-pointers", text, "-o", "-"], check=True, stdout=subprocess.PIPE)
+    subprocess.run(["llvm-spirv-15", "-o", module], input=bitcode.stdout, check=True)
+
+
+def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
+    subprocess.run(["cmake", "--build", build, "--target", "bench-programs"], check=True,
+                   stdout=subprocess.DEVNULL)
+    (folder / "corpus").mkdir(parents=True, exist_ok=True)
+    programs = [build / "bin" / name for name in PROGRAMS if (build / "bin" / name).exists()]
+    for file in [*programs, *HERE.glob("*.py"), HERE / "kernels/flood.cu"]:
+        shutil.copy(file, folder)
+    for module in (module for root in corpus for module in root.rglob("*.spv")):
+        shutil.copy(module, folder / "corpus" / f"{module.parent.name}-{module.name}")
+
+    for shader in HERE.glob("kernels/*.comp"):
+        subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.2", shader, "-o",
+                        folder / f"{shader.stem}-glsl.spv"], check=True)
+    for kernel in HERE.glob("kernels/*.cl"):
+        for level in "02":
+            compile_opencl(folder, kernel.stem, kernel.read_text(), level)
+    for name, flood in workloads.FLOODS.items():
+        compile_opencl(folder, name, flood.source())
+    compile_opencl(folder, "large", workloads.large_printing_source())
+    compile_opencl(folder, "ends", ENDS_SOURCE)
+    for megabytes in (1, 10):
+        compile_opencl(folder, f"many{megabytes}", workloads.many_kernels_source(megabytes), "0")
