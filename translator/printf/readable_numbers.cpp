@@ -163,11 +163,15 @@ Alternatives ReadableNumber::Show(std::span<const CodeValue> words, bool may_bra
 
 Alternatives ReadableNumber::ShowInRanges(CodeValue value) const {
   CodeBuilder& code = *value.code;
+  // lavapipe 22.3 gets a signed comparison of a sign-extended 32-bit value with a constant wrong,
+  // so signed values are offset and compared without a sign.
+  const uint64_t offset = spelling_.IsSigned() ? uint64_t{1} << (value.bits - 1) : 0;
   CodeValue magnitude = value;
+  CodeValue ordered = value;
   if (spelling_.IsSigned()) {
-    const CodeValue zero = value.Like(0);
-    const CodeValue negated = zero - value;
-    magnitude = value.Compare(Op::OpSLessThan, zero).Select(negated, value);
+    ordered = value + offset;
+    const CodeValue negated = value.Like(0) - value;
+    magnitude = (ordered < offset).Select(negated, value);
   }
   const char letter = BaseOf(spelling_) == 10   ? 'u'
                       : spelling_.letter == 'p' ? 'x'
@@ -192,11 +196,9 @@ Alternatives ReadableNumber::ShowInRanges(CodeValue value) const {
     if (ranges_.size() == 1) break;
 
     const CodeValue index = code.Constant(result.texts.size() - 1);
-    const Op at_least = spelling_.IsSigned() ? Op::OpSGreaterThanEqual : Op::OpUGreaterThanEqual;
-    result.selector =
-        result.texts.size() == 1
-            ? index
-            : value.Compare(at_least, value.Like(range.lowest)).Select(index, result.selector);
+    result.selector = result.texts.size() == 1
+                          ? index
+                          : (ordered < range.lowest + offset).Select(result.selector, index);
   }
   return result;
 }

@@ -76,7 +76,7 @@ class ShaderMarker {
   void Accept(const Instruction& entry_point) {
     if (entry_point[1] != Word(spv::ExecutionModel::GLCompute)) Fail("it is not a compute shader");
     const std::vector<Id> functions = index_.CallTree(entry_point[2]);
-    Kernel kernel = ReflectEntryPoint(index_, entry_point, functions, options_);
+    Kernel kernel = ReflectEntryPoint(index_, entry_point, functions);
     for (const Id function : functions) {
       if (!owners_.contains(function)) ReadCalls(index_.functions().at(function));
     }

@@ -38,8 +38,7 @@ std::optional<Field> ScalarField(const Instruction& type) {
 
 class EntryReflector {
  public:
-  EntryReflector(const ShaderIndex& module, const TranslateOptions& options)
-      : module_(module), options_(options) {}
+  explicit EntryReflector(const ShaderIndex& module) : module_(module) {}
 
   Kernel Reflect(const Instruction& entry_point, std::span<const Id> functions) {
     kernel_.name = entry_point.String(3);
@@ -266,34 +265,29 @@ class EntryReflector {
     } else {
       ReflectLocalSizeConstants(constants);
     }
+    if (std::ranges::count(*kernel_.required_local_size, 0U) > 0) Fail("its work-group is empty");
   }
 
-  /// The host may choose the size if each dimension is 1 or has a specialization constant of its
-  /// own that the user has not set.
+  /// The required size holds the defaults of dimensions that the host may choose.
   void ReflectLocalSizeConstants(std::span<const Id> constants) {
-    std::array<uint32_t, 3> size{};
+    std::array<uint32_t, 3>& size = kernel_.required_local_size.emplace();
     std::set<uint32_t> spec_ids;
-    bool is_fixed = false;
+    bool are_independent = true;
     for (uint32_t dimension = 0; dimension < 3; ++dimension) {
-      const std::optional<uint64_t> value = module_.ValueOf(constants[dimension]);
+      const Id constant = constants[dimension];
+      const std::optional<uint64_t> value = module_.ValueOf(constant);
       if (!value) Fail("its work-group size is an expression that cannot be worked out");
       size[dimension] = static_cast<uint32_t>(*value);
-      if (const auto id = module_.Decoration(constants[dimension], Decoration::SpecId)) {
-        is_fixed |= options_.spec_values.contains(*id) || !spec_ids.insert(*id).second;
+      are_independent &= module_.Definition(constant).op() != Op::OpSpecConstantOp;
+      if (const auto id = module_.Decoration(constant, Decoration::SpecId)) {
+        are_independent &= spec_ids.insert(*id).second;
         kernel_.launch_constants.push_back({LaunchConstant::Kind::kLocalSize, dimension, *id});
-      } else {
-        is_fixed |=
-            *value != 1 || module_.Definition(constants[dimension]).op() == Op::OpSpecConstantOp;
       }
     }
-    if (is_fixed || spec_ids.empty()) {
-      kernel_.launch_constants.clear();
-      kernel_.required_local_size = size;
-    }
+    if (!are_independent) kernel_.launch_constants.clear();
   }
 
   const ShaderIndex& module_;
-  const TranslateOptions& options_;
   Kernel kernel_;
   std::unordered_map<Id, uint64_t> sizes_;
   size_t push_constant_parts_ = 0;
@@ -302,8 +296,8 @@ class EntryReflector {
 }  // namespace
 
 Kernel ReflectEntryPoint(const ShaderIndex& module, const Instruction& entry_point,
-                         std::span<const Id> functions, const TranslateOptions& options) {
-  return EntryReflector(module, options).Reflect(entry_point, functions);
+                         std::span<const Id> functions) {
+  return EntryReflector(module).Reflect(entry_point, functions);
 }
 
 std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "clprintf2vk/translate.h"
+#include "clprintf2vk/reflection.h"
 #include "translator/shader/shader_index.h"
 
 namespace clprintf2vk {
@@ -13,7 +13,7 @@ namespace clprintf2vk {
 ///
 /// Throws Error if it uses an image, a sampler or another resource that no argument can supply.
 Kernel ReflectEntryPoint(const ShaderIndex& module, const spirv::Instruction& entry_point,
-                         std::span<const spirv::Id> functions, const TranslateOptions& options);
+                         std::span<const spirv::Id> functions);
 
 std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module);
 
