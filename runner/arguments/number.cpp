@@ -1,7 +1,5 @@
 #include "runner/arguments/number.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -99,11 +97,11 @@ Number ParseFloat(const Spelling& spelling, NumberType type) {
   const std::string_view digits = spelling.digits;
   if (digits.empty() || digits[0] == '-') return {0, kNotANumber};
   Float value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] =
-      std::from_chars(digits.data(), end, value,
-                      spelling.hex ? std::chars_format::hex : std::chars_format::general);
-  const bool has_c_suffix = stop == end - 1 && stop != digits.data() && (*stop | 0x20) == 'f';
+  const char* begin = digits.data();
+  const char* end = begin + digits.size();
+  const auto [stop, error] = std::from_chars(
+      begin, end, value, spelling.hex ? std::chars_format::hex : std::chars_format::general);
+  const bool has_c_suffix = stop == end - 1 && stop != begin && (*stop | 0x20) == 'f';
   if (stop != end && !has_c_suffix) return {0, kNotANumber};
   if (error != std::errc()) return {0, kOutOfRange};
   return FromDouble(spelling.negative ? -value : value, type);
@@ -140,11 +138,10 @@ Number ParseWholeDecimal(const Spelling& spelling, NumberType type) {
 }
 
 Number ParseInteger(const Spelling& spelling, NumberType type) {
-  const char* end = spelling.digits.data() + spelling.digits.size();
+  const char* begin = spelling.digits.data();
+  const char* end = begin + spelling.digits.size();
   uint64_t magnitude = 0;
-  const auto [stop, error] = spelling.hex
-                                 ? std::from_chars(spelling.digits.data(), end, magnitude, 16)
-                                 : std::from_chars(spelling.digits.data(), end, magnitude);
+  const auto [stop, error] = std::from_chars(begin, end, magnitude, spelling.hex ? 16 : 10);
   if (stop == end && error != std::errc::invalid_argument) {
     if (error != std::errc()) return {0, kOutOfRange};
     if (spelling.hex && type.kind == kSigned) type.kind = kSignless;
@@ -189,10 +186,6 @@ std::optional<uint64_t> ScaleExactly(uint64_t significand, int64_t exponent, uin
   constexpr uint32_t kDroppedBits = 29;
   if ((bits & Mask(kDroppedBits)) == uint64_t{1} << (kDroppedBits - 1)) return std::nullopt;
   return std::bit_cast<uint32_t>(static_cast<float>(value));
-}
-
-bool IsWord(std::string_view text, std::string_view word) {
-  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
 }
 
 template <typename... Args>
@@ -241,8 +234,8 @@ Number ParseNumber(std::string_view text, NumberType type) {
                         : type.bits == 32   ? ParseFloat<float>(spelling, type)
                                             : ParseFloat<double>(spelling, type);
   if (number.problem != kNotANumber) return number;
-  if (IsWord(text, "true")) return FromDouble(1, type);
-  if (IsWord(text, "false")) return FromDouble(0, type);
+  if (EqualsInAnyCase(text, "true")) return FromDouble(1, type);
+  if (EqualsInAnyCase(text, "false")) return FromDouble(0, type);
   return number;
 }
 
@@ -319,6 +312,10 @@ void AppendNumber(std::string& text, uint64_t bits, NumberType type) {
   if (type.bits == 16) return AppendHalf(text, bits);
   if (type.bits == 32) return AppendChars(text, std::bit_cast<float>(static_cast<uint32_t>(bits)));
   AppendChars(text, std::bit_cast<double>(bits));
+}
+
+bool EqualsInAnyCase(std::string_view text, std::string_view lower_case) {
+  return std::ranges::equal(text, lower_case, {}, [](unsigned char c) { return std::tolower(c); });
 }
 
 std::string Quoted(std::string_view text) {

@@ -63,6 +63,8 @@ uint64_t RequireNumber(std::string_view text, NumberType type);
 /// Appends a short text that reads back as the same value. A NaN keeps only its sign.
 void AppendNumber(std::string& text, uint64_t bits, NumberType type);
 
+bool EqualsInAnyCase(std::string_view text, std::string_view lower_case);
+
 /// The user's text in quotes for a message: cut if it is long, with control characters escaped.
 std::string Quoted(std::string_view text);
 

@@ -1,7 +1,5 @@
 #include "runner/arguments/text_table.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -81,9 +79,7 @@ void SplitCells(std::string_view line, uint8_t separators, Cells& cells) {
 
 bool IsMissingValue(std::string_view cell) {
   for (const std::string_view mark : {"na", "n/a", "null", "none", "-", "?", "."}) {
-    if (cell.size() == mark.size() && strncasecmp(cell.data(), mark.data(), mark.size()) == 0) {
-      return true;
-    }
+    if (EqualsInAnyCase(cell, mark)) return true;
   }
   // A spreadsheet's errors, such as #N/A, #NAME? and #DIV/0!.
   return cell.starts_with("#N/A") || (cell.starts_with('#') && cell.find(' ') == kNowhere &&

@@ -168,8 +168,7 @@ TEST_F(DataFileTest, ReadsTextAsPeopleSaveIt) {
            "x  y\n---  ---\n1.5  2\n-3  1000\n\x1A",
            "1.5\u00A0,+2\n\u22123,1.0e+03\n",
            "1.5,2\n\uFEFF-3,1000\n",
-           "Gr\xF6\xDF"
-           "e\n1.5\n2\n-3\n1000\n",
+           "Gr\366\337e\n1.5\n2\n-3\n1000\n",
        }) {
     EXPECT_THAT(Values<float>(Read("a.CSV", text, "f32")), ElementsAre(1.5, 2, -3, 1000)) << text;
   }

@@ -44,8 +44,8 @@ class Parser {
 
   void StartGroup(const std::string& title) { app_.option_defaults()->group(title); }
 
-  CLI::Option* Flag(const char* name, bool& flag, const char* help) {
-    return app_.add_flag_callback(name, [&flag] { flag = true; }, help);
+  void Flag(const char* name, bool& flag, const char* help) {
+    app_.add_flag_callback(name, [&flag] { flag = true; }, help);
   }
 
   /// A later occurrence replaces an earlier one.
@@ -147,12 +147,12 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   parser.Flag("--list", command.list, "Show the kernels, their parameters and how to run them");
 
   parser.StartGroup("Launch");
-  CLI::Option* global = parser.Value("--global", kTriple, command.global, "Work-items in all (1)");
-  CLI::Option* local = parser.Value("--local", kTriple, command.local, "Work-items in a group");
+  parser.Value("--global", kTriple, command.global, "Work-items in all (1)");
+  parser.Value("--local", kTriple, command.local, "Work-items in a group");
   parser.Value("--offset", kTriple, command.offset, "The first global id");
-  parser.Value("--grid", kTriple, command.grid, "Blocks, as in CUDA")->excludes(global);
+  parser.Value("--grid", kTriple, command.grid, "Blocks, as in CUDA");
   std::optional<std::string> block;
-  parser.Value("--block", kTriple, block, "Threads in a block, as in CUDA")->excludes(local);
+  parser.Value("--block", kTriple, block, "Threads in a block, as in CUDA");
   parser.List("--arg", "VALUE", command.arguments, "The next argument, in a form shown below");
 
   parser.StartGroup("Output");
@@ -182,6 +182,8 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
 
   if (command.input.path.empty() && !command.list_devices) parser.Refuse("name the module to run");
+  if (command.grid && command.global) parser.Refuse("give --global or --grid, and not both");
+  if (block && command.local) parser.Refuse("give --local or --block, and not both");
   if (block) command.local = block;
   if (block && !command.global && !command.grid) command.grid = "1";
   return command;

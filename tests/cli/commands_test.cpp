@@ -1,0 +1,323 @@
+#include <gmock/gmock.h>
+
+#include "tests/cli/sandbox.h"
+
+namespace clprintf2vk {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kAdd = R"(kernel void add(int n, global float* x) {
+  x[get_global_id(0)] += n;
+})";
+
+constexpr const char* kIds = R"(kernel void ids() {
+  printf("%d,%d in %d\n", (int)get_global_id(0), (int)get_global_id(1), (int)get_local_size(0));
+})";
+
+constexpr const char* kOneRecursive =
+    R"(int walk(int n) { return n < 2 ? 1 : walk(n - 1) + walk(n - 2); }
+kernel void bad(int n) { printf("%d\n", walk(n)); }
+#ifndef ALONE
+kernel void good() { printf("good\n"); }
+#endif)";
+
+class CommandTest : public testing::Test {
+ protected:
+  CommandTest() {
+    sandbox.Write("add.cl", kAdd);
+    sandbox.Write("ids.cl", kIds);
+    fs::create_directory_symlink(SourceFolder() / "tests/corpus/modules", sandbox / "corpus");
+  }
+
+  /// The standard output of a script that must succeed and say nothing else.
+  std::string Output(const std::string& script) const {
+    const Subprocess::Result result = sandbox.Run("set -e\n" + script);
+    EXPECT_EQ(result.status, 0) << script;
+    EXPECT_EQ(result.errors, "") << script;
+    return result.output;
+  }
+
+  /// The standard error of a script that must end with `status` and write no `out` file.
+  std::string Errors(int status, const std::string& script) const {
+    const Subprocess::Result result = sandbox.Run(script);
+    EXPECT_EQ(result.status, status) << script << "\n" << result.errors;
+    EXPECT_THAT(result.errors, Not(HasSubstr("internal error"))) << script;
+    if (status != 0) {
+      EXPECT_EQ(sandbox.Run("ls -A | grep -E '^(out|[.])'").output, "") << script;
+    }
+    return result.errors;
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(CommandTest, HelpAndVersionGoToStandardOutput) {
+  for (const std::string program : {"vk-run", "clprintf2vk"}) {
+    EXPECT_THAT(Output(program + " --help"), HasSubstr("Examples:\n  " + program));
+    EXPECT_THAT(Output(program + " --version"), testing::StartsWith(program + " "));
+  }
+}
+
+TEST_F(CommandTest, AWrongCommandLineIsStatusTwo) {
+  for (const char* script : {
+           "vk-run",
+           "vk-run ids.cl --bogus",
+           "vk-run ids.cl --global",
+           "vk-run ids.cl --global 0",
+           "vk-run ids.cl --global 1,2,3,4",
+           "vk-run ids.cl --global -1",
+           "vk-run ids.cl --grid 2",
+           "vk-run ids.cl --grid 2 --global 2",
+           "vk-run ids.cl --timeout nan",
+           "vk-run ids.cl --transport post",
+           "vk-run ids.cl --print 0",
+           "vk-run ids.cl --spec 1=2",
+           "vk-run add.cl --arg 1 --arg 'f32[1]' --save 0=out",
+           "clprintf2vk ids.cl",
+           "clprintf2vk ids.cl -o ./ids.cl",
+           "clprintf2vk ids.cl -o out --reflect ./out",
+       }) {
+    EXPECT_THAT(Errors(2, script), HasSubstr(": error: "));
+  }
+}
+
+TEST_F(CommandTest, WrongArgumentsShowTheSignature) {
+  const auto signature = HasSubstr("add(int n, global float* x)");
+  EXPECT_THAT(Errors(2, "vk-run add.cl --arg 1"), AllOf(HasSubstr("takes 2 arguments"), signature));
+  EXPECT_THAT(Errors(2, "vk-run add.cl --arg 1 --arg 2"),
+              AllOf(HasSubstr("argument 1 (x)"), signature));
+  EXPECT_THAT(Errors(1, "vk-run add.cl --arg 1 --arg @gone.npy"),
+              HasSubstr("cannot read gone.npy"));
+}
+
+TEST_F(CommandTest, ValuesMayStartWithADash) {
+  EXPECT_EQ(Output("vk-run --arg -3 --arg 'f32[]=-inf,1' add.cl --global=2 --print=x"),
+            "-inf\n-2\n");
+}
+
+TEST_F(CommandTest, DataGoesInAndOutInEachFormat) {
+  sandbox.Write("in.csv", "\uFEFFx\r\n0.5\r\n1E3\r\n");
+  EXPECT_EQ(Output(R"(
+    vk-run add.cl --global 2 --arg 1 --arg 'f32[]=@in.csv' --save 1=a.npy
+    vk-run add.cl --global 2 --arg 1 --arg @a.npy --save 1=b.bin
+    vk-run add.cl --global 2 --arg 1 --arg 'f32[]=@b.bin' --save 1=c.txt --print 1 --json
+    cat c.txt)"),
+            "{\"argument\":1,\"type\":\"f32\",\"values\":[3.5,1003]}\n3.5\n1003\n");
+}
+
+TEST_F(CommandTest, AStructsBuffersCanBePrinted) {
+  sandbox.Write("k.cl", R"(typedef struct { global int* from; char by; global int* to; } Job;
+    kernel void k(Job job) { *job.to = *job.from * job.by; printf("no newline"); })");
+  EXPECT_EQ(Output("vk-run k.cl --arg '{(i32[]=6),-7,(i32[1])}' --print 0.1"), "no newline\n-42\n");
+}
+
+TEST_F(CommandTest, RangesAndFiltersReachTheRunner) {
+  EXPECT_EQ(Output("vk-run ids.cl --grid 1,2 --block 2 --sort"),
+            "0,0 in 2\n1,0 in 2\n0,1 in 2\n1,1 in 2\n");
+  EXPECT_THAT(Output("vk-run ids.cl --global 8,8 --local 4,1 --offset 10,20 --only 13,21 --tag"),
+              testing::MatchesRegex("[^\n]*[^/]ids.cl:2[^\n]*13,21 in 4\n"));
+}
+
+TEST_F(CommandTest, TheListedCommandLineRuns) {
+  sandbox.Write("it's a $k.cl", R"(typedef struct { int a; float b; } Pair;
+    kernel void other() {}
+    kernel __attribute__((reqd_work_group_size(2, 1, 1)))
+    void k(Pair pair, int2 v, local int* scratch, global const short* data) {
+      printf("%d %d\n", pair.a + v.y + data[1000], N);
+    })");
+  EXPECT_EQ(Output(R"sh(eval "$(vk-run it*.cl -D 'N=(5)' --list | sed -n 's/^  run: //p')")sh"),
+            "2 5\n2 5\n");
+}
+
+TEST_F(CommandTest, KernelsAreFoundByTheirPlainNames) {
+  std::string text = R"(OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL)";
+  for (const std::string name :
+       {"_ZN4blas5scaleIfEEvv", "_ZN4blas5scaleIdEEvv", "_Z9transposev", "_ZTS4Axpy"}) {
+    text += "\nOpEntryPoint Kernel %main \"" + name + "\"";
+  }
+  sandbox.Write("k.spvasm", text + R"(
+    %void = OpTypeVoid
+    %type = OpTypeFunction %void
+    %main = OpFunction %void None %type
+    %entry = OpLabel
+    OpReturn
+    OpFunctionEnd)");
+  const auto chosen = [&](const std::string& entry) {
+    return Output("vk-run k.spvasm --list --entry '" + entry + "' | grep entry:");
+  };
+  EXPECT_EQ(chosen("transpose"), "  entry: _Z9transposev\n");
+  EXPECT_EQ(chosen("Axpy"), "  entry: _ZTS4Axpy\n");
+  EXPECT_EQ(chosen("blas::scale<double>"), "  entry: _ZN4blas5scaleIdEEvv\n");
+  EXPECT_THAT(Errors(2, "vk-run k.spvasm --entry scale"), HasSubstr("names 2 kernels"));
+  EXPECT_THAT(Errors(2, "vk-run k.spvasm --entry trnaspose"),
+              HasSubstr("did you mean 'transpose'?"));
+  EXPECT_THAT(Errors(2, "vk-run k.spvasm"), HasSubstr("kernel: blas::scale<float>()"));
+}
+
+TEST_F(CommandTest, ARefusedKernelDoesNotStopTheOthers) {
+  sandbox.Write("k.cl", kOneRecursive);
+  EXPECT_THAT(Errors(1, "clprintf2vk k.cl -DALONE -o out"), HasSubstr("recursive"));
+  EXPECT_THAT(Errors(0, "clprintf2vk k.cl -o k.spv"),
+              AllOf(HasSubstr("warning: 'bad'"), HasSubstr("recursive")));
+  EXPECT_EQ(Output("vk-run k.spv --entry good"), "good\n");
+  EXPECT_THAT(Errors(1, "vk-run k.spv --entry bad --arg 1"), HasSubstr("recursive"));
+  EXPECT_THAT(Output("vk-run k.cl --list"), HasSubstr("bad\n  cannot run: "));
+}
+
+TEST_F(CommandTest, TranslatesBetweenStreamsAndToAssembly) {
+  EXPECT_EQ(Output(R"(
+    clprintf2vk ids.cl -o - | vk-run -
+    clprintf2vk ids.cl -o k.spvasm
+    vk-run k.spvasm
+    clprintf2vk - -q -S -o - < corpus/opencl-c/hello-O2.spv | grep -c 'OpEntryPoint GLCompute')"),
+            "0,0 in 1\n0,0 in 1\n1\n");
+}
+
+TEST_F(CommandTest, ListsTheCallsThatAStockLayerCannotShow) {
+  sandbox.Write("k.cl", "kernel void k(int c) {\n  printf(\"%d\\n\", c);\n  printf(\"%c\", c);\n}");
+  EXPECT_THAT(Errors(0, "clprintf2vk k.cl -o k.spv"),
+              AllOf(HasSubstr("k.cl:3: '%c'"), Not(HasSubstr("k.cl:2"))));
+}
+
+TEST_F(CommandTest, SpecializationConstantsTakeTheirOwnType) {
+  sandbox.Write("k.comp", R"(#version 450
+    #extension GL_EXT_debug_printf : require
+    layout(constant_id = 3) const float gain = 1;
+    layout(constant_id = 4) const int bias = 1;
+    void main() { debugPrintfEXT("%.1f %d\n", gain, bias); })");
+  EXPECT_EQ(Output("vk-run k.comp --spec 3=2 --spec bias=-5"), "2.0 -5\n");
+  EXPECT_EQ(Output("clprintf2vk k.comp --spec 3=0.5 -q -o - | vk-run -"), "0.5 1\n");
+  EXPECT_THAT(Errors(2, "vk-run k.comp --spec 4=0.5"), HasSubstr("not a whole number"));
+}
+
+TEST_F(CommandTest, OpenClOptionsAndOddNamesReachClangUntouched) {
+  sandbox.Write("my headers/h.h", "inline int twice(int x) { return 2 * x; }\n");
+  sandbox.Write("-$(touch out); k.cl",
+                "\uFEFF#include \"h.h\"\r\n"
+                "kernel void k() { printf(\"%s %d\\n\", TEXT, twice(__OPENCL_C_VERSION__)); }\r\n");
+  EXPECT_EQ(Output(R"(mkdir tmp; export TMPDIR=$PWD/tmp
+    vk-run -I 'my headers' '-DTEXT="a;b `c`"' -O0 -cl-std=CL1.2 -cl-mad-enable -- -*.cl
+    ls -A tmp; test ! -e out)"),
+            "a;b `c` 240\n");
+}
+
+TEST_F(CommandTest, DoublesHalvesAndGenericPointersNeedNoOption) {
+  sandbox.Write("k.cl", R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    double third(double* x) { return *x / 3; }
+    kernel void k(double x, global half* h) { printf("%.12f %.1f %d\n", third(&x), (float)(*h + *h), sub_group_reduce_add(7)); })");
+  EXPECT_EQ(Output("vk-run k.cl --arg 1 --arg f16[]=1.5"), "0.333333333333 3.0 7\n");
+}
+
+TEST_F(CommandTest, AKernelStillRunsWhenOptimizedCodeHasNoSpirvForm) {
+  // The optimizer turns this test into an intrinsic that llvm-spirv 15 does not know.
+  sandbox.Write("k.cl", R"(kernel void k(ulong a, ulong b, char c, char d) {
+    int sum = c + d;
+    printf("%d %d\n", a != 0 && a * b / a != b, (char)(sum > 127 ? 127 : sum < -128 ? -128 : sum));
+    printf("%d\n", (uint)(c + d + 128) > 255u);
+  })");
+  EXPECT_EQ(Output("vk-run k.cl --arg 0x8000000000000000 --arg 2 --arg 100 --arg 100"),
+            "1 127\n1\n");
+}
+
+TEST_F(CommandTest, GlslTakesDefinesAndIncludes) {
+  sandbox.Write("include/h.glsl", "\uFEFFint twice(int x) { return 2 * x; }\r\n");
+  sandbox.Write("k.comp",
+                "\uFEFF#version 450\r\n#extension GL_EXT_debug_printf : require\r\n"
+                "#include \"h.glsl\"\r\nvoid main() { debugPrintfEXT(\"%d\\n\", twice(N)); }\r\n");
+  EXPECT_THAT(Output("vk-run k.comp -DN=21 -Iinclude --tag"),
+              AllOf(HasSubstr("k.comp:4"), testing::EndsWith("42\n")));
+  EXPECT_EQ(Output("clprintf2vk k.comp -DN=1 -Iinclude -q -o k.spv --depfile -"),
+            "k.spv: k.comp include/h.glsl\n");
+}
+
+TEST_F(CommandTest, CompilerErrorsAreShownAsTheyAre) {
+  sandbox.Write("k.cl", "kernel void k() {\n  nope = 1;\n}");
+  sandbox.Write("k.comp", "#version 450\nvoid main() { nope = 1; }");
+  sandbox.Write("k.spvasm", "OpCapability Kernel\nOpNope");
+  EXPECT_THAT(Errors(1, "vk-run k.cl"),
+              HasSubstr("\nk.cl:2:3: error: use of undeclared identifier"));
+  EXPECT_THAT(Errors(1, "vk-run k.comp"), HasSubstr("k.comp:2: 'nope' : undeclared identifier"));
+  EXPECT_THAT(Errors(1, "vk-run k.spvasm"), HasSubstr("k.spvasm:2:1: error: "));
+  EXPECT_THAT(Errors(1, "PATH=${PATH%%:*} vk-run k.cl"), HasSubstr("no OpenCL C compiler"));
+}
+
+TEST_F(CommandTest, BrokenModulesAreNamedAndLeaveNoOutput) {
+  const std::string whole = Slurp(sandbox / "corpus/opencl-c/hello-O2.spv");
+  sandbox.Write("empty.spv", "");
+  sandbox.Write("text.spv", "hello, world");
+  sandbox.Write("bitcode.spv", "BC\xC0\xDE\x35\x14");
+  sandbox.Write("cut.spv", whole.substr(0, 26));
+  sandbox.Write("half.spv", whole.substr(0, whole.size() / 8 * 4));
+  const char* cases[][2] = {
+      {"empty.spv", "empty"},
+      {"text.spv", "not a SPIR-V module"},
+      {"bitcode.spv", "LLVM bitcode"},
+      {"cut.spv", "truncated"},
+      {"half.spv", "half.spv: error: "},
+      {"gone.spv", "No such file"},
+      {"gone.cl", "No such file"},
+      {"corpus", "Is a directory"},
+      {"/dev/zero", "larger than the limit"},
+  };
+  for (const auto& [file, cause] : cases) {
+    EXPECT_THAT(Errors(1, std::string("clprintf2vk -o out ") + file), HasSubstr(cause));
+    EXPECT_THAT(Errors(1, std::string("vk-run ") + file), HasSubstr(cause));
+  }
+}
+
+TEST_F(CommandTest, OutputFilesAreWholeOrAbsent) {
+  const std::string translate = "clprintf2vk corpus/formats/formats0.spv ";
+  sandbox.Write("kept", "old");
+  EXPECT_THAT(Errors(1, "ulimit -f 1; " + translate + "-o kept"), HasSubstr("cannot write kept"));
+  EXPECT_EQ(Slurp(sandbox / "kept"), "old");
+  EXPECT_THAT(Errors(1, translate + "-o out --reflect gone/r.json"),
+              HasSubstr("cannot write gone/r.json"));
+  EXPECT_THAT(Errors(1, translate + "-o out --reflect /dev/full"), HasSubstr("No space left"));
+  EXPECT_THAT(Errors(1, "vk-run ids.cl > /dev/full"), HasSubstr("No space left"));
+  EXPECT_EQ(Output("ln -s kept link; chmod 600 kept; " + translate +
+                   "-q -o link; cmp link kept; stat -c %a kept"),
+            "600\n");
+}
+
+TEST_F(CommandTest, AClosedPipeIsQuietAndStillSaves) {
+  sandbox.Write("k.cl", "kernel void k(global int* x) { printf(\"a line of text\\n\"); *x = 7; }");
+  EXPECT_EQ(
+      Output("vk-run k.cl --global 100000 --arg i32[1] --save 0=x.txt | head -n 1; cat x.txt"),
+      "a line of text\n7\n");
+}
+
+TEST_F(CommandTest, AnInterruptEndsWithStatusOne) {
+  // Opening the pipe's other end returns only once the program has started to read its module.
+  EXPECT_THAT(Errors(1, "mkfifo k.spv; vk-run k.spv & exec 3> k.spv; kill -INT $!; wait $!"),
+              HasSubstr("interrupted"));
+}
+
+TEST_F(CommandTest, SeveralRunsAtOnceDoNotMix) {
+  sandbox.Write("k.cl", "kernel void k(int run) { printf(\"%d\\n\", run); }");
+  EXPECT_EQ(Output(R"(
+    for run in 1 2 3 4; do vk-run k.cl --transport layer --global ${run}00 --arg $run > $run.txt & done
+    wait
+    for run in 1 2 3 4; do echo $(uniq -c $run.txt); done)"),
+            "100 1\n200 2\n300 3\n400 4\n");
+}
+
+TEST_F(CommandTest, DevicesAreListedAndChosen) {
+  EXPECT_THAT(Output("vk-run --list-devices"),
+              AllOf(testing::StartsWith("0: "), HasSubstr("(default)")));
+  EXPECT_EQ(Output("vk-run ids.cl --device 0"), "0,0 in 1\n");
+  EXPECT_THAT(Errors(1, "vk-run ids.cl --device abacus"), HasSubstr("abacus"));
+}
+
+TEST_F(CommandTest, TheTranslatorDoesNotLoadVulkan) {
+  EXPECT_THAT(Output("ldd \"$(command -v clprintf2vk)\""),
+              AllOf(HasSubstr("libc."), Not(HasSubstr("vulkan"))));
+}
+
+}  // namespace
+}  // namespace clprintf2vk
