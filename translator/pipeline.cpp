@@ -5,6 +5,7 @@
 
 #include "translator/error.h"
 #include "translator/passes/check_bounds.h"
+#include "translator/passes/hide_zeros.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/lay_out_launch.h"
 #include "translator/passes/lower_copies.h"
@@ -109,6 +110,7 @@ class Pipeline {
       Apply("MakeReducible", function, MakeReducible);
       Apply("CheckBounds", function, CheckBounds, kernel);
     }
+    Apply("HideZeros", function, HideZeros);
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);

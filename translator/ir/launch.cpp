@@ -131,6 +131,11 @@ Value SubgroupLane(Builder& builder) {
 
 Value SubgroupWidth(Builder& builder) { return DeviceBuiltin(builder, BuiltIn::SubgroupSize); }
 
+// No device allows 2^31 groups in the third dimension.
+Value OpaqueZero(Builder& builder) {
+  return builder.LShr(DeviceBuiltin(builder, BuiltIn::WorkgroupId, 2), 31);
+}
+
 Value RangeId(Builder& b, uint32_t dimension) {
   Value group = b.Resize(GroupId(b, dimension), 64);
   Value size = b.Resize(ReadLaunchConstant(b, Constant::kEnqueuedLocalSize, dimension), 64);

@@ -24,6 +24,9 @@ Value LocalIndex(Builder& builder);
 Value SubgroupLane(Builder& builder);
 Value SubgroupWidth(Builder& builder);
 
+/// A 32-bit zero that no compiler can prove to be one.
+Value OpaqueZero(Builder& builder);
+
 /// The 64-bit id of the work-item from the start of the range.
 Value RangeId(Builder& builder, uint32_t dimension);
 
