@@ -46,7 +46,6 @@ constexpr Direct kDirect[] = {
     {ir::Op::kSLe, Op::OpSLessThanEqual},
     {ir::Op::kSelect, Op::OpSelect, Op::OpSelect},
     {ir::Op::kZExt, Op::OpUConvert},
-    {ir::Op::kSExt, Op::OpSConvert},
     {ir::Op::kPopCount, Op::OpBitCount},
     {ir::Op::kBitReverse, Op::OpBitReverse},
     {ir::Op::kFAdd, Op::OpFAdd},
@@ -245,6 +244,13 @@ class FunctionWriter {
         if (inst->immediate != 0)
           source = Emit(Op::OpShiftRightLogical, TypeOf(64), {source, Uint(inst->immediate)});
         return Define(inst, Op::OpUConvert, {source});
+      }
+      case ir::Op::kSExt: {
+        // lavapipe 22.3 gets a signed comparison of an OpSConvert with a constant wrong. Its LLVM
+        // turns these shifts back into an extension, after the faulty rewrite has run.
+        const Id wide = Emit(Op::OpUConvert, TypeOf(64), Operands(inst));
+        return Define(inst, Op::OpShiftRightArithmetic,
+                      {Emit(Op::OpShiftLeftLogical, TypeOf(64), {wide, Uint(32)}), Uint(32)});
       }
       case ir::Op::kConcat:
         return Define(inst, Op::OpBitcast,
