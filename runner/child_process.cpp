@@ -20,6 +20,10 @@ using Outcome = Report::Outcome;
 /// How long the child gets to save a hung kernel's records, or to close its device.
 constexpr std::chrono::milliseconds kGrace{1000};
 
+/// Closing the device lets the driver finish writing its shader cache, but unloading the layer can
+/// take a fifth of a short run. A run this quick has compiled nothing worth keeping.
+constexpr double kWorthCachingSeconds = 0.015;
+
 constexpr int kCrashSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 constexpr int kSignalStatusBase = 128;
 
@@ -45,6 +49,7 @@ void BecomeChild(pid_t parent) {
     Executor executor(options);
     executor.Execute(job, exchange, [&] { return report.stop_requested.load(); });
     CheckSystem(write(pipe, "", 1), "write");
+    if (report.compile_seconds + report.kernel_seconds < kWorthCachingSeconds) _exit(0);
   } catch (const std::exception& error) {
     report.message.Set(error.what());
     report.outcome = Outcome::kFailed;
@@ -76,7 +81,6 @@ ChildProcess::ChildProcess(const DeviceOptions& options, const Job& job,
 
 ChildProcess::~ChildProcess() {
   if (pid_ == 0) return;
-  // An orderly end lets the driver finish writing its shader cache.
   if (exchange_->report().outcome == Outcome::kFinished) {
     while (NextEvent(kGrace) == Event::kReported) {
     }
