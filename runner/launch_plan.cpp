@@ -36,40 +36,18 @@ Extent PickLocalSize(const Extent& global) {
   return Volume(larger) > Volume(local) ? larger : local;
 }
 
-/// A shader's group is 1 in each dimension that has no specialization constant. Elsewhere a size
-/// comes from the constant's given value, the launch, the constant's default or our own choice.
-Extent ShaderLocalSize(const Program& program, const Launch& launch, const Extent& global,
-                       const RunOptions& options) {
-  const std::vector<SpecConstant>& defaults = program.translation().reflection.spec_constants;
-  Extent local{1, 1, 1};
-  Extent free_range{1, 1, 1};
-  for (const LaunchConstant& constant : program.kernel().launch_constants) {
-    const size_t i = constant.dimension;
-    const auto declared = std::ranges::find(defaults, constant.spec_id, &SpecConstant::id);
-    if (options.spec_values.contains(constant.spec_id)) {
-      local[i] = options.spec_values.at(constant.spec_id);
-    } else if (!launch.local.empty()) {
-      local[i] = Padded(launch.local, 1)[i];
-    } else if (declared != defaults.end() && declared->value > 1) {
-      local[i] = declared->value;
-    } else {
-      free_range[i] = global[i];
-    }
-  }
-  return Volume(local) == 1 ? LargestDividingGroup(free_range, kPreferredGroupItems) : local;
-}
-
-Extent ResolveLocalSize(const Program& program, const Launch& launch, const Extent& global,
+Extent ResolveLocalSize(const Kernel& kernel, const Launch& launch, const Extent& global,
                         const RunOptions& options) {
-  const Kernel& kernel = program.kernel();
   const Extent given = Padded(launch.local, 1);
-  Extent local = given;
-  if (kernel.required_local_size) {
-    std::ranges::copy(*kernel.required_local_size, local.begin());
-  } else if (kernel.is_shader) {
-    local = ShaderLocalSize(program, launch, global, options);
-  } else if (launch.local.empty()) {
-    local = PickLocalSize(global);
+  if (!kernel.required_local_size) return launch.local.empty() ? PickLocalSize(global) : given;
+  Extent local{};
+  std::ranges::copy(*kernel.required_local_size, local.begin());
+  // Where a shader takes a size from a specialization constant, the required one is only a default.
+  for (const LaunchConstant& constant : kernel.launch_constants) {
+    if (!kernel.is_shader) break;
+    if (!launch.local.empty()) local[constant.dimension] = given[constant.dimension];
+    const auto value = options.spec_values.find(constant.spec_id);
+    if (value != options.spec_values.end()) local[constant.dimension] = value->second;
   }
   if (!launch.local.empty() && given != local) {
     Fail("kernel '{}' requires a local size of {}, and the launch asks for {}", kernel.name,
@@ -118,7 +96,7 @@ std::string ToText(const Extent& extent) {
   return fmt::format("{},{},{}", extent[0], extent[1], extent[2]);
 }
 
-Range ResolveRange(const Program& program, const Launch& launch, const RunOptions& options) {
+Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions& options) {
   const size_t dimensions =
       std::max({launch.global.size(), launch.local.size(), launch.offset.size(), size_t{1}});
   if (dimensions > 3) Fail("a launch has at most 3 dimensions, and this one has {}", dimensions);
@@ -128,7 +106,7 @@ Range ResolveRange(const Program& program, const Launch& launch, const RunOption
   if (std::ranges::count(range.global, 0) != 0) {
     Fail("the global size {} has no work-items", ToText(range.global));
   }
-  range.local = ResolveLocalSize(program, launch, range.global, options);
+  range.local = ResolveLocalSize(kernel, launch, range.global, options);
   if (std::ranges::count(range.local, 0) != 0) {
     Fail("the local size {} has no work-items", ToText(range.local));
   }
@@ -141,7 +119,7 @@ Range ResolveRange(const Program& program, const Launch& launch, const RunOption
       Fail("the global offset {} puts work-item ids beyond 64 bits", ToText(range.offset));
     }
   }
-  if (program.kernel().is_shader) RoundToWholeGroups(range, options);
+  if (kernel.is_shader) RoundToWholeGroups(range, options);
   return range;
 }
 

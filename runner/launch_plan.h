@@ -31,7 +31,7 @@ std::string ToText(const Extent& extent);
 
 /// Checks a launch against the kernel and picks any group size that is missing, in the same way for
 /// every device. A shader's range grows to whole groups, with a warning.
-Range ResolveRange(const Program& program, const Launch& launch, const RunOptions& options);
+Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions& options);
 
 /// One vkCmdDispatch.
 struct GroupBlock {

@@ -71,7 +71,7 @@ class Session {
         options_(options),
         subject_(&subjects_.emplace_back(program)) {
     FreezeSpecValues();
-    range_ = ResolveRange(subject_->program, launch, options);
+    range_ = ResolveRange(subject_->program.kernel(), launch, options);
     ResolveFilter();
   }
 

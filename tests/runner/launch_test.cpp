@@ -103,7 +103,7 @@ TEST(Launch, RefusesWithTheLimitAndTheRequest) {
 TEST(Launch, RoundsAShaderUpToWholeGroupsAndSaysSo) {
   const Module shader = GlslModule(R"(#version 450
     #extension GL_EXT_debug_printf : require
-    layout(local_size_x = 2, local_size_x_id = 2, local_size_y_id = 3) in;
+    layout(local_size_x = 2, local_size_y_id = 3) in;
     layout(constant_id = 7) const int kBase = 1;
     void main() { debugPrintfEXT("%d ", kBase + int(gl_LocalInvocationIndex)); })");
   std::string warnings;
@@ -140,8 +140,10 @@ TEST(Arguments, ThatAliasShareMemory) {
 
 TEST(Arguments, MayBeLargerThanPushConstantsAndHoldPointers) {
   const Module kernel = OpenClModule(R"(
-    typedef struct { global int* out; int terms[100]; } Big;
-    kernel void k(Big big, global int* none) { big.out[0] = big.terms[99] + (none == 0); })");
+    typedef struct { ulong out; int terms[100]; } Big;
+    kernel void k(Big big, global int* none) {
+      *(global int*)big.out = big.terms[99] + (none == 0);
+    })");
   std::array out{0};
   ValueArgument big{std::vector<std::byte>(408), {{0, {std::as_writable_bytes(std::span(out))}}}};
   big.bytes[404] = std::byte{41};

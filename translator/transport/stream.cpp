@@ -212,13 +212,13 @@ class StreamCarrier final : public Carrier {
   /// Once llvmpipe's iteration limit is spent every loop runs just once, so this one falls short.
   Id LoopLimitHit(Code& code) {
     if (laps_ == 0) laps_ = generator_.PrivateWord();
-    const Id wanted = Parameter(code, offsetof(StreamParameters, probe_laps));
-    const auto short_of_laps = [&] {
-      return code.Bool(Op::OpULessThan, {code.Load(laps_), wanted});
+    const auto laps_below = [&](size_t parameter) {
+      return code.Bool(Op::OpULessThan, {code.Load(laps_), Parameter(code, parameter)});
     };
     code.Store(laps_, code.Constant(0));
-    code.While(short_of_laps, [&] { code.Store(laps_, code.Plus(code.Load(laps_), 1)); });
-    return short_of_laps();
+    code.While([&] { return laps_below(offsetof(StreamParameters, probe_bound)); },
+               [&] { code.Store(laps_, code.Plus(code.Load(laps_), 1)); });
+    return laps_below(offsetof(StreamParameters, probe_laps));
   }
 
   // Reserving room.

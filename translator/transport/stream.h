@@ -20,7 +20,10 @@ struct StreamParameters {
   uint32_t capacity = 0;     ///< In words, and below 2^31.
   uint32_t layer_words = 0;  ///< For Route::kBoth: how much of the stream the layer carries.
   std::array<uint32_t, 3> only{};
-  uint32_t probe_laps = 2;  ///< A loop bound that the driver cannot see.
+  /// The loop probe's bound, and the count that it should end with. The driver cannot see that
+  /// they are equal, or it would conclude from the loop's exit test that the probe never fails.
+  uint32_t probe_bound = 2;
+  uint32_t probe_laps = 2;
 };
 
 /// The storage buffer at kCountersBinding, which starts as zeros.
