@@ -8,6 +8,20 @@ using ir::Builder;
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+/// Half division must round correctly, but a GPU's float quotient may be 2.5 ulp off and so cross a
+/// midpoint. Its leading 13 bits times a half are exact, which gives a remainder to correct it by.
+Value RefineHalfQuotient(Builder& b, Value x, Value y, Value quotient) {
+  Value head = b.And(quotient, ~ir::Mask(11));
+  Value remainder = b.Binary(Op::kFSub, x, b.Binary(Op::kFMul, head, y));
+  Value refined = b.Binary(Op::kFAdd, head, b.Binary(Op::kFDiv, remainder, y));
+  // A zero, infinite or NaN quotient is already right, and refines to zero or NaN.
+  return b.Select(b.Binary(Op::kFLt, b.U32(0), Magnitude(b, refined)), refined, quotient);
+}
+
+}  // namespace
+
 Value ConvertFloat(Builder& builder, Value x, unsigned bits, ir::Rounding rounding) {
   if (x->bits == bits) return x;
   return builder.Emit(Op::kFConvert, bits, {x},
@@ -20,7 +34,9 @@ Value Computable(Builder& builder, Value x) {
 
 Value FloatBinary(Builder& builder, Op op, Value x, Value y) {
   Value first = Computable(builder, x);
-  Value result = builder.Binary(op, first, Computable(builder, y));
+  Value second = Computable(builder, y);
+  Value result = builder.Binary(op, first, second);
+  if (op == Op::kFDiv && x->bits == 16) result = RefineHalfQuotient(builder, first, second, result);
   return ir::IsFloatCompare(op) ? result : ConvertFloat(builder, result, x->bits);
 }
 
