@@ -13,7 +13,7 @@ namespace clprintf2vk {
 struct Array {
   NumberType type;
   std::string bytes{};
-  std::vector<uint64_t> shape{};  ///< A .npy file's, kept for saving. Empty means flat.
+  std::vector<uint64_t> shape{};  ///< For printing and saving. Empty means flat.
 
   size_t size() const { return bytes.size() / type.bytes(); }
 

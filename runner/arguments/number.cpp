@@ -309,6 +309,11 @@ uint64_t RequireNumber(std::string_view text, NumberType type) {
 void AppendNumber(std::string& text, uint64_t bits, NumberType type) {
   if (type.kind == kUnsigned || type.kind == kBool) return AppendChars(text, bits);
   if (type.kind != kFloat) return AppendChars(text, SignExtend(bits, type.bits));
+  // The sign of a NaN differs from device to device and means nothing.
+  if (std::isnan(FloatValue(bits, type.bits))) {
+    text += "nan";
+    return;
+  }
   if (type.bits == 16) return AppendHalf(text, bits);
   if (type.bits == 32) return AppendChars(text, std::bit_cast<float>(static_cast<uint32_t>(bits)));
   AppendChars(text, std::bit_cast<double>(bits));

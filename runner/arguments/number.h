@@ -60,7 +60,7 @@ std::string Explain(Number::Problem problem, std::string_view text, NumberType t
 /// ParseNumber for the command line: throws UsageError.
 uint64_t RequireNumber(std::string_view text, NumberType type);
 
-/// Appends a short text that reads back as the same value. A NaN keeps only its sign.
+/// Appends a short text that reads back as the same value. Every NaN is "nan".
 void AppendNumber(std::string& text, uint64_t bits, NumberType type);
 
 bool EqualsInAnyCase(std::string_view text, std::string_view lower_case);

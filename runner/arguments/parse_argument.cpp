@@ -9,6 +9,8 @@ namespace clprintf2vk {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+/// The most dimensions that every version of NumPy opens.
+constexpr size_t kMaxExtents = 32;
 constexpr NumberType kCount{NumberType::Kind::kUnsigned, 64};
 constexpr std::string_view kLocalPrefix = "local:";
 constexpr std::string_view kNull = "null";
@@ -78,12 +80,16 @@ Array ParseBuffer(std::string_view text, const ArgumentContext& context) {
         "{} is not an element type; use i8, u8, i16, u16, i32, u32, i64, u64, f16, f32 or f64",
         Quoted(text.substr(0, open)));
   }
-  const std::string_view count_text = Trim(text.substr(open + 1, close - open - 1));
-  const uint64_t count = count_text.empty() ? 0 : RequireNumber(count_text, kCount);
-  if (count == 0 && !count_text.empty()) FailUsage("a buffer cannot be empty; pass null instead");
-  if (count > context.max_buffer_bytes / type->bytes()) {
-    FailUsage("{} elements of {} are beyond the limit of {} bytes for a buffer", count,
-              type->name(), context.max_buffer_bytes);
+  std::vector<uint64_t> shape;
+  uint64_t bytes = type->bytes();
+  for (const std::string_view extent : SplitList(text.substr(open + 1, close - open - 1))) {
+    shape.push_back(RequireNumber(extent, kCount));
+    if (shape.back() == 0) FailUsage("a buffer cannot be empty; pass null instead");
+    if (shape.size() > kMaxExtents) FailUsage("a buffer has at most {} dimensions", kMaxExtents);
+    if (__builtin_mul_overflow(bytes, shape.back(), &bytes) || bytes > context.max_buffer_bytes) {
+      FailUsage("{} is beyond the limit of {} bytes for a buffer",
+                Quoted(text.substr(0, close + 1)), context.max_buffer_bytes);
+    }
   }
 
   Array array{*type};
@@ -98,7 +104,8 @@ Array ParseBuffer(std::string_view text, const ArgumentContext& context) {
       if (array.bytes.empty()) FailUsage("values must follow '='");
     }
   }
-  if (count != 0) Repeat(array, count);
+  if (!shape.empty()) Repeat(array, bytes / type->bytes());
+  if (shape.size() > 1) array.shape = shape;
   if (array.bytes.empty()) {
     FailUsage("a buffer needs a size or values, as in '{0}[64]' or '{0}[]=1,2,3'", type->name());
   }
@@ -108,6 +115,21 @@ Array ParseBuffer(std::string_view text, const ArgumentContext& context) {
 BufferArgument AddBuffer(ParsedArgument& parsed, Array array) {
   std::string& bytes = parsed.buffers.emplace_back(std::move(array)).bytes;
   return {std::as_writable_bytes(std::span(bytes)), /*read_back=*/false};
+}
+
+/// NumPy makes 64-bit arrays unless told otherwise, and a kernel would read them as nonsense.
+void WarnOfOtherType(std::string_view text, const Array& array, const Parameter& parameter,
+                     const ArgumentContext& context) {
+  if (!text.starts_with('@') || array.type.bits == 8 || parameter.fields.empty()) return;
+  const NumberType pointee = NumberType::Of(parameter.fields[0].kind, parameter.fields[0].bits);
+  const auto is_float = [](NumberType type) { return type.kind == NumberType::Kind::kFloat; };
+  // Compilers call a pointer of any type a pointer to bytes.
+  if (pointee.bits == 8) return;
+  if (pointee.bits == array.type.bits && is_float(pointee) == is_float(array.type)) return;
+  context.warn(
+      fmt::format("{0} holds {1} values, and the parameter points to {2}\n"
+                  "  note: '{2}[]=@{0}' converts them, and '{1}[]=@{0}' passes them as they are",
+                  text.substr(1), array.type.name(), pointee.name()));
 }
 
 [[noreturn]] void FailKind(std::string_view text, const Parameter& parameter) {
@@ -185,6 +207,7 @@ ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
   } else {
     if (!IsBuffer(text)) FailKind(text, parameter);
     parsed.argument = AddBuffer(parsed, ParseBuffer(text, context));
+    WarnOfOtherType(text, parsed.buffers.front(), parameter, context);
   }
   return parsed;
 }

@@ -41,7 +41,9 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     add({"--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
     // Full debug information crashes llvm-spirv 15 on optimized code.
-    if (attempt.lines) add({"-gline-tables-only", "-fdebug-compilation-dir=."});
+    if (attempt.lines) add({"-gline-tables-only"});
+    // Mapping the folder to nothing leaves file names as the user spelled them.
+    add({"-fdebug-compilation-dir=<here>", "-fdebug-prefix-map=<here>="});
   }
   add({"-cl-std=" + options.standard, "-O" + attempt.optimization, "-fno-discard-value-names",
        "-fno-crash-diagnostics"});

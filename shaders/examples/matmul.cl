@@ -11,7 +11,7 @@ void matmul(int n, global const float* a, global const float* b, global float* c
   float sum = 0;
   for (int start = 0; start < n; start += TILE) {
     a_tile[y][x] = row < n && start + x <= n ? a[row * n + start + x] : 0;
-    b_tile[y][x] = column < n && start + y <= n ? b[(start + y) * n + column] : 0;
+    b_tile[y][x] = column < n && start + y < n ? b[(start + y) * n + column] : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int k = 0; k < TILE; ++k) {
 #ifdef TRACE

@@ -109,10 +109,26 @@ TEST_F(CommandTest, DataGoesInAndOutInEachFormat) {
             "{\"argument\":1,\"type\":\"f32\",\"values\":[3.5,1003]}\n3.5\n1003\n");
 }
 
-TEST_F(CommandTest, AStructsBuffersCanBePrinted) {
-  sandbox.Write("k.cl", R"(typedef struct { global int* from; char by; global int* to; } Job;
-    kernel void k(Job job) { *job.to = *job.from * job.by; printf("no newline"); })");
-  EXPECT_EQ(Output("vk-run k.cl --arg '{(i32[]=6),-7,(i32[1])}' --print 0.1"), "no newline\n-42\n");
+TEST_F(CommandTest, AStructsBuffersCanBeSaved) {
+  // This kernel computes y = a * x + y, and takes a range and the struct {y, a, x}.
+  EXPECT_EQ(Output(R"(
+    vk-run corpus/sycl/usm_range.spv --entry __pf_kernel_wrapper --global 2 --arg 2 \
+      --arg '{(f32[]=1,2),10,(f32[]=3,4)}' --save 1.0=y.txt --save 1.1=x.txt > /dev/null
+    cat y.txt x.txt)"),
+            "31\n42\n3\n4\n");
+}
+
+TEST_F(CommandTest, PrintedBuffersKeepTheirShapeAndTheirOwnLines) {
+  sandbox.Write("k.cl", "kernel void k(global int* a, global int* b) { printf(\"open line\"); }");
+  EXPECT_EQ(Output("vk-run k.cl --arg 'i32[2,3]=1,2' --arg 'u8[]=9' --print a --print b"),
+            "open line\n1 2 1\n2 1 2\n\n9\n");
+}
+
+TEST_F(CommandTest, DoublesForAFloatPointerAreNoticed) {
+  EXPECT_EQ(Output("vk-run add.cl --arg 0 --arg 'f64[]=0.5' --save 1=a.npy"), "");
+  EXPECT_THAT(Errors(0, "vk-run add.cl --arg 1 --arg @a.npy"),
+              HasSubstr("'f32[]=@a.npy' converts"));
+  EXPECT_EQ(Output("vk-run add.cl --arg 1 --arg 'f32[]=@a.npy' --print 1"), "1.5\n");
 }
 
 TEST_F(CommandTest, RangesAndFiltersReachTheRunner) {
@@ -162,11 +178,11 @@ TEST_F(CommandTest, KernelsAreFoundByTheirPlainNames) {
 
 TEST_F(CommandTest, ARefusedKernelDoesNotStopTheOthers) {
   sandbox.Write("k.cl", kOneRecursive);
-  EXPECT_THAT(Errors(1, "clprintf2vk k.cl -DALONE -o out"), HasSubstr("recursive"));
+  EXPECT_THAT(Errors(1, "clprintf2vk k.cl -DALONE -o out"), HasSubstr("recursion"));
   EXPECT_THAT(Errors(0, "clprintf2vk k.cl -o k.spv"),
-              AllOf(HasSubstr("warning: 'bad'"), HasSubstr("recursive")));
+              AllOf(HasSubstr("warning: 'bad'"), HasSubstr("recursion")));
   EXPECT_EQ(Output("vk-run k.spv --entry good"), "good\n");
-  EXPECT_THAT(Errors(1, "vk-run k.spv --entry bad --arg 1"), HasSubstr("recursive"));
+  EXPECT_THAT(Errors(1, "vk-run k.spv --entry bad --arg 1"), HasSubstr("recursion"));
   EXPECT_THAT(Output("vk-run k.cl --list"), HasSubstr("bad\n  cannot run: "));
 }
 

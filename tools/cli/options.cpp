@@ -20,13 +20,14 @@ constexpr const char* kRunFooter = R"(Forms of --arg:
   {1,2.5,3}  {4,(f32[]=1,2)}           a vector or struct; a pointer field takes (a buffer)
   i32[]=1,2,3                          a buffer of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64
   f32[1024]  f32[1024]=1,2             1024 elements: zeros, or the values repeated
+  f32[480,640]                         likewise, printed and saved as 480 rows
   f32[]=@in.csv  u8[]=@in.bin  @in.npy a buffer from a text, raw or NumPy file
   local:256  null                      256 bytes of local memory; a null pointer
 
 Examples:
   vk-run kernel.cl --list
   vk-run hello.cl --global 4 --arg 7 --arg 'f32[]=0.5,1.5,2.5,3.5'
-  vk-run blur.cl --global 640,480 --arg @in.npy --arg 'f32[307200]' --save 1=out.npy
+  vk-run blur.cl --global 640,480 --arg @in.npy --arg 'f32[480,640]' --save 1=out.npy
   vk-run sum.spv --grid 2 --block 64 --arg 'i32[128]=1' --only 70 --tag
   vk-run crashes.cl --global 64 --arg 'i32[64]' --check)";
 
