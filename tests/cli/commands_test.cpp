@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/cli/sandbox.h"
+#include "translator/metadata/json.h"
 
 namespace clprintf2vk {
 namespace {
@@ -231,14 +232,10 @@ TEST_F(CommandTest, DoublesHalvesAndGenericPointersNeedNoOption) {
 }
 
 TEST_F(CommandTest, AKernelStillRunsWhenOptimizedCodeHasNoSpirvForm) {
-  // The optimizer turns this test into an intrinsic that llvm-spirv 15 does not know.
-  sandbox.Write("k.cl", R"(kernel void k(ulong a, ulong b, char c, char d) {
-    int sum = c + d;
-    printf("%d %d\n", a != 0 && a * b / a != b, (char)(sum > 127 ? 127 : sum < -128 ? -128 : sum));
-    printf("%d\n", (uint)(c + d + 128) > 255u);
-  })");
-  EXPECT_EQ(Output("vk-run k.cl --arg 0x8000000000000000 --arg 2 --arg 100 --arg 100"),
-            "1 127\n1\n");
+  // The optimizer turns this into llvm.uadd.sat, which llvm-spirv 15 does not know.
+  sandbox.Write("k.cl",
+                R"(kernel void k(uint a, uint b) { printf("%x\n", a + b < a ? ~0u : a + b); })");
+  EXPECT_EQ(Output("vk-run k.cl --arg 0xF0000000 --arg 0x20000000"), "ffffffff\n");
 }
 
 TEST_F(CommandTest, GlslTakesDefinesAndIncludes) {
@@ -328,6 +325,26 @@ TEST_F(CommandTest, DevicesAreListedAndChosen) {
               AllOf(testing::StartsWith("0: "), HasSubstr("(default)")));
   EXPECT_EQ(Output("vk-run ids.cl --device 0"), "0,0 in 1\n");
   EXPECT_THAT(Errors(1, "vk-run ids.cl --device abacus"), HasSubstr("abacus"));
+}
+
+TEST_F(CommandTest, AFormatOneModuleStillRuns) {
+  fs::copy(SourceFolder() / "tests/compatibility/format1.spv", sandbox / "old.spv");
+  for (const std::string transport : {"layer", "direct"}) {
+    EXPECT_EQ(Output("vk-run old.spv --global 2 --local 2 --offset 5 --sort --arg '{-3,0.25}' "
+                     "--arg 'f32[]=1,2,3,4.5' --arg local:8 --arg 'u8[]=104,105,0' --transport " +
+                     transport),
+              "zero of 2: -3 0.25 1,2 11 hi\none of 2: -3 0.25 3,4.5 10 hi 41\n");
+  }
+}
+
+TEST_F(CommandTest, AFormatOneReflectionFileStillReads) {
+  const Reflection old =
+      metadata::FromJson(Slurp(SourceFolder() / "tests/compatibility/format1.json"));
+  ASSERT_EQ(old.kernels.size(), 1);
+  EXPECT_EQ(old.kernels[0].name, "all");
+  EXPECT_EQ(old.kernels[0].parameters.at(0).fields.at(1).offset, 8);
+  EXPECT_EQ(old.kernels[0].parameters.at(2).kind, Parameter::Kind::kLocal);
+  EXPECT_THAT(old.sites, testing::Contains(testing::Field(&PrintSite::format, " %d")));
 }
 
 TEST_F(CommandTest, TheTranslatorDoesNotLoadVulkan) {

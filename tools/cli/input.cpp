@@ -15,15 +15,15 @@ Input LoadInput(const InputOptions& options, Console& console) {
   console.Relay(module.diagnostics);
   Input input{std::move(module.words), std::move(module.prerequisites)};
   input.kernel_names = KernelNames(input.words);
-  if (options.entry.empty() || input.kernel_names.empty()) return input;
-
+  input.entry = options.entry;
   std::vector<std::string> known = input.kernel_names;
-  if (std::ranges::find(known, options.entry) == known.end()) {
-    // A translated module has no entry point for a kernel that was refused, but knows the reason.
-    const Reflection stored = ReadReflection(input.words).value_or(Reflection{});
-    for (const RefusedKernel& kernel : stored.refused) known.push_back(kernel.name);
-  }
-  input.entry = ResolveKernelName(known, options.entry);
+  if (input.entry.empty() || known.empty() || std::ranges::count(known, input.entry) != 0)
+    return input;
+
+  // A translated module has no entry point for a kernel that was refused, but knows the reason.
+  const Reflection stored = ReadReflection(input.words).value_or(Reflection{});
+  for (const RefusedKernel& kernel : stored.refused) known.push_back(kernel.name);
+  input.entry = KernelSpellings(known).Resolve(options.entry);
   return input;
 }
 

@@ -41,21 +41,6 @@ Spellings SpellingsOf(const std::string& name) {
   return {name, full, std::string(instance), std::string(qualified), std::string(plain)};
 }
 
-/// The names that `wanted` spells, at the most exact level where there are any.
-std::vector<std::string> Matches(std::span<const std::string> names, const std::string& wanted) {
-  if (std::ranges::find(names, wanted) != names.end()) return {wanted};
-  std::array<std::vector<std::string>, std::tuple_size_v<Spellings>> levels;
-  for (const std::string& name : names) {
-    const Spellings spellings = SpellingsOf(name);
-    const size_t level = std::ranges::find(spellings, wanted) - spellings.begin();
-    if (level < levels.size()) levels[level].push_back(name);
-  }
-  for (std::vector<std::string>& level : levels) {
-    if (!level.empty()) return std::move(level);
-  }
-  return {};
-}
-
 std::string Folded(std::string text) {
   text.resize(std::min(text.size(), kMostCompared));
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -109,29 +94,42 @@ std::string Demangle(const std::string& name) {
   return std::string(text);
 }
 
-std::string ResolveKernelName(std::span<const std::string> names, const std::string& wanted) {
-  const std::vector<std::string> matches = Matches(names, wanted);
-  if (matches.size() == 1) return matches.front();
-  if (!matches.empty()) {
-    FailUsage("{} names {} kernels; give --entry one of these{}", Quoted(wanted), matches.size(),
-              ListKernelNames(matches));
+KernelSpellings::KernelSpellings(std::span<const std::string> names)
+    : names_(names.begin(), names.end()) {
+  for (const std::string& name : names) {
+    const Spellings spellings = SpellingsOf(name);
+    for (size_t level = 0; level < spellings.size(); ++level) {
+      Matches& matches = matches_[spellings[level]];
+      if (matches.names.empty() || level < matches.level) matches = {level, {}};
+      if (level == matches.level) matches.names.push_back(name);
+    }
   }
-  const std::string* nearest = NearestName(names, wanted);
-  FailUsage("there is no kernel named {}{}{}", Quoted(wanted),
-            nearest != nullptr
-                ? fmt::format("; did you mean '{}'?", ShortestSpelling(names, *nearest))
-                : "",
-            ListKernelNames(names));
 }
 
-std::string ShortestSpelling(std::span<const std::string> names, const std::string& name) {
+std::string KernelSpellings::Resolve(const std::string& wanted) const {
+  if (const auto found = matches_.find(wanted); found != matches_.end()) {
+    const std::vector<std::string>& names = found->second.names;
+    if (names.size() == 1) return names.front();
+    FailUsage("{} names {} kernels; give --entry one of these{}", Quoted(wanted), names.size(),
+              ListKernelNames(names));
+  }
+  const std::string* nearest = NearestName(names_, wanted);
+  FailUsage("there is no kernel named {}{}{}", Quoted(wanted),
+            nearest != nullptr ? fmt::format("; did you mean '{}'?", Shortest(*nearest)) : "",
+            ListKernelNames(names_));
+}
+
+std::string KernelSpellings::Shortest(const std::string& name) const {
   std::string shortest = name;
   for (const std::string& spelling : SpellingsOf(name)) {
     if (spelling.empty() || spelling.size() >= shortest.size()) continue;
-    if (Matches(names, spelling) == std::vector{name}) shortest = spelling;
+    const auto found = matches_.find(spelling);
+    if (found != matches_.end() && found->second.names == std::vector{name}) shortest = spelling;
   }
   return shortest;
 }
+
+std::string PlainName(const std::string& name) { return SpellingsOf(name).back(); }
 
 std::string ListKernelNames(std::span<const std::string> names) {
   std::string text;

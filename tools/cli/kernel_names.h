@@ -1,19 +1,40 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace clprintf2vk::cli {
 
 /// A C++ kernel's name and parameters, a SYCL kernel's type, or else the name as it is.
 std::string Demangle(const std::string& name);
 
-/// The one of `names` that the user means: by its exact name, demangled, or with its parameters,
-/// template arguments or namespaces left out. Throws a UsageError that lists the candidates.
-std::string ResolveKernelName(std::span<const std::string> names, const std::string& wanted);
+/// The ways to spell a module's kernels: by the exact name, demangled, or with the parameters,
+/// template arguments or namespaces left out.
+class KernelSpellings {
+ public:
+  explicit KernelSpellings(std::span<const std::string> names);
 
-/// The shortest spelling that ResolveKernelName takes for `name`, which is one of `names`.
-std::string ShortestSpelling(std::span<const std::string> names, const std::string& name);
+  /// The exact name that the user means. Throws a UsageError that lists the candidates.
+  std::string Resolve(const std::string& wanted) const;
+
+  /// The shortest spelling that resolves to `name`.
+  std::string Shortest(const std::string& name) const;
+
+ private:
+  /// The kernels that a spelling fits at the most exact level where it fits any.
+  struct Matches {
+    size_t level = 0;
+    std::vector<std::string> names;
+  };
+
+  std::vector<std::string> names_;
+  std::map<std::string, Matches> matches_;
+};
+
+/// The name with nothing but its last identifier, if it is a C++ one.
+std::string PlainName(const std::string& name);
 
 /// One indented line for each name, for the end of a message.
 std::string ListKernelNames(std::span<const std::string> names);

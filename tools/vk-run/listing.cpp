@@ -31,7 +31,25 @@ std::string Triple(const std::array<uint32_t, 3>& size) {
   return size[1] != 1 ? fmt::format("{},{}", size[0], size[1]) : std::to_string(size[0]);
 }
 
-std::string DescribeKernel(const InputOptions& options, const Input& input, const Kernel& kernel) {
+std::string CommandLine(const InputOptions& options, const Input& input,
+                        const KernelSpellings& spellings, const Kernel& kernel) {
+  const bool looks_like_option = options.path.size() > 1 && options.path[0] == '-';
+  std::string command = "vk-run " + ShellWord((looks_like_option ? "./" : "") + options.path);
+  const auto add = [&](std::string_view option, std::string_view value) {
+    command += fmt::format(" {}{}", option, ShellWord(value));
+  };
+  const SourceOptions& source = options.source;
+  for (const std::string& define : source.defines) add("-D ", define);
+  for (const std::string& folder : source.include_folders) add("-I ", folder);
+  for (const std::string& flag : source.cl_flags) add("", flag);
+  if (source.standard != SourceOptions().standard) add("-cl-std=", source.standard);
+  if (input.kernel_names.size() > 1) add("--entry ", spellings.Shortest(kernel.name));
+  add("--global ", kernel.required_local_size ? Triple(*kernel.required_local_size) : "1");
+  for (const Parameter& parameter : kernel.parameters) add("--arg ", ExampleArgument(parameter));
+  return command;
+}
+
+std::string DescribeKernel(const Kernel& kernel, std::string_view command) {
   std::string text = Demangle(kernel.name) + "\n";
   if (Demangle(kernel.name) != kernel.name) text += fmt::format("  entry: {}\n", kernel.name);
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
@@ -49,7 +67,7 @@ std::string DescribeKernel(const InputOptions& options, const Input& input, cons
   if (kernel.local_memory_size != 0) {
     text += fmt::format("  local memory: {} bytes\n", kernel.local_memory_size);
   }
-  return text + fmt::format("  run: {}\n", ExampleCommand(options, input, kernel));
+  return text + fmt::format("  run: {}\n", command);
 }
 
 }  // namespace
@@ -59,26 +77,11 @@ std::string Signature(const Kernel& kernel) {
   for (const Parameter& parameter : kernel.parameters) {
     list += (list.empty() ? "" : ", ") + Declaration(parameter);
   }
-  return fmt::format("{}({})", ShortestSpelling({&kernel.name, 1}, kernel.name), list);
+  return fmt::format("{}({})", PlainName(kernel.name), list);
 }
 
 std::string ExampleCommand(const InputOptions& options, const Input& input, const Kernel& kernel) {
-  const bool looks_like_option = options.path.size() > 1 && options.path[0] == '-';
-  std::string command = "vk-run " + ShellWord((looks_like_option ? "./" : "") + options.path);
-  const auto add = [&](std::string_view option, std::string_view value) {
-    command += fmt::format(" {}{}", option, ShellWord(value));
-  };
-  const SourceOptions& source = options.source;
-  for (const std::string& define : source.defines) add("-D ", define);
-  for (const std::string& folder : source.include_folders) add("-I ", folder);
-  for (const std::string& flag : source.cl_flags) add("", flag);
-  if (source.standard != SourceOptions().standard) add("-cl-std=", source.standard);
-  if (input.kernel_names.size() > 1) {
-    add("--entry ", ShortestSpelling(input.kernel_names, kernel.name));
-  }
-  add("--global ", kernel.required_local_size ? Triple(*kernel.required_local_size) : "1");
-  for (const Parameter& parameter : kernel.parameters) add("--arg ", ExampleArgument(parameter));
-  return command;
+  return CommandLine(options, input, KernelSpellings(input.kernel_names), kernel);
 }
 
 std::string DescribeKernels(const InputOptions& options, const Input& input,
@@ -90,8 +93,10 @@ std::string DescribeKernels(const InputOptions& options, const Input& input,
   const auto is_wanted = [&](const std::string& name) {
     return input.entry.empty() || input.entry == name;
   };
+  const KernelSpellings spellings(input.kernel_names);
   for (const Kernel& kernel : reflection.kernels) {
-    if (is_wanted(kernel.name)) add(DescribeKernel(options, input, kernel));
+    if (is_wanted(kernel.name))
+      add(DescribeKernel(kernel, CommandLine(options, input, spellings, kernel)));
   }
   for (const RefusedKernel& kernel : reflection.refused) {
     if (is_wanted(kernel.name)) {
