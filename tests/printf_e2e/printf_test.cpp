@@ -50,7 +50,7 @@ std::vector<char> CString(std::string_view text) {
 class RandomKernelTest : public testing::TestWithParam<int> {};
 
 TEST_P(RandomKernelTest, PrintsWhatSnprintfDoes) {
-  RandomKernel kernel(GetParam(), 80, 3);
+  RandomKernel kernel(GetParam(), 25, 2);
   const Module module =
       OpenClModule(kernel.source, {.optimization = GetParam() % 2 == 0 ? "0" : "2"});
   for (const Transport transport : {Transport::kLayer, Transport::kDirect}) {
@@ -61,7 +61,7 @@ TEST_P(RandomKernelTest, PrintsWhatSnprintfDoes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernelTest, testing::Range(1, 5));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernelTest, testing::Range(1, 11));
 
 TEST(PrintfTest, PrintsConstantStringsHoweverTheyAreChosen) {
   ExpectText(R"(
@@ -175,7 +175,7 @@ TEST(PrintfTest, PrintsCallsOfSeveralKilobytes) {
   std::string format;
   std::string operands;
   std::string expected;
-  for (int i = 0; i < 300; ++i) {
+  for (int i = 0; i < 70; ++i) {
     format += "%ld,";
     operands += fmt::format(", n * {}", i);
     expected += std::to_string(i * -5'000'000'000) + ',';

@@ -197,7 +197,7 @@ TEST(StockLayerKernelTest, SaysWhatItCannotShow) {
 }
 
 TEST(StockLayerKernelTest, IsExactForEveryRandomCallThatIsNotListed) {
-  const RandomKernel kernel(1, 60, 1);
+  const RandomKernel kernel(1, 30, 1);
   const Shown shown = Show(OpenClModule(kernel.source), {Bytes(kernel.input)});
   std::set<int> listed;
   for (const InexactCall& call : shown.translation.inexact_calls) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace clprintf2vk {
 namespace {
@@ -82,14 +83,24 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
       summary_.damaged_words += *next++ != 0;
       continue;
     }
-    if (SiteOf(next) == kFaultSite) {
-      faults_.push_back(next);
-    } else {
-      batch.push_back(next);
-      bytes += shapes_[SiteOf(next)].typical_text_bytes + words;
-    }
+    const uint32_t* first = next;
     next += words;
-    record_words += words;
+    if (SiteOf(first) == kFaultSite) {
+      faults_.push_back(first);
+    } else {
+      const RecordShape& shape = shapes_[SiteOf(first)];
+      const size_t record_bytes = shape.typical_text_bytes + words;
+      batch.push_back(first);
+      bytes += record_bytes;
+      // Neighbours usually print from the same site. Stepping by a known length lets the processor
+      // run ahead, where a look-up makes it wait for each header.
+      const uint32_t* last_start = end_ - words;
+      while (shape.is_plain && next <= last_start && *next == *first && bytes < kBatchTextBytes) {
+        batch.push_back(std::exchange(next, next + words));
+        bytes += record_bytes;
+      }
+    }
+    record_words += next - first;
   }
   next_ = next;
   summary_.record_words += record_words;

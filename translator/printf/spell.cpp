@@ -17,8 +17,17 @@ char* Write(char* out, std::string_view text) { return std::copy(text.begin(), t
 /// Opens a gap of `count` bytes of `fill` at `position`, in text that ends at `end`.
 char* Insert(char* position, char* end, ptrdiff_t count, char fill) {
   if (count <= 0) return end;
-  std::memmove(position + count, position, end - position);
-  std::memset(position, fill, count);
+  // A short field is moved as one block, which saves two library calls.
+  constexpr ptrdiff_t kBlock = TextBuffer::kSlack / 2;
+  if (count <= kBlock && end - position <= kBlock) {
+    char block[kBlock];
+    std::memcpy(block, position, kBlock);
+    std::memset(position, fill, kBlock);
+    std::memcpy(position + count, block, kBlock);
+  } else {
+    std::memmove(position + count, position, end - position);
+    std::memset(position, fill, count);
+  }
   return end + count;
 }
 
@@ -36,11 +45,11 @@ char* WriteSign(char* out, const Spelling& spelling, bool negative) {
   return out + (negative | spelling.plus | spelling.space);
 }
 
-char* WritePowerOfTwoDigits(char* out, uint64_t value, int digit_bits, bool upper_case) {
-  const char* digits = upper_case ? "0123456789ABCDEF" : kHexDigits;
-  char* end = out + (std::bit_width(value | 1) + digit_bits - 1) / digit_bits;
-  for (char* digit = end; digit != out; value >>= digit_bits) {
-    *--digit = digits[value & ((1U << digit_bits) - 1)];
+template <int kDigitBits>
+char* WritePowerOfTwoDigits(char* out, uint64_t value, const char* digits = kHexDigits) {
+  char* end = out + (std::bit_width(value | 1) + kDigitBits - 1) / kDigitBits;
+  for (char* digit = end; digit != out; value >>= kDigitBits) {
+    *--digit = digits[value % (1U << kDigitBits)];
   }
   return end;
 }
@@ -56,8 +65,9 @@ char* SpellInteger(char* out, const Spelling& spelling, uint64_t value) {
     digits = Write(digits, letter == 'X' ? "0X" : "0x");
   }
   char* end = value == 0 && spelling.precision == 0 ? digits
-              : is_hex        ? WritePowerOfTwoDigits(digits, value, 4, letter == 'X')
-              : letter == 'o' ? WritePowerOfTwoDigits(digits, value, 3, false)
+              : letter == 'X' ? WritePowerOfTwoDigits<4>(digits, value, "0123456789ABCDEF")
+              : is_hex        ? WritePowerOfTwoDigits<4>(digits, value)
+              : letter == 'o' ? WritePowerOfTwoDigits<3>(digits, value)
                               : WriteDecimal(digits, value);
   end = Insert(digits, end, spelling.precision - (end - digits), '0');
   if (letter == 'o' && spelling.alternate && (end == digits || *digits != '0')) {

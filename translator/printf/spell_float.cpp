@@ -50,6 +50,10 @@ struct Truncated {
 /// `value` / 2^shift, for a positive shift, a value below 2^127 and a quotient that fits.
 Truncated ShiftRight(Uint128 value, int shift) {
   if (shift >= 128) return {0, false, value != 0};
+  if (shift < 64) {
+    const uint64_t cut = static_cast<uint64_t>(value) << (64 - shift);
+    return {static_cast<uint64_t>(value >> shift), cut >> 63 != 0, cut << 1 != 0};
+  }
   const Uint128 cut = value << (128 - shift);
   return {static_cast<uint64_t>(value >> shift), cut >> 127 != 0, cut << 1 != 0};
 }
