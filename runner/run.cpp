@@ -16,12 +16,15 @@ namespace clprintf2vk {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 using Outcome = Report::Outcome;
 using transport::LoopProbe;
 using transport::Route;
 using transport::StreamCounters;
 
 constexpr std::chrono::milliseconds kProgressInterval{100};
+constexpr Seconds kRecheckTime{5};
+constexpr int kRecheckSlowdown = 10;
 
 constexpr std::string_view kLoopLimitNotes =
     "\n  note: this version of lavapipe silently ends every loop once a work-item has run 65,535 "
@@ -174,7 +177,7 @@ class Session {
         options_.on_progress(
             {started ? Progress::Stage::kRunning : Progress::Stage::kPreparing, now - began_});
       }
-      return Cancelled() || (started && options_.timeout && now - *started >= *options_.timeout);
+      return Cancelled() || (started && timeout_ && now - *started >= *timeout_);
     };
   }
 
@@ -239,6 +242,9 @@ class Session {
     const bool checked = program().translation().reflection.checked;
     const bool can_check = program().has_original() && !program().kernel().is_shader && !checked;
     if (can_check) {
+      // Work-items that wait for one that has stopped would make the checked run hang.
+      const Seconds patience = kRecheckTime + kRecheckSlowdown * (Clock::now() - began_);
+      timeout_ = std::min(timeout_.value_or(patience), patience);
       Attempt again;
       try {
         Retranslate([](auto& translation) { translation.check_bounds = true; });
@@ -357,6 +363,7 @@ class Session {
   std::span<const Argument> given_;
   const Output& output_;
   const RunOptions& options_;
+  std::optional<Seconds> timeout_ = options_.timeout;
   Range range_;
   Extent only_{};
   std::deque<Program> programs_;

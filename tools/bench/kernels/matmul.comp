@@ -10,7 +10,7 @@ shared float tile_a[256], tile_b[256];
 void main() {
   uint n = size[0], lane = gl_LocalInvocationID.x, group = gl_WorkGroupID.x;
   uint x = lane % 16, y = lane / 16;
-  uint row = group / (n / 16) * 16 + y, column = group % (n / 16) * 16 + x;
+  uint row = group / (n / 16) * 16 + y, column = (group * 16 & (n - 1)) + x;
   float sum = 0;
   for (uint t = 0; t < n; t += 16) {
     tile_a[lane] = a[row * n + t + x];
