@@ -1,0 +1,225 @@
+// InlineCalls, Simplify, MakeReducible and Structurize.
+
+#include <fmt/core.h>
+
+#include "tests/translator/interpreter.h"
+#include "tests/translator/mutation.h"
+#include "tests/translator/pass_fixture.h"
+#include "translator/passes/inline_calls.h"
+#include "translator/passes/make_reducible.h"
+#include "translator/passes/promote_variables.h"
+#include "translator/passes/simplify.h"
+#include "translator/passes/structurize.h"
+
+namespace clprintf2vk::test {
+namespace {
+
+using ir::Op;
+using testing::ElementsAre;
+
+class ControlFlowTest : public PassTest {
+ protected:
+  void Structure() {
+    Run(Simplify);
+    Run(MakeReducible);
+    Run(Structurize);
+    Run(Simplify);
+  }
+};
+
+int SelectionDepth(const ir::Function& function) {
+  std::vector<const ir::Block*> open;
+  size_t deepest = 0;
+  for (const ir::Block* block : function.blocks) {
+    if (!open.empty() && open.back() == block) open.pop_back();
+    if (block->merge != nullptr) open.push_back(block->merge);
+    deepest = std::max(deepest, open.size());
+  }
+  return static_cast<int>(deepest);
+}
+
+TEST_F(ControlFlowTest, InliningJoinsSeveralReturnsOfAStruct) {
+  const ir::Function& function = Read(
+      {.body = R"(
+      %got = OpFunctionCall %pair %split %n
+      %second = OpCompositeExtract %uint %got 1
+      OpStore %out %second)",
+       .globals = "%pair = OpTypeStruct %uint %uint\n %split_type = OpTypeFunction %pair %uint",
+       .functions = R"(
+      %split = OpFunction %pair None %split_type
+      %x = OpFunctionParameter %uint
+      %top = OpLabel
+      %small = OpULessThan %bool %x %uint_5
+      OpBranchConditional %small %low %high
+      %low = OpLabel
+      %a = OpCompositeConstruct %pair %x %uint_1
+      OpReturnValue %a
+      %high = OpLabel
+      %b = OpCompositeConstruct %pair %uint_1 %x
+      OpReturnValue %b
+      OpFunctionEnd)"});
+  Run(InlineCalls);
+  EXPECT_EQ(Count(Op::kCall), 0);
+  EXPECT_THAT(StoredValues(function, 3), ElementsAre(1));
+  EXPECT_THAT(StoredValues(function, 9), ElementsAre(9));
+}
+
+TEST_F(ControlFlowTest, InliningLeavesTheDeviceLibraryAsCalls) {
+  Read({R"(
+      %x = OpBitcast %float %n
+      %y = OpExtInst %float %std sin %x
+      OpStore %out %y)"});
+  Run(InlineCalls);
+  EXPECT_EQ(Count(Op::kCall), 1);
+}
+
+TEST_F(ControlFlowTest, SimplifyFollowsConstantBranchesAndSharesValues) {
+  const ir::Function& function = Read({R"(
+      %always = OpIEqual %bool %uint_3 %uint_3
+      %a = OpIMul %uint %n %n
+      OpBranchConditional %always %yes %join
+      %yes = OpLabel
+      %b = OpIMul %uint %n %n
+      OpBranch %join
+      %join = OpLabel
+      %c = OpPhi %uint %b %yes %uint_0 %entry
+      %sum = OpIAdd %uint %a %c
+      OpStore %out %sum)"});
+  Run(Simplify);
+  EXPECT_EQ(function.blocks.size(), 1);
+  EXPECT_EQ(Count(Op::kMul), 1);
+  EXPECT_THAT(StoredValues(function, 5), ElementsAre(50));
+}
+
+TEST_F(ControlFlowTest, SimplifyLeavesFloatArithmeticAndVolatileLoads) {
+  Read({.body = R"(
+      %unused = OpLoad %uint %out Volatile
+      %sum = OpFAdd %float %one %one
+      OpStore %out %sum)",
+        .globals = "%one = OpConstant %float 1"});
+  Run(Simplify);
+  EXPECT_EQ(Count(Op::kLoad), 1);
+  EXPECT_EQ(Count(Op::kFAdd), 1);
+}
+
+TEST_F(ControlFlowTest, PlainIfAndLoopGainNoSelector) {
+  const ir::Function& function = Read({R"(
+      OpBranch %head
+      %head = OpLabel
+      %i = OpPhi %uint %uint_0 %entry %next %latch
+      %more = OpULessThan %bool %i %n
+      OpBranchConditional %more %body %done
+      %body = OpLabel
+      %is_one = OpIEqual %bool %i %uint_1
+      OpBranchConditional %is_one %latch %print
+      %print = OpLabel
+      OpStore %out %i
+      OpBranch %latch
+      %latch = OpLabel
+      %next = OpIAdd %uint %i %uint_1
+      OpBranch %head
+      %done = OpLabel)"});
+  Structure();
+  EXPECT_EQ(Count(Op::kPhi), 1) << ir::ToText(function);
+  EXPECT_EQ(Count(Op::kSelect), 0);
+  EXPECT_THAT(StoredValues(function, 4), ElementsAre(0, 2, 3));
+}
+
+TEST_F(ControlFlowTest, ALongElseIfChainStaysShallow) {
+  std::string body;
+  for (int i = 0; i < 300; ++i) {
+    body += fmt::format(R"(
+      %c{0} = OpIEqual %bool %n %k{0}
+      OpBranchConditional %c{0} %then{0} %else{0}
+      %then{0} = OpLabel
+      OpStore %out %k{0}
+      OpBranch %end
+      %else{0} = OpLabel)",
+                        i);
+  }
+  std::string constants;
+  for (int i = 0; i < 300; ++i) constants += fmt::format("%k{0} = OpConstant %uint {0}\n", i);
+  const ir::Function& function = Read({body + "\nOpBranch %end\n%end = OpLabel", constants});
+  Structure();
+  EXPECT_LT(SelectionDepth(function), 30);
+  EXPECT_THAT(StoredValues(function, 250), ElementsAre(250));
+  EXPECT_THAT(StoredValues(function, 300), ElementsAre());
+}
+
+/// Each block stirs a state, stores it, and jumps where the state says.
+struct RandomGraph {
+  std::vector<std::vector<size_t>> targets;  ///< None means return.
+
+  explicit RandomGraph(uint32_t seed) {
+    std::minstd_rand random(seed + 1);
+    targets.resize(2 + random() % 30);
+    const uint32_t backward_percent = random() % 50;
+    for (size_t i = 0; i + 1 < targets.size(); ++i) {
+      constexpr size_t kCounts[] = {0, 1, 1, 2, 2, 2, 2, 2, 2, 3, 5};
+      for (size_t k = kCounts[random() % std::size(kCounts)]; k > 0; --k) {
+        const bool is_anywhere = random() % 100 < backward_percent;
+        const size_t ahead = std::min<size_t>(i + 1 + random() % 4, targets.size() - 1);
+        targets[i].push_back(is_anywhere ? random() % targets.size() : ahead);
+      }
+    }
+  }
+
+  std::vector<uint64_t> Trace(uint32_t state, size_t limit) const {
+    std::vector<uint64_t> trace;
+    for (size_t at = 0; trace.size() < limit;
+         at = targets[at][(state >> 16) % targets[at].size()]) {
+      trace.push_back(state = state * 1664525 + static_cast<uint32_t>(at % 17));
+      if (targets[at].empty()) break;
+    }
+    return trace;
+  }
+
+  KernelText Text() const {
+    std::string body = "%state = OpVariable %own_uint Function\nOpStore %state %n\nOpBranch %b0\n";
+    for (size_t i = 0; i < targets.size(); ++i) {
+      const std::vector<size_t>& to = targets[i];
+      body += fmt::format(R"(
+        %b{0} = OpLabel
+        %old{0} = OpLoad %uint %state
+        %scaled{0} = OpIMul %uint %old{0} %multiplier
+        %new{0} = OpIAdd %uint %scaled{0} %uint_{1}
+        OpStore %state %new{0}
+        OpStore %out %new{0}
+        %top{0} = OpShiftRightLogical %uint %new{0} %uint_16
+        %pick{0} = OpUMod %uint %top{0} %uint_{2}
+        %first{0} = OpIEqual %bool %pick{0} %uint_0
+      )",
+                          i, i % 17, std::max<size_t>(to.size(), 1));
+      if (to.empty()) body += "OpReturn";
+      if (to.size() == 1) body += fmt::format("OpBranch %b{}", to[0]);
+      if (to.size() == 2)
+        body += fmt::format("OpBranchConditional %first{} %b{} %b{}", i, to[0], to[1]);
+      if (to.size() > 2) body += fmt::format("OpSwitch %pick{} %b{}", i, to[0]);
+      for (size_t k = 1; to.size() > 2 && k < to.size(); ++k)
+        body += fmt::format(" {} %b{}", k, to[k]);
+    }
+    return {body + "\n%never = OpLabel", "%multiplier = OpConstant %uint 1664525"};
+  }
+};
+
+TEST_F(ControlFlowTest, RandomGraphsKeepTheirTraceAndValidate) {
+  constexpr size_t kLimit = 200;
+  for (uint32_t seed = 0; seed < 600; ++seed) {
+    SCOPED_TRACE(seed);
+    const RandomGraph graph(seed);
+    const ir::Function& function = Read(graph.Text());
+    Run(PromoteVariables, true);
+    Run(Simplify);
+    const size_t stores = Count(Op::kStore);
+    Structure();
+    ASSERT_EQ(Count(Op::kStore), stores) << "a block was duplicated or lost";
+    for (uint32_t n = 1; n <= 8; ++n) {
+      ASSERT_EQ(StoredValues(function, n * 2654435761U, kLimit),
+                graph.Trace(n * 2654435761U, kLimit));
+    }
+    ASSERT_TRUE(LowerStrictly(AssembleKernel(graph.Text()), {.check_bounds = seed % 4 == 0}));
+  }
+}
+
+}  // namespace
+}  // namespace clprintf2vk::test

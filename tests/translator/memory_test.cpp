@@ -1,0 +1,162 @@
+// The passes that deal with memory, from LowerCopies to PlaceMemory.
+
+#include "tests/translator/interpreter.h"
+#include "tests/translator/pass_fixture.h"
+#include "translator/passes/check_bounds.h"
+#include "translator/passes/lower_copies.h"
+#include "translator/passes/place_memory.h"
+#include "translator/passes/promote_constants.h"
+#include "translator/passes/promote_variables.h"
+#include "translator/passes/simplify.h"
+#include "translator/passes/split_accesses.h"
+
+namespace clprintf2vk::test {
+namespace {
+
+using ir::Op;
+using testing::Each;
+using testing::ElementsAre;
+
+class MemoryTest : public PassTest {
+ protected:
+  void Place(const TranslateOptions& options = {}) {
+    ProgramData program_data(reflection);
+    Run(SplitAccesses);
+    Run(PlaceMemory, program_data, options);
+    Run(Simplify);
+  }
+
+  Reflection reflection;
+};
+
+TEST_F(MemoryTest, AShortCopyIsUnrolledAndSplitByTheWeakerAlignment) {
+  Read({R"(
+      %from = OpPtrAccessChain %global_uint %out %ulong_8
+      OpCopyMemorySized %out %from %ulong_7 Aligned 8 Aligned 2)"});
+  Run(UnrollShortCopies);
+  Run(SplitAccesses);
+  EXPECT_EQ(Count(Op::kCopy), 0);
+  EXPECT_THAT(AccessBits(Op::kLoad), ElementsAre(16, 16, 16, 8));
+}
+
+TEST_F(MemoryTest, ACopyOfUnknownLengthBecomesLoops) {
+  Read({"OpCopyMemorySized %out %out %n Aligned 4"});
+  Run(UnrollShortCopies);
+  EXPECT_EQ(Count(Op::kCopy), 1);
+  Run(LowerCopies);
+  EXPECT_EQ(Count(Op::kCopy), 0);
+  EXPECT_EQ(Count(Op::kPhi), 2);
+  EXPECT_THAT(AccessBits(Op::kStore), testing::Contains(8));
+}
+
+TEST_F(MemoryTest, APunnedVariableIsPromotedInSlices) {
+  const ir::Function& function = Read({R"(
+      %word = OpVariable %own_uint Function
+      OpStore %word %n
+      %bytes = OpBitcast %own_uchar %word
+      %second = OpPtrAccessChain %own_uchar %bytes %ulong_1
+      %seven = OpUConvert %uchar %uint_7
+      OpStore %second %seven
+      %result = OpLoad %uint %word
+      OpStore %out %result)"});
+  Run(PromoteVariables, false);
+  EXPECT_EQ(Count(Op::kLoad), 0);
+  EXPECT_THAT(StoredValues(function, 0x11223344), ElementsAre(0x11220744));
+}
+
+constexpr const char* kIndexedArray = R"(
+      %array = OpVariable %own_uint4 Function
+      %first = OpAccessChain %own_uint %array %uint_0
+      %chosen = OpAccessChain %own_uint %array %n
+      %value = OpLoad %uint %chosen
+      OpStore %out %value
+)";
+
+TEST_F(MemoryTest, AnIndexedOrOverrunVariableStaysInMemory) {
+  ir::Function& indexed = Read({kIndexedArray});
+  EXPECT_FALSE(PromoteVariables(indexed, true));
+  ir::Function& overrun = Read({R"(
+      %array = OpVariable %own_uint4 Function
+      %past = OpAccessChain %own_uint %array %uint_4
+      OpStore %past %n)"});
+  EXPECT_FALSE(PromoteVariables(overrun, true));
+}
+
+TEST_F(MemoryTest, ATableWrittenOnceMovesToProgramScope) {
+  Read({kIndexedArray + std::string("OpStore %first %uint_9")});
+  Run(PromoteConstants);
+  Place();
+  EXPECT_EQ(Count(Op::kStore), 1);
+  ASSERT_EQ(reflection.program_variables.size(), 1);
+  EXPECT_EQ(reflection.program_variables[0].size, 16);
+  EXPECT_THAT(reflection.program_variables[0].initializer, ElementsAre(9));
+}
+
+TEST_F(MemoryTest, ATableThatChangesStaysPrivate) {
+  for (const char* writes : {"OpStore %first %n", "OpStore %first %uint_1\nOpStore %first %uint_2",
+                             "OpStore %first %uint_1\nOpStore %chosen %uint_1"}) {
+    EXPECT_FALSE(PromoteConstants(Read({kIndexedArray + std::string(writes)}))) << writes;
+  }
+}
+
+TEST_F(MemoryTest, AnArrayIsIndexedByThePlainIndex) {
+  const ir::Function& function = Read({kIndexedArray});
+  Place();
+  const ir::Inst* load = All(Op::kLoad).at(0);
+  ASSERT_NE(load->variable, nullptr);
+  EXPECT_EQ(load->variable->element_size, 4);
+  EXPECT_EQ(load->operands[0], function.parameters[1]);
+}
+
+TEST_F(MemoryTest, AGenericAccessTestsTheTagOnlyIfSeveralSpacesRemain) {
+  const std::string pointers = R"(
+      %own = OpVariable %own_uint Function
+      %a = OpPtrCastToGeneric %generic_uint %own
+      %b = OpPtrCastToGeneric %generic_uint %shared
+      %which = OpIEqual %bool %n %uint_0
+      %either = OpSelect %generic_uint %which %a %b
+  )";
+  const std::string shared = "%shared = OpVariable %local_uint Workgroup";
+  Read({pointers + "OpStore %b %n", shared});
+  Place();
+  EXPECT_EQ(Count(Op::kCondBranch), 0);
+  Read({pointers + "OpStore %either %n", shared});
+  Place();
+  EXPECT_EQ(Count(Op::kCondBranch), 1);
+  EXPECT_EQ(Count(Op::kStore), 2);
+}
+
+TEST_F(MemoryTest, ALocalByteIsStoredWithoutLosingItsNeighbours) {
+  const KernelText text{R"(
+      %bytes = OpBitcast %local_uchar %shared
+      %at = OpPtrAccessChain %local_uchar %bytes %n
+      %byte = OpUConvert %uchar %n
+      OpStore %at %byte)",
+                        "%shared = OpVariable %local_uint4 Workgroup"};
+  Read(text);
+  Place();
+  EXPECT_THAT(AccessBits(Op::kStore), ElementsAre(8));
+  Read(text);
+  Place({.narrow_types = false});
+  EXPECT_EQ(Count(Op::kStore), 0);
+  EXPECT_THAT(AccessBits(Op::kAtomic), ElementsAre(32, 32));
+}
+
+TEST_F(MemoryTest, ChecksSkipWhatIsKnownToBeInBounds) {
+  Read({std::string(R"(
+      OpLine %file 7 0)") +
+        kIndexedArray + "OpLine %file 8 0\nOpStore %first %n"});
+  Kernel kernel;
+  Run(CheckBounds, kernel);
+  ASSERT_EQ(kernel.checked_variables.size(), 1);
+  EXPECT_EQ(kernel.checked_variables[0].size, 16);
+  ASSERT_EQ(kernel.checked_accesses.size(), 2);
+  EXPECT_FALSE(kernel.checked_accesses[0].writes);
+  EXPECT_THAT(
+      kernel.checked_accesses,
+      Each(testing::Field(&CheckedAccess::location, testing::Field(&SourceLocation::line, 7))));
+  EXPECT_EQ(Count(Op::kMarker), 1);
+}
+
+}  // namespace
+}  // namespace clprintf2vk::test
