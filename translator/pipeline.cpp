@@ -7,6 +7,7 @@
 #include "translator/passes/check_bounds.h"
 #include "translator/passes/hide_zeros.h"
 #include "translator/passes/inline_calls.h"
+#include "translator/passes/join_accesses.h"
 #include "translator/passes/lay_out_launch.h"
 #include "translator/passes/lower_copies.h"
 #include "translator/passes/lower_float_conversions.h"
@@ -99,6 +100,13 @@ class Pipeline {
  private:
   /// The pipeline. Prepare and Finish are the parts that library functions go through as well.
   void LowerKernel(ir::Function& function, Kernel& kernel, PrintSites& prints) {
+    // Calls can multiply code without bound, so find that out before doing any of the work.
+    if (InlinedSize(function) > ir::Module::kMaxInstructions) {
+      Fail(
+          "with its calls inlined, the code passes the limit of {} instructions\n"
+          "  note: turn repeated calls into a loop",
+          ir::Module::kMaxInstructions);
+    }
     Prepare(function, true);
     // Printf's strings are known only now, and must be resolved while variables still exist.
     Apply("LowerPrintf", function, LowerPrintf, prints);
@@ -114,6 +122,20 @@ class Pipeline {
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
+    Apply("JoinAccesses", function, JoinAccesses);
+  }
+
+  uint64_t InlinedSize(const ir::Function& function) {
+    if (const auto known = inlined_sizes_.find(&function); known != inlined_sizes_.end())
+      return known->second;
+    const reader::NestingGuard guard(depth_, "calls");
+    uint64_t size = 0;
+    function.ForEachInst([&](const ir::Inst* inst) {
+      size += inst->op == ir::Op::kCall && !inst->callee->stays_call
+                  ? 2 + InlinedSize(*inst->callee)
+                  : 1;
+    });
+    return inlined_sizes_[&function] = std::min(size, ir::Module::kMaxInstructions + 1);
   }
 
   /// Inlines and optimizes, callees first, so that each is cleaned up once for all its callers.
@@ -188,6 +210,7 @@ class Pipeline {
   reader::DeviceLibrary library_;
   reader::ModuleReader reader_;
   ProgramData program_data_;
+  std::unordered_map<const ir::Function*, uint64_t> inlined_sizes_;
   std::unordered_set<const ir::Function*> prepared_;
   std::unordered_map<const ir::Function*, std::string> broken_;
   int depth_ = 0;

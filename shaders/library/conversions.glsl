@@ -16,12 +16,16 @@ float f32_from_half(const uint bits) {
   return uintBitsToFloat(Select(magnitude < 0x400u, subnormal, normal) | ((bits & 0x8000u) << 16));
 }
 
+// No arithmetic in double, so that a float can be widened and printed without Float64.
 double f64_from_f32(const float x) {
-  const double kSmallestFloat = 1.4012984643248171e-45LF;
-  int bits = floatBitsToInt(x);
-  int magnitude = bits & 0x7fffffff;
-  double subnormal = double(magnitude) * Select(bits < 0, -kSmallestFloat, kSmallestFloat);
-  return Select(magnitude < 0x800000, subnormal, double(x));
+  uint bits = floatBitsToUint(x);
+  uint magnitude = bits & 0x7fffffffu;
+  bool subnormal = magnitude < 0x800000u;
+  // A subnormal is its fraction, as an integer, times 2^-149.
+  uint normal = Select(subnormal, floatBitsToUint(float(int(magnitude))), magnitude);
+  uint rebias = Select(subnormal, 896u - 149u, Select(magnitude >= 0x7f800000u, 1792u, 896u));
+  uint high = Select(magnitude == 0u, 0u, (normal >> 3) + (rebias << 20));
+  return packDouble2x32(uvec2(normal << 29, high | (bits & 0x80000000u)));
 }
 
 float f32_from_u64(const uint64_t magnitude, const bool negative, const uint mode) {

@@ -3,6 +3,7 @@
 #include "tests/translator/interpreter.h"
 #include "tests/translator/pass_fixture.h"
 #include "translator/passes/check_bounds.h"
+#include "translator/passes/join_accesses.h"
 #include "translator/passes/lower_copies.h"
 #include "translator/passes/place_memory.h"
 #include "translator/passes/promote_constants.h"
@@ -140,6 +141,21 @@ TEST_F(MemoryTest, ALocalByteIsStoredWithoutLosingItsNeighbours) {
   Place({.narrow_types = false});
   EXPECT_EQ(Count(Op::kStore), 0);
   EXPECT_THAT(AccessBits(Op::kAtomic), ElementsAre(32, 32));
+}
+
+TEST_F(MemoryTest, NeighboursAreJoinedUnlessAStoreComesBetween) {
+  const std::string first =
+      "%next = OpPtrAccessChain %global_uint %out %ulong_1\n%a = OpLoad %uint %out\n";
+  const std::string second = "%b = OpLoad %uint %next\nOpStore %out %b\nOpStore %next %a\n";
+  Read({first + second});
+  Place();
+  Run(JoinAccesses);
+  EXPECT_EQ(Count(Op::kLoad), 1);
+  EXPECT_EQ(Count(Op::kStore), 1);
+  Read({first + "OpStore %next %n\n" + second});
+  Place();
+  Run(JoinAccesses);
+  EXPECT_EQ(Count(Op::kLoad), 2);
 }
 
 TEST_F(MemoryTest, ChecksSkipWhatIsKnownToBeInBounds) {

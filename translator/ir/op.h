@@ -60,14 +60,13 @@ enum class Op : uint8_t {
   kFConvert,  ///< `immediate` is a Rounding, as for the next two.
   kSToF,
   kUToF,
-  kUnpackHalf,  ///< The device's own widening of the half in a word's low bits.
-  kFToS,        ///< Toward zero.
+  kFToS,  ///< Toward zero.
   kFToU,
 
   // Once memory is placed, an access either is global or has a `variable`, and then its first
   // operand is an element index.
-  kLoad,    ///< Address.
-  kStore,   ///< Address, value.
+  kLoad,    ///< Address. If `immediate` is not zero, it loads that many values in a row.
+  kStore,   ///< Address, value; or several values, to store in a row.
   kAtomic,  ///< Address, then the operands of the SPIR-V atomic in `immediate`. Always relaxed.
   kCopy,    ///< Target, source, size. `immediate` is the source's Space.
 
@@ -75,8 +74,8 @@ enum class Op : uint8_t {
   kFence,     ///< The ordering bits of SPIR-V's memory semantics; none means no fence.
   kSubgroup,  ///< `immediate` is a SubgroupOperation.
 
-  kCall,        ///< Of `callee`; the value is its first result.
-  kCallResult,  ///< Result number `immediate` of the call that is its operand.
+  kCall,    ///< Of `callee`; the value is its first result.
+  kResult,  ///< Result number `immediate` of the call or load that is its operand.
 
   kPrintf,  ///< Format, then the operands' scalars. `immediate` indexes Module::print_calls.
   kMarker,  ///< `immediate` is a Marker. A record has no status operand: that is its value.
@@ -106,7 +105,7 @@ constexpr bool ReadsFloats(Op op) {
   return (op >= Op::kFAdd && op <= Op::kFConvert) || op == Op::kFToS || op == Op::kFToU;
 }
 constexpr bool MakesFloat(Op op) {
-  return op >= Op::kFAdd && op <= Op::kUnpackHalf && !IsFloatCompare(op);
+  return op >= Op::kFAdd && op <= Op::kUToF && !IsFloatCompare(op);
 }
 
 /// In the order of SPIR-V's FPRoundingMode, which the device library shares.

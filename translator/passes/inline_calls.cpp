@@ -90,7 +90,7 @@ void InlineCalls(ir::Function& function) {
   // A call's further results follow it at once.
   Values results;
   ir::Rewrite(function, [&](ir::Builder& builder, Inst* inst) -> Value {
-    if (inst->op == Op::kCallResult) return results[inst->immediate];
+    if (inst->op == Op::kResult) return results[inst->immediate];
     if (inst->op != Op::kCall || inst->callee->stays_call) return inst;
     results = Inliner(builder, inst).Run();
     return results.empty() ? nullptr : results[0];

@@ -49,7 +49,7 @@ Values ReadFunctionCall(ValueReader& reader, const Instruction& inst) {
   }
   Value call = b.Call(callee, arguments);
   return PerComponent(callee->result_bits.size(), [&](uint32_t i) {
-    return i == 0 ? call : b.Emit(ir::Op::kCallResult, callee->result_bits[i], {call}, i);
+    return i == 0 ? call : b.Emit(ir::Op::kResult, callee->result_bits[i], {call}, i);
   });
 }
 

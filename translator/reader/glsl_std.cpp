@@ -58,6 +58,9 @@ Values ReadGlslStd(ValueReader& reader, const Instruction& inst) {
   }
   if (const size_t count = DirectOperandCount(function)) {
     const Shape shape = reader.ResultShape(inst, Type::Kind::kFloat);
+    if (shape.bits == 64 && function >= GLSLstd450Sin && function <= GLSLstd450Log2) {
+      Fail("ill-typed module: GLSL.std.450 instruction {} takes no doubles", inst[4]);
+    }
     return PerComponent(shape.count, [&](uint32_t i) {
       return FloatMath(b, function, PerComponent(count, [&](uint32_t k) {
                          return reader.Get(inst[5 + k], shape)[i];
@@ -68,11 +71,6 @@ Values ReadGlslStd(ValueReader& reader, const Instruction& inst) {
     case GLSLstd450PackDouble2x32:
     case GLSLstd450UnpackDouble2x32:
       return reader.Read(spv::Op::OpBitcast, {inst[1], inst[2], inst[5]});
-    case GLSLstd450UnpackHalf2x16: {
-      Value packed = reader.Get(inst[5], Shape{Type::Kind::kInt, 32})[0];
-      return PerComponent(
-          2, [&](uint32_t i) { return b.Emit(ir::Op::kUnpackHalf, 32, {b.LShr(packed, 16 * i)}); });
-    }
     case GLSLstd450FindILsb:
     case GLSLstd450FindSMsb:
     case GLSLstd450FindUMsb: {

@@ -111,7 +111,9 @@ class FunctionWriter {
   Id Bits(Value value) const { return forms_[value->id][0]; }
   Id Label(const ir::Block* block) const { return labels_[block->index]; }
   Id Uint(auto value) { return module_.Uint(static_cast<uint32_t>(value)); }
-  Id VectorOf(Id type, uint32_t count) { return output_.Type(Op::OpTypeVector, {type, count}); }
+  Id VectorOf(Id type, uint32_t count) {
+    return count == 1 ? type : output_.Type(Op::OpTypeVector, {type, count});
+  }
 
   Id TypeOf(unsigned bits, bool is_float = false) {
     if (is_float && bits == 64) needs_.capabilities.insert(Capability::Float64);
@@ -257,16 +259,14 @@ class FunctionWriter {
                       {Emit(Op::OpCompositeConstruct, VectorOf(TypeOf(32), 2), Operands(inst))});
       case ir::Op::kFindMsb: return Define(inst, Op::OpExtInst, glsl(GLSLstd450FindUMsb));
       case ir::Op::kFMath: return Define(inst, Op::OpExtInst, glsl(inst->immediate));
-      case ir::Op::kUnpackHalf: {
-        const Id pair =
-            Emit(Op::OpExtInst, VectorOf(TypeOf(32, true), 2), glsl(GLSLstd450UnpackHalf2x16));
-        return Define(inst, Op::OpCompositeExtract, {pair, 0});
-      }
+      case ir::Op::kResult:
+        return Define(inst, Op::OpCompositeExtract,
+                      {vectors_.at(inst->operands[0]), static_cast<uint32_t>(inst->immediate)});
       case ir::Op::kCall:
         return Define(inst, Op::OpFunctionCall,
                       Operands(inst, {module_.Callee(needs_, *inst->callee)}));
-      case ir::Op::kLoad:
-      case ir::Op::kStore: return WriteLoadOrStore(inst);
+      case ir::Op::kLoad: return WriteLoad(inst);
+      case ir::Op::kStore: return WriteStore(inst);
       case ir::Op::kAtomic: return WriteAtomic(inst);
       case ir::Op::kBarrier: return WriteBarrier(inst);
       case ir::Op::kFence:
@@ -283,8 +283,8 @@ class FunctionWriter {
     return access->space == ir::Space::kLocal ? spv::Scope::Workgroup : spv::Scope::Device;
   }
 
-  Id PointerOf(const Inst* access) {
-    const Id type = TypeOf(access->access_bits);
+  Id PointerOf(const Inst* access, uint32_t count = 1) {
+    const Id type = VectorOf(TypeOf(access->access_bits), count);
     const bool is_byte = access->access_bits == 8;
     if (access->variable == nullptr) {
       if (access->access_bits < 32) {
@@ -330,17 +330,22 @@ class FunctionWriter {
     return operands;
   }
 
-  void WriteLoadOrStore(const Inst* inst) {
-    const Id pointer = PointerOf(inst);
-    const bool is_narrow = inst->access_bits < 32;
-    if (inst->op == ir::Op::kStore) {
-      Id value = Bits(inst->operands[1]);
-      if (is_narrow) value = Emit(Op::OpUConvert, TypeOf(inst->access_bits), {value});
-      return spirv::Append(body_, Op::OpStore, WithMemoryOperands(inst, {pointer, value}));
-    }
-    if (!is_narrow) return Define(inst, Op::OpLoad, WithMemoryOperands(inst, {pointer}));
-    Define(inst, Op::OpUConvert,
-           {Emit(Op::OpLoad, TypeOf(inst->access_bits), WithMemoryOperands(inst, {pointer}))});
+  void WriteLoad(const Inst* inst) {
+    const auto count = std::max(static_cast<uint32_t>(inst->immediate), 1U);
+    const Words operands = WithMemoryOperands(inst, {PointerOf(inst, count)});
+    if (count == 1 && inst->access_bits == inst->bits) return Define(inst, Op::OpLoad, operands);
+    const Id loaded = Emit(Op::OpLoad, VectorOf(TypeOf(inst->access_bits), count), operands);
+    if (count == 1) return Define(inst, Op::OpUConvert, {loaded});
+    Define(inst, Op::OpCompositeExtract, {vectors_[inst] = loaded, 0});
+  }
+
+  void WriteStore(const Inst* inst) {
+    const auto count = static_cast<uint32_t>(inst->operands.size() - 1);
+    const Id type = VectorOf(TypeOf(inst->access_bits), count);
+    Id value = Bits(inst->operands[1]);
+    if (count > 1) value = Emit(Op::OpCompositeConstruct, type, Operands(inst, {}, 1));
+    if (inst->access_bits < 32) value = Emit(Op::OpUConvert, type, {value});
+    spirv::Append(body_, Op::OpStore, WithMemoryOperands(inst, {PointerOf(inst, count), value}));
   }
 
   void WriteAtomic(const Inst* inst) {
@@ -439,6 +444,7 @@ class FunctionWriter {
   std::vector<Id> labels_;
   bool synchronizes_;
   std::unordered_map<const ir::Variable*, Id> arrays_;
+  std::unordered_map<const Inst*, Id> vectors_;
   Id push_constants_ = 0;
   Id status_ = 0;
   Words variables_;

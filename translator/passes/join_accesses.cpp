@@ -1,0 +1,118 @@
+#include "translator/passes/join_accesses.h"
+
+#include <algorithm>
+
+#include "translator/ir/builder.h"
+#include "translator/passes/remove_dead_code.h"
+
+namespace clprintf2vk {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+using ir::Value;
+
+constexpr int64_t kMaxVectorBytes = 16;
+
+struct Piece {
+  Inst* access;
+  Value base;
+  int64_t offset;
+
+  int64_t end() const {
+    return static_cast<int64_t>(static_cast<uint64_t>(offset) + access->access_bits / 8);
+  }
+};
+
+using Vector = std::vector<Piece>;
+
+bool IsJoinable(const Inst* inst) {
+  return (inst->op == Op::kLoad || inst->op == Op::kStore) && inst->variable == nullptr &&
+         !inst->is_volatile && inst->access_bits >= 32;
+}
+
+Piece PieceOf(Inst* access) {
+  Value pointer = access->operands[0];
+  if (pointer->op != Op::kPtrAdd || !pointer->operands[1]->is_constant())
+    return {access, pointer, 0};
+  return {access, pointer->operands[0], static_cast<int64_t>(pointer->operands[1]->immediate)};
+}
+
+/// Stores may trade places only if they cannot overlap, so a run of them has one base and ascends.
+bool Continues(const std::vector<Piece>& run, const Piece& piece) {
+  const Piece& last = run.back();
+  if (piece.access->op != last.access->op) return false;
+  return piece.access->op == Op::kLoad || (piece.base == last.base && piece.offset >= last.end());
+}
+
+bool Extends(const Vector& vector, const Piece& piece) {
+  const Piece& last = vector.back();
+  const int64_t size = piece.access->access_bits / 8;
+  return piece.base == last.base && piece.offset == last.end() &&
+         piece.access->access_bits == last.access->access_bits &&
+         static_cast<int64_t>(vector.size() + 1) * size <= kMaxVectorBytes &&
+         piece.access->align < kMaxVectorBytes;
+}
+
+/// Cuts a run of accesses, which may be put in any order, into vectors.
+void CutRun(std::vector<Piece>& run, std::vector<Vector>& vectors) {
+  std::ranges::stable_sort(
+      run, {}, [](const Piece& piece) { return std::pair(piece.base->id, piece.offset); });
+  for (size_t next = 0; next < run.size();) {
+    Vector vector{run[next++]};
+    while (next < run.size() && Extends(vector, run[next])) vector.push_back(run[next++]);
+    if (vector.size() > 1) vectors.push_back(std::move(vector));
+  }
+  run.clear();
+}
+
+std::vector<Vector> FindVectors(const ir::Function& function) {
+  std::vector<Vector> vectors;
+  std::vector<Piece> run;
+  function.ForEachInst([&](Inst* inst) {
+    if (IsJoinable(inst)) {
+      const Piece piece = PieceOf(inst);
+      if (!run.empty() && !Continues(run, piece)) CutRun(run, vectors);
+      run.push_back(piece);
+    } else if (ir::IsAccess(inst->op) ? inst->variable == nullptr : inst->has_effect()) {
+      CutRun(run, vectors);
+    }
+  });
+  return vectors;
+}
+
+}  // namespace
+
+void JoinAccesses(ir::Function& function) {
+  const std::vector<Vector> vectors = FindVectors(function);
+  if (vectors.empty()) return;
+  // A vector is loaded where its first piece was, and stored where its last piece was.
+  std::vector<const Vector*> vector_of(function.inst_count());
+  for (const Vector& vector : vectors) {
+    for (const Piece& piece : vector) vector_of[piece.access->id] = &vector;
+  }
+  ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) -> Value {
+    const Vector* vector = vector_of[inst->id];
+    if (vector == nullptr) return inst;
+    if (inst->replacement != nullptr) return inst->replacement;
+    if (inst->op == Op::kStore && inst != vector->back().access) return nullptr;
+    Inst model = *vector->front().access;
+    ir::Values operands{
+        b.PtrAdd(ir::Resolve(vector->front().base), static_cast<uint64_t>(vector->front().offset))};
+    if (inst->op == Op::kStore) {
+      for (const Piece& piece : *vector) operands.push_back(ir::Resolve(piece.access->operands[1]));
+      b.Emit(model, operands);
+      return nullptr;
+    }
+    model.immediate = vector->size();
+    model.is_invariant = false;
+    Value load = b.Emit(model, operands);
+    for (size_t i = 0; i < vector->size(); ++i) {
+      (*vector)[i].access->replacement = i == 0 ? load : b.Emit(Op::kResult, load->bits, {load}, i);
+    }
+    return inst->replacement;
+  });
+  RemoveDeadCode(function);
+}
+
+}  // namespace clprintf2vk
