@@ -126,7 +126,12 @@ class FunctionReader {
   }
 
   size_t WordsPerCase(const Instruction& inst) {
-    return module_.types().Get(source_.Definition(inst[1])[1]).bits > 32 ? 3 : 2;
+    const uint32_t bits = module_.types().Get(source_.Definition(inst[1])[1]).bits;
+    // llvm-spirv 15 writes one-word literals for a selector of 33 to 63 bits.
+    bool is_short = bits < 64 && inst.size() % 2 == 1;
+    for (size_t i = 4; is_short && i < inst.size(); i += 2)
+      is_short = block_index_.contains(inst[i]);
+    return bits <= 32 || is_short ? 2 : 3;
   }
 
   std::vector<Id> Targets(const Instruction& inst) {
