@@ -65,14 +65,55 @@ Value Less(Builder& b, const Values& x, const Values& y, bool is_signed) {
   return less;
 }
 
+Values Negate(Builder& b, const Values& x) { return Add(b, Values(x.size(), b.U32(0)), x, true); }
+
+Values Select(Builder& b, Value condition, const Values& x, const Values& y) {
+  return PerComponent(x.size(), [&](uint32_t i) { return b.Select(condition, x[i], y[i]); });
+}
+
+/// Long division, a bit at a time. The dividend moves up into the remainder, and the quotient
+/// takes its place.
+Values DivideUnsigned(Builder& b, const Values& x, Values y, bool wants_remainder) {
+  const auto count = static_cast<std::ptrdiff_t>(x.size());
+  y.push_back(b.U32(0));
+  Values state = x;
+  state.resize(x.size() + y.size(), b.U32(0));
+  state.push_back(b.U32(32 * count));
+  state = b.DoWhile(state, [&](Values& next) {
+    Value steps = b.Sub(next.back(), 1);
+    next.pop_back();
+    next = Shift(b, next, b.U32(1), Op::OpShiftLeftLogical);
+    const Values rest(next.begin() + count, next.end());
+    Value fits = b.Not(Less(b, rest, y, false));
+    std::ranges::copy(Select(b, fits, Add(b, rest, y, true), rest), next.begin() + count);
+    next[0] = b.Or(next[0], b.Resize(fits, 32));
+    next.push_back(steps);
+    return b.Ne(steps, 0);
+  });
+  const auto first = state.begin() + (wants_remainder ? count : 0);
+  return {first, first + count};
+}
+
+Values DivideSigned(Builder& b, const Values& x, const Values& y, bool wants_remainder) {
+  const auto signed_like = [&](Value sign, const Values& digits) {
+    return Select(b, b.SLt(sign, 0), Negate(b, digits), digits);
+  };
+  const Values dividend = signed_like(x.back(), x);
+  const Values result = DivideUnsigned(b, dividend, signed_like(y.back(), y), wants_remainder);
+  return signed_like(wants_remainder ? x.back() : b.Xor(x.back(), y.back()), result);
+}
+
 bool IsSigned(Op op) {
-  return op == Op::OpSConvert || op == Op::OpShiftRightArithmetic || op == Op::OpSLessThan ||
-         op == Op::OpSLessThanEqual || op == Op::OpSGreaterThan || op == Op::OpSGreaterThanEqual;
+  return op == Op::OpSConvert || op == Op::OpSDiv || op == Op::OpSRem ||
+         op == Op::OpShiftRightArithmetic || op == Op::OpSLessThan || op == Op::OpSLessThanEqual ||
+         op == Op::OpSGreaterThan || op == Op::OpSGreaterThanEqual;
 }
 
 bool IsHandled(Op op) {
   return op == Op::OpUConvert || op == Op::OpSConvert || op == Op::OpIAdd || op == Op::OpISub ||
-         op == Op::OpIMul || (op >= Op::OpIEqual && op <= Op::OpSLessThanEqual) ||
+         op == Op::OpIMul || op == Op::OpSNegate || op == Op::OpUDiv || op == Op::OpSDiv ||
+         op == Op::OpUMod || op == Op::OpSRem ||
+         (op >= Op::OpIEqual && op <= Op::OpSLessThanEqual) ||
          (op >= Op::OpShiftRightLogical && op <= Op::OpNot);
 }
 
@@ -84,6 +125,11 @@ Values Compute(Builder& b, Op op, const Values& x, const Values& y) {
     case Op::OpIAdd:
     case Op::OpISub: return Add(b, x, y, op == Op::OpISub);
     case Op::OpIMul: return Multiply(b, x, y);
+    case Op::OpSNegate: return Negate(b, x);
+    case Op::OpUDiv:
+    case Op::OpUMod: return DivideUnsigned(b, x, y, op == Op::OpUMod);
+    case Op::OpSDiv:
+    case Op::OpSRem: return DivideSigned(b, x, y, op == Op::OpSRem);
     case Op::OpBitwiseAnd: return each(ir::Op::kAnd);
     case Op::OpBitwiseOr: return each(ir::Op::kOr);
     case Op::OpBitwiseXor: return each(ir::Op::kXor);
@@ -125,8 +171,8 @@ std::optional<Values> ReadWideInteger(ValueReader& reader, const Instruction& in
     return ToDigits(b, operand.scalars, count, IsSigned(inst.op()));
   };
   const Values x = digits(inst[3]);
-  const bool is_unary =
-      inst.op() == Op::OpUConvert || inst.op() == Op::OpSConvert || inst.op() == Op::OpNot;
+  const bool is_unary = inst.op() == Op::OpUConvert || inst.op() == Op::OpSConvert ||
+                        inst.op() == Op::OpNot || inst.op() == Op::OpSNegate;
   std::vector<uint32_t> widths;
   for (const Scalar& scalar : ScalarsOf(result)) widths.push_back(scalar.bits);
   return Repack(b, Compute(b, inst.op(), x, is_unary ? x : digits(inst[4])), widths);
