@@ -225,14 +225,10 @@ class Module {
 struct SubgroupOperation {
   spv::Op op = spv::Op::OpNop;
   uint16_t variant = 0;  ///< The GroupOperation of a reduction or scan, or a ballot's word.
-  uint16_t cluster_size = 0;
 
-  uint64_t Pack() const {
-    return static_cast<uint64_t>(op) | uint64_t{variant} << 32 | uint64_t{cluster_size} << 48;
-  }
+  uint64_t Pack() const { return static_cast<uint64_t>(op) | uint64_t{variant} << 32; }
   static SubgroupOperation Unpack(uint64_t packed) {
-    return {static_cast<spv::Op>(packed & 0xFFFFFFFF), static_cast<uint16_t>(packed >> 32),
-            static_cast<uint16_t>(packed >> 48)};
+    return {static_cast<spv::Op>(packed & 0xFFFFFFFF), static_cast<uint16_t>(packed >> 32)};
   }
 };
 

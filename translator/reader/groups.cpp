@@ -184,6 +184,18 @@ Value CombineInWorkGroup(ValueReader& reader, Op op, GroupOperation operation, V
   return b.Select(b.Eq(self, 0), b.Like(x, Identity(op, x->bits)), previous);
 }
 
+/// Lavapipe has no clustered operations, so the whole subgroup reduces one cluster after another.
+Value CombineInClusters(Builder& b, const Combiner& combiner, uint64_t size, Value x) {
+  Value own = b.And(ir::SubgroupLane(b), ~(size - 1));
+  return b.DoWhile({x, b.U32(0)}, [&](Values& state) {
+    Value is_member = b.Eq(own, state[1]);
+    Value part = b.Select(is_member, x, b.Like(x, Identity(combiner.op, x->bits)));
+    state[0] = b.Select(is_member, CombineInSubgroup(b, combiner, {combiner.op}, part), state[0]);
+    state[1] = b.Add(state[1], size);
+    return b.ULt(state[1], ir::SubgroupWidth(b));
+  })[0];
+}
+
 Values ReadCombination(ValueReader& reader, const Instruction& inst, const Combiner& combiner) {
   const bool is_work_group = IsWorkGroup(reader, inst[3]);
   const auto operation = static_cast<GroupOperation>(inst[4]);
@@ -196,9 +208,9 @@ Values ReadCombination(ValueReader& reader, const Instruction& inst, const Combi
   const Values& x = reader.Get(inst[5], reader.ResultShape(inst, combiner.kind));
   return PerComponent(x.size(), [&](uint32_t i) {
     if (is_work_group) return CombineInWorkGroup(reader, combiner.op, operation, x[i]);
-    return CombineInSubgroup(
-        reader.builder(), combiner,
-        {combiner.op, static_cast<uint16_t>(operation), static_cast<uint16_t>(cluster)}, x[i]);
+    if (is_clustered) return CombineInClusters(reader.builder(), combiner, cluster, x[i]);
+    return CombineInSubgroup(reader.builder(), combiner,
+                             {combiner.op, static_cast<uint16_t>(operation)}, x[i]);
   });
 }
 

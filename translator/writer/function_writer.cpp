@@ -379,7 +379,7 @@ class FunctionWriter {
   }
 
   void WriteSubgroup(const Inst* inst) {
-    const auto [op, variant, cluster_size] = ir::SubgroupOperation::Unpack(inst->immediate);
+    const auto [op, variant] = ir::SubgroupOperation::Unpack(inst->immediate);
     const auto need = [&](Capability capability) { needs_.capabilities.insert(capability); };
     need(Capability::GroupNonUniform);
     Words head{Uint(spv::Scope::Subgroup)};
@@ -394,14 +394,11 @@ class FunctionWriter {
                     {Emit(op, VectorOf(TypeOf(32), 4), Operands(inst, head)), variant});
     }
     if (op >= Op::OpGroupNonUniformIAdd) {
-      need(cluster_size != 0 ? Capability::GroupNonUniformClustered
-                             : Capability::GroupNonUniformArithmetic);
+      need(Capability::GroupNonUniformArithmetic);
       needs_.wide_subgroup_types |= inst->bits == 64 && !MakesFloat(inst);
       head.push_back(variant);
     }
-    Words operands = Operands(inst, head);
-    if (cluster_size != 0) operands.push_back(Uint(cluster_size));
-    Define(inst, op, std::move(operands));
+    Define(inst, op, Operands(inst, head));
   }
 
   void WriteMarker(const Inst* inst) {
