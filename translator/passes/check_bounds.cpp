@@ -79,7 +79,9 @@ class Checker {
     }
     ir::Rewrite(function_, [&](Builder& b, Inst* inst) {
       if (inst->op == Op::kMarker) return Guarded(b, inst, b.Not(IsStopped(b)));
-      return ir::IsAccess(inst->op) ? Check(b, inst, points_to, targets[inst->id]) : inst;
+      // The argument block is no object of the kernel's, and only our own code reads it.
+      const bool is_checked = ir::IsAccess(inst->op) && !inst->is_invariant;
+      return is_checked ? Check(b, inst, points_to, targets[inst->id]) : inst;
     });
     LeaveLoopsWhenStopped(function_);
     ReportAtExits();

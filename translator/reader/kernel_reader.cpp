@@ -13,6 +13,9 @@ using ir::Builder;
 using Kind = Type::Kind;
 
 constexpr uint32_t kMaxArgumentBytes = 1 << 16;
+/// A larger argument cannot be in the push constants, and a load for each of its words would take
+/// lavapipe seconds to compile.
+constexpr uint32_t kMaxUnrolledArgumentBytes = 256;
 constexpr uint32_t kLocalArgumentAlign = 16;
 
 std::vector<Field> FieldsOf(const Type& type) {
@@ -117,6 +120,14 @@ class KernelReader {
     kernel_.argument_block_size = static_cast<uint32_t>(offset + size);
     Value staged = b_.Address(b_.module().NewVariable(
         {.name = parameter.name, .size = size, .align = std::max(type.align, 4U)}));
+    if (size > kMaxUnrolledArgumentBytes) {
+      Value source = b_.PtrAdd(ir::ReadLaunchField(b_, LaunchField::Kind::kArgumentBlock), offset);
+      b_.For(b_.U64(0), b_.U64(size), b_.U64(4), [&](Value at) {
+        b_.Store(b_.PtrAdd(staged, at), b_.LoadInvariant(b_.PtrAdd(source, at), 32),
+                 {ir::Space::kPrivate, 4});
+      });
+      return staged;
+    }
     for (uint64_t at = 0; at < size; at += 4) {
       b_.Store(b_.PtrAdd(staged, at), b_.function().Leaf(ir::Op::kArgumentWord, 32, offset + at),
                {ir::Space::kPrivate, 4});
