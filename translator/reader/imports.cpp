@@ -243,6 +243,12 @@ class Import {
 
   std::optional<Values> ReadSpirvName(std::string_view name) {
     if (Consume(name, "BuiltIn")) return ReadWorkItem(name);
+    for (uint32_t d = 0; d < 3; ++d) {
+      const char suffix[] = {'_', "xyz"[d], 0};
+      if (ConsumeSuffix(name, suffix)) return ReadWorkItemAt(name, b_.U32(d));
+    }
+    if (std::optional<Values> result = ReadWorkItem(name)) return result;
+    const std::string_view modifiers = name;
     name = name.substr(0, name.find("_R"));
     if (Consume(name, "ocl_")) {
       if (!IsOpenclStdName(name)) return std::nullopt;
@@ -252,9 +258,16 @@ class Import {
       return ReadAsOpenclStd(reader_, call_[1], name, operands);
     }
     const std::optional<Op> op = spirv::OpNamed("Op" + std::string(name));
+    if (!op) return std::nullopt;
+    if (*op >= Op::OpConvertFToU && *op <= Op::OpFConvert) {
+      return Converted(modifiers, *op != Op::OpConvertUToF && *op != Op::OpUConvert,
+                       *op != Op::OpConvertFToU && *op != Op::OpUConvert);
+    }
     const bool is_group = name.starts_with("Group") || name.starts_with("Subgroup");
-    if (!op || !(is_group || name.starts_with("Atomic") || name.ends_with("Barrier") ||
-                 name.starts_with("Is") || name == "Dot" || name == "BitReverse")) {
+    const bool is_test = *op >= Op::OpAny && *op <= Op::OpFUnordGreaterThanEqual;
+    if (!(is_group || is_test || name.starts_with("Atomic") || name.ends_with("Barrier") ||
+          name.starts_with("Generic") || name.starts_with("Sat") || name.starts_with("Bit") ||
+          name == "Dot")) {
       return std::nullopt;
     }
     Words operands = WithArguments({});
@@ -271,11 +284,15 @@ class Import {
   }
 
   std::optional<Values> ReadWorkItem(std::string_view name) {
+    if (Lookup(kWorkItemFunctions, name) == nullptr) return std::nullopt;
+    return ReadWorkItemAt(
+        name, argument_count() > 0 ? b_.Resize(reader_.Integer(Argument(0)), 32) : b_.U32(0));
+  }
+
+  std::optional<Values> ReadWorkItemAt(std::string_view name, Value dimension) {
     const BuiltIn* builtin = Lookup(kWorkItemFunctions, name);
     if (builtin == nullptr) return std::nullopt;
     const uint32_t bits = reader_.ShapeOf(result_, Kind::kInt).bits;
-    Value dimension =
-        argument_count() > 0 ? b_.Resize(reader_.Integer(Argument(0)), 32) : b_.U32(0);
     const auto component = [&](uint32_t d) {
       return b_.Resize(ir::WorkItemValue(b_, *builtin, d), bits);
     };
@@ -387,15 +404,20 @@ class Import {
 
   std::optional<Values> ReadConversionCall(std::string_view name) {
     if (!Consume(name, "convert_")) return std::nullopt;
+    return Converted(name, is_signed_, !name.starts_with('u'));
+  }
+
+  /// `name` may end in _sat and then in a rounding mode.
+  Values Converted(std::string_view name, bool from_signed, bool to_signed) {
     const Type& from = reader_.TypeOf(Argument(0));
     const auto number = [&](const Type& type) {
       return reader_.ShapeOf(type,
                              type.component().kind == Kind::kFloat ? Kind::kFloat : Kind::kInt);
     };
     const Conversion conversion{.from = number(from),
-                                .from_signed = is_signed_,
+                                .from_signed = from_signed,
                                 .to = number(result_),
-                                .to_signed = !name.starts_with('u'),
+                                .to_signed = to_signed,
                                 .rounding = ConsumeRounding(name),
                                 .saturates = name.ends_with("_sat")};
     const Values& x = reader_.Get(Argument(0)).scalars;
