@@ -1,0 +1,29 @@
+#include <gtest/gtest.h>
+
+#include "tests/random/campaign.h"
+#include "tests/support/kernels.h"
+
+namespace clprintf2vk::test {
+namespace {
+
+void ExpectAgreement(Campaign campaign) {
+  std::string findings;
+  campaign.report = [&](const std::string& line) { findings += line + "\n"; };
+  const Tally tally = RunCampaign(campaign, SharedDevice());
+  EXPECT_EQ(tally.differed, 0U) << findings;
+  // Every version of LLVM fails on a few programs of its own choosing.
+  EXPECT_LE(tally.not_compiled, campaign.seeds / 4) << findings;
+}
+
+TEST(RandomProgramsTest, AgreeWithTheHost) { ExpectAgreement({.first_seed = 0, .seeds = 30}); }
+
+TEST(RandomProgramsTest, PassTheBoundsChecks) {
+  ExpectAgreement({.first_seed = 30, .seeds = 10, .check_bounds = true});
+}
+
+TEST(RandomProgramsTest, AgreeWithoutNarrowTypes) {
+  ExpectAgreement({.first_seed = 40, .seeds = 10, .narrow_types = false});
+}
+
+}  // namespace
+}  // namespace clprintf2vk::test
