@@ -254,6 +254,33 @@ TEST(ShaderTest, KeepsTheGoodOrNamedEntryPoints) {
   EXPECT_THROW(Translate(module, {.entry = "d"}), Error);
 }
 
+TEST(ShaderTest, ReadsLinesFromDebugInfoThatOldToolsCannotParse) {
+  Words module = Assemble(R"(
+      OpCapability Shader
+      OpExtension "SPV_KHR_relaxed_extended_instruction"
+      %debug = OpExtInstImport "NonSemantic.DebugPrintf"
+      %info = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 1 1 1
+      %file = OpString "a.comp"
+      %void = OpTypeVoid
+      %uint = OpTypeInt 32 0
+      %nine = OpConstant %uint 9
+      %forward = OpExtInst %void %info DebugTypePointer %source %nine %nine
+      %source = OpExtInst %void %info DebugSource %file
+      %signature = OpTypeFunction %void
+      %main = OpFunction %void None %signature
+      %1 = OpLabel
+      %2 = OpExtInst %void %info DebugLine %source %nine %nine %nine %nine
+      %3 = OpExtInst %void %debug 1 %file
+      OpReturn
+      OpFunctionEnd)",
+                          "test.spvasm");
+  *std::ranges::find(module, 8 << 16 | spirv::Word(spv::Op::OpExtInst)) = 8 << 16 | 4433;
+  EXPECT_THAT(Translate(module).reflection.sites.at(0).location, FieldsAre("a.comp", 9));
+}
+
 const char* const kManyPrints = R"(
     layout(binding = 0) buffer B { double d; int64_t l; int i; float16_t h; };
     layout(push_constant) uniform P { mat2 m[2]; };
@@ -267,6 +294,16 @@ const char* const kManyPrints = R"(
 TEST(ReadablePrintsTest, ListsOnlyTheCallsThatMayBeInexact) {
   EXPECT_THAT(Translate(Glsl(kManyPrints)).inexact_calls,
               ElementsAre(FieldsAre(0, HasSubstr("double")), FieldsAre(2, HasSubstr("%c"))));
+}
+
+TEST(ReadablePrintsTest, StopBranchingInAModuleOfManyCalls) {
+  std::string calls;
+  for (int i = 0; i < 1000; ++i) calls += fmt::format("debugPrintfEXT(\"{} %-12d\", x);", i);
+  const Translation result =
+      Translate(Glsl("layout(binding = 0) buffer B { int x; }; void main() {" + calls + "}"));
+  EXPECT_LT(result.module.size() * sizeof(uint32_t), 1 << 20);
+  ASSERT_THAT(result.inexact_calls, Not(IsEmpty()));
+  EXPECT_GT(result.inexact_calls.front().site, 100);
 }
 
 TEST(ReadablePrintsTest, AreRemovedWithoutTrace) {

@@ -8,7 +8,7 @@
 
 #include "translator/error.h"
 #include "translator/printf/call_plan.h"
-#include "translator/printf/erase_results.h"
+#include "translator/printf/erase.h"
 #include "translator/printf/readable_floats.h"
 #include "translator/printf/readable_numbers.h"
 #include "translator/printf/site_layout.h"
@@ -29,6 +29,7 @@ using spv::Op;
 
 // These keep a module's growth in proportion to its size.
 constexpr size_t kMaxBranches = 32;
+constexpr size_t kBranchBudgetWords = 64 << 10;
 constexpr size_t kMaxStringBranches = 256;
 constexpr size_t kMaxRunBytes = 800;
 constexpr size_t kMaxRunValues = 64;
@@ -271,7 +272,7 @@ class ReadablePrints {
   /// The function takes the words of all the parts.
   Id DefineRun(std::span<const Part> run) {
     CodeBuilder code(module_);
-    const bool may_branch = CanAffordBranches(run);
+    const bool may_branch = functions_.word_count() < kBranchBudgetWords && CanAffordBranches(run);
     std::vector<Alternatives> shown;
     for (const Part& part : run) {
       std::vector<CodeValue> words(part.words.size());
@@ -387,7 +388,7 @@ void RemoveReadablePrints(spirv::Editor& module) {
 
   std::unordered_set<Id> erased;
   for (const Instruction& name : spirv::SplitInstructions(module[Section::kNames])) {
-    if (name.op() == Op::OpName && name.String(2) == ReadableFunctions::kName)
+    if (name.op() == Op::OpName && name.String(2).starts_with(ReadableFunctions::kNamePrefix))
       erased.insert(name[1]);
   }
   // Formats go too, because old layers parse the whole module for each message.

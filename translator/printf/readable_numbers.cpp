@@ -73,7 +73,7 @@ Id ReadableFunctions::Shared(Definer definer) {
 
 Id ReadableFunctions::Name(Id function) {
   spirv::Words operands{function};
-  spirv::AppendString(operands, kName);
+  spirv::AppendString(operands, fmt::format("{}{}", kNamePrefix, function));
   spirv::Append(names_, Op::OpName, operands);
   return function;
 }

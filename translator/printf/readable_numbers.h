@@ -26,13 +26,15 @@ struct Alternatives {
 /// The functions that readable prints add to a module.
 class ReadableFunctions {
  public:
-  /// They all have this name, by which they are found again.
-  static constexpr std::string_view kName = "clprintf2vk_readable";
+  /// Their names start with this, by which they are found again. SPIRV-Tools takes quadratic
+  /// time over equal names, so each ends in a number.
+  static constexpr std::string_view kNamePrefix = "clprintf2vk_show";
   using Definer = spirv::Id (*)(spirv::Editor&, spirv::Words&);
 
   explicit ReadableFunctions(spirv::Editor& module);
 
   bool has_int64() const { return has_int64_; }
+  size_t word_count() const { return words_.size(); }
   /// Makes a function of the code, which returns nothing.
   spirv::Id Define(CodeBuilder& code);
   /// The function that `definer` makes, which is made once.

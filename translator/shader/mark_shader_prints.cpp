@@ -7,7 +7,7 @@
 
 #include "translator/error.h"
 #include "translator/printf/add_readable_prints.h"
-#include "translator/printf/erase_results.h"
+#include "translator/printf/erase.h"
 #include "translator/printf/record.h"
 #include "translator/shader/prepare_shader.h"
 #include "translator/shader/reflect_shader.h"
@@ -89,7 +89,7 @@ class ShaderMarker {
     Instruction line;
     for (const Instruction& instruction : function.instructions) {
       const Op op = instruction.op();
-      if (op == Op::OpLine || (IsFromSet(index_, instruction, "NonSemantic.Shader.DebugInfo.100") &&
+      if (op == Op::OpLine || (IsFromSet(index_, instruction, kShaderDebugInfoSet) &&
                                instruction[4] == NonSemanticShaderDebugInfo100DebugLine)) {
         line = instruction;
       }
@@ -239,6 +239,7 @@ void MarkShaderPrints(spirv::Editor& module, const TranslateOptions& options, Tr
   }
   PrepareShader(module, options);
   ShaderMarker(module, options, result).Mark();
+  RemoveRelaxedDebugInfo(module);
 }
 
 }  // namespace clprintf2vk

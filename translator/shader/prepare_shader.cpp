@@ -4,6 +4,7 @@
 
 #include "translator/error.h"
 #include "translator/printf/call_plan.h"
+#include "translator/printf/erase.h"
 #include "translator/shader/shader_index.h"
 
 namespace clprintf2vk {
@@ -85,6 +86,22 @@ void PrepareShader(spirv::Editor& module, const TranslateOptions& options) {
   module.set_version(std::clamp(module.version(), kOldestVersion, kNewestVersion));
   // SPIR-V 1.6 does not have to declare this.
   module.Extension("SPV_KHR_non_semantic_info");
+}
+
+void RemoveRelaxedDebugInfo(spirv::Editor& module) {
+  const size_t size_before = module[Section::kExtensions].size();
+  EraseIf(module[Section::kExtensions], [](const Instruction& extension) {
+    return extension.String(1) == "SPV_KHR_relaxed_extended_instruction";
+  });
+  if (module[Section::kExtensions].size() == size_before) return;
+
+  constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433);
+  const Id set = module.FindImport(kShaderDebugInfoSet);
+  for (const Section section : {Section::kGlobals, Section::kFunctions}) {
+    EraseIf(module[section], [&](const Instruction& i) {
+      return i.op() == kExtInstWithForwardRefs || (i.op() == Op::OpExtInst && i[3] == set);
+    });
+  }
 }
 
 }  // namespace clprintf2vk

@@ -5,8 +5,14 @@
 
 namespace clprintf2vk {
 
+inline constexpr const char* kShaderDebugInfoSet = "NonSemantic.Shader.DebugInfo.100";
+
 /// Applies the user's specialization constants as new defaults, and makes the module one that
 /// Vulkan 1.2 takes: SPIR-V 1.3 to 1.5, with LocalSizeId turned into the WorkgroupSize constant.
 void PrepareShader(spirv::Editor& module, const TranslateOptions& options);
+
+/// Removes the debug information of a module that declares SPV_KHR_relaxed_extended_instruction,
+/// which Vulkan 1.2 and older SPIRV-Tools do not know. Nothing else can use that extension.
+void RemoveRelaxedDebugInfo(spirv::Editor& module);
 
 }  // namespace clprintf2vk

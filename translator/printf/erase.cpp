@@ -1,24 +1,11 @@
-#include "translator/printf/erase_results.h"
+#include "translator/printf/erase.h"
 
 namespace clprintf2vk {
-namespace {
 
 using spirv::Instruction;
 using spirv::Section;
 using spirv::Words;
 using spv::Op;
-
-void EraseIf(Words& section, auto&& is_erased) {
-  Words kept;
-  kept.reserve(section.size());
-  for (const Instruction& instruction : spirv::SplitInstructions(section)) {
-    if (is_erased(instruction)) continue;
-    kept.insert(kept.end(), instruction.words().begin(), instruction.words().end());
-  }
-  section = std::move(kept);
-}
-
-}  // namespace
 
 void EraseResults(spirv::Editor& module, std::unordered_set<spirv::Id> ids) {
   ids.erase(0);
