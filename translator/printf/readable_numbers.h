@@ -28,7 +28,7 @@ class ReadableFunctions {
  public:
   /// Their names start with this, by which they are found again. SPIRV-Tools takes quadratic
   /// time over equal names, so each ends in a number.
-  static constexpr std::string_view kNamePrefix = "clprintf2vk_show";
+  static constexpr std::string_view kNamePrefix = "clprintf2vk_readable";
   using Definer = spirv::Id (*)(spirv::Editor&, spirv::Words&);
 
   explicit ReadableFunctions(spirv::Editor& module);

@@ -29,7 +29,8 @@ constexpr size_t kMaxEntryPoints = 1024;
 constexpr uint32_t kFullInterfaceVersion = 0x00010400;
 
 bool IsFromSet(const ShaderIndex& index, const Instruction& instruction, std::string_view set) {
-  return instruction.op() == Op::OpExtInst && index.Definition(instruction[3]).String(2) == set;
+  return instruction.op() == Op::OpExtInst &&
+         index.Definition(instruction[3]).String(2).starts_with(set);
 }
 
 class ShaderMarker {

@@ -96,10 +96,13 @@ void RemoveRelaxedDebugInfo(spirv::Editor& module) {
   if (module[Section::kExtensions].size() == size_before) return;
 
   constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433);
-  const Id set = module.FindImport(kShaderDebugInfoSet);
+  std::unordered_set<Id> sets;
+  EraseIf(module[Section::kImports], [&](const Instruction& import) {
+    return import.String(2).starts_with(kShaderDebugInfoSet) && sets.insert(import[1]).second;
+  });
   for (const Section section : {Section::kGlobals, Section::kFunctions}) {
     EraseIf(module[section], [&](const Instruction& i) {
-      return i.op() == kExtInstWithForwardRefs || (i.op() == Op::OpExtInst && i[3] == set);
+      return i.op() == kExtInstWithForwardRefs || (i.op() == Op::OpExtInst && sets.contains(i[3]));
     });
   }
 }

@@ -5,7 +5,8 @@
 
 namespace clprintf2vk {
 
-inline constexpr const char* kShaderDebugInfoSet = "NonSemantic.Shader.DebugInfo.100";
+/// A version number follows.
+inline constexpr std::string_view kShaderDebugInfoSet = "NonSemantic.Shader.DebugInfo.";
 
 /// Applies the user's specialization constants as new defaults, and makes the module one that
 /// Vulkan 1.2 takes: SPIR-V 1.3 to 1.5, with LocalSizeId turned into the WorkgroupSize constant.
