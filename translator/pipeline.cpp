@@ -67,6 +67,7 @@ class Pipeline {
           "32-bit addressing is not supported\n  note: compile for a 64-bit target, such as spir64 "
           "or spirv64");
     }
+    module_.is_shader = reader_.source().is_shader();
     reader_.DeclareSpecConstants(options_.spec_values);
     writer::ModuleWriter writer(module_, output_);
     Reflection& reflection = result_.reflection;
@@ -94,7 +95,7 @@ class Pipeline {
       reflection.kernels.push_back(std::move(kernel));
     }
     reflection.spec_constants = reader_.spec_constants();
-    reflection.checked = options_.check_bounds;
+    reflection.checked = options_.check_bounds && !module_.is_shader;
   }
 
  private:
@@ -114,7 +115,7 @@ class Pipeline {
     // The conversions that only served printf must be gone before the rest are counted.
     Apply("Simplify", function, Simplify);
     RequireKnownBarrierScopes(function);
-    if (options_.check_bounds) {
+    if (options_.check_bounds && !module_.is_shader) {
       Apply("MakeReducible", function, MakeReducible);
       Apply("CheckBounds", function, CheckBounds, kernel);
     }

@@ -82,6 +82,22 @@ Value PerDimension(Builder& b, BuiltIn builtin, uint32_t dimension) {
   }
 }
 
+Value ShaderValue(Builder& b, BuiltIn builtin, uint32_t component) {
+  switch (builtin) {
+    case BuiltIn::GlobalInvocationId:
+    case BuiltIn::LocalInvocationId:
+    case BuiltIn::WorkgroupId:
+    case BuiltIn::NumWorkgroups:
+      return component < 3 ? DeviceBuiltin(b, builtin, component) : b.U32(0);
+    case BuiltIn::LocalInvocationIndex:
+    case BuiltIn::SubgroupId:
+    case BuiltIn::NumSubgroups:
+    case BuiltIn::SubgroupSize:
+    case BuiltIn::SubgroupLocalInvocationId: return DeviceBuiltin(b, builtin);
+    default: return nullptr;
+  }
+}
+
 }  // namespace
 
 Value ReadLaunchField(Builder& builder, Field kind, uint32_t dimension) {
@@ -144,6 +160,7 @@ Value RangeId(Builder& b, uint32_t dimension) {
 }
 
 Value WorkItemValue(Builder& b, BuiltIn builtin, uint32_t component) {
+  if (b.module().is_shader) return ShaderValue(b, builtin, component);
   Value items = ReadLaunchConstant(b, Constant::kGroupItems);
   switch (builtin) {
     case BuiltIn::GlobalInvocationId:

@@ -62,6 +62,14 @@ struct Variable {
   std::vector<DynamicSize> dynamic_sizes;
   std::optional<uint32_t> parameter;  ///< Set for a local argument.
 
+  /// A Shader module's buffer. It has no address: every access must start from the variable itself.
+  struct Descriptor {
+    uint32_t set = 0;
+    uint32_t binding = 0;
+    bool is_uniform = false;
+  };
+  std::optional<Descriptor> descriptor;
+
   bool outlives_call = false;  ///< A private variable at module scope.
   bool is_constant = false;
   std::vector<uint8_t> initializer;  ///< The leading bytes; the rest are zero.
@@ -213,6 +221,8 @@ class Module {
   std::map<uint32_t, uint64_t> spec_defaults;
   /// Our own specialization constants are numbered from here, after the input's.
   uint32_t first_own_spec_id = 0;
+  /// The input is a Shader module, whose entry points keep Vulkan's built-ins and group shapes.
+  bool is_shader = false;
 
  private:
   std::vector<std::unique_ptr<Function>> functions_;

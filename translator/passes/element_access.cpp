@@ -89,7 +89,10 @@ class ElementAccess {
       Emit(Op::kAtomic, Atomic::OpAtomicAnd, {Others()});
       return Emit(Op::kAtomic, Atomic::OpAtomicOr, {InPlace(operands_[0])});
     }
-    Value first = Emit(Op::kAtomic, Atomic::OpAtomicLoad, {});
+    const bool is_read_only = element_.array != nullptr && element_.array->descriptor &&
+                              element_.array->descriptor->is_uniform;
+    Value first = is_read_only ? Emit(Op::kLoad, Atomic::OpNop, {})
+                               : Emit(Op::kAtomic, Atomic::OpAtomicLoad, {});
     if (operation_ == Atomic::OpAtomicLoad) return first;
     return b_.DoWhile({first}, [&](Values& seen) {
       Value expected = seen[0];

@@ -1,6 +1,7 @@
 #include "translator/passes/join_accesses.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "translator/ir/builder.h"
 #include "translator/passes/remove_dead_code.h"
@@ -56,8 +57,9 @@ bool Extends(const Vector& vector, const Piece& piece) {
 
 /// Cuts a run of accesses, which may be put in any order, into vectors.
 void CutRun(std::vector<Piece>& run, std::vector<Vector>& vectors) {
-  std::ranges::stable_sort(
-      run, {}, [](const Piece& piece) { return std::pair(piece.base->id, piece.offset); });
+  std::ranges::sort(run, {}, [](const Piece& piece) {
+    return std::tuple(piece.base->id, piece.offset, piece.access->id);
+  });
   for (size_t next = 0; next < run.size();) {
     Vector vector{run[next++]};
     while (next < run.size() && Extends(vector, run[next])) vector.push_back(run[next++]);
@@ -74,7 +76,7 @@ std::vector<Vector> FindVectors(const ir::Function& function) {
       const Piece piece = PieceOf(inst);
       if (!run.empty() && !Continues(run, piece)) CutRun(run, vectors);
       run.push_back(piece);
-    } else if (ir::IsAccess(inst->op) ? inst->variable == nullptr : inst->has_effect()) {
+    } else if (ir::IsAccess(inst->op) ? inst->space == ir::Space::kGlobal : inst->has_effect()) {
       CutRun(run, vectors);
     }
   });

@@ -68,9 +68,12 @@ void LayOutLaunch(ir::Function& function, Kernel& kernel) {
   }
   ir::ResolveOperands(function);
 
-  const ir::Values read = function.UsedLeaves(Op::kSpecConstant);
+  if (kernel.is_shader && kernel.required_local_size) return;
+  const auto sizing =
+      kernel.is_shader ? LaunchConstant::Kind::kLocalSize : LaunchConstant::Kind::kGroupItems;
+  const ir::Values read = kernel.is_shader ? ir::Values{} : function.UsedLeaves(Op::kSpecConstant);
   for (const LaunchConstant& constant : ir::AllLaunchConstants(function.module)) {
-    if (constant.kind == LaunchConstant::Kind::kGroupItems ||
+    if (constant.kind == sizing ||
         std::ranges::find(read, uint64_t{constant.spec_id}, &ir::Inst::immediate) != read.end()) {
       kernel.launch_constants.push_back(constant);
     }

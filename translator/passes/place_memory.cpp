@@ -5,9 +5,11 @@
 
 #include "translator/checked_pointer.h"
 #include "translator/error.h"
+#include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/points_to.h"
 #include "translator/passes/element_access.h"
+#include "translator/passes/remove_dead_code.h"
 
 namespace clprintf2vk {
 namespace {
@@ -24,7 +26,7 @@ using ir::Variable;
 constexpr uint64_t kMaxPrivateBytes = 512 << 10;
 constexpr uint64_t kMaxLocalBytes = 16 << 20;
 /// Sums deeper than this are left to the driver.
-constexpr int kIndexDepth = 8;
+constexpr int kIndexDepth = 10;
 
 /// The sizes, as a set of bits, at which a class of variables is reached.
 struct Usage {
@@ -73,14 +75,21 @@ class Placement {
     });
     for (size_t i = 0; i < addresses.size(); ++i) addresses[i]->replacement = pointers[i];
     ir::ResolveOperands(function_);
+    RemoveDeadCode(function_);
+    for (Value left : function_.UsedLeaves(Op::kAddress)) {
+      Fail(
+          "a pointer into the buffer '{}' is stored or chosen at run time, which a shader cannot "
+          "do",
+          left->variable->name);
+    }
   }
 
  private:
   /// Places the variables of fixed size first, so that their offsets are constants.
   Variable* LayOut(Builder& b, std::vector<Variable*> members, const Usage& usage) {
     if (members.empty()) return nullptr;
-    std::ranges::stable_partition(members,
-                                  [](const Variable* v) { return v->dynamic_sizes.empty(); });
+    std::ranges::sort(members, {},
+                      [](const Variable* v) { return std::pair(v->dynamic_sizes.size(), v->id); });
     Variable array{.name = members[0]->name, .space = members[0]->space};
     array.element_size = ElementSize(array.space, usage, options_.narrow_types);
     Value dynamic_end = b.U32(0);
@@ -109,17 +118,22 @@ class Placement {
     return function_.module.NewVariable(std::move(array));
   }
 
-  Value PointerTo(Builder& b, const Variable* variable, uint64_t object) {
+  Value PointerTo(Builder& b, Variable* variable, uint64_t object) {
+    if (variable->descriptor) return nullptr;
     if (variable->space != Space::kGlobal) {
       const uint64_t tag = variable->space == Space::kLocal ? kLocalTag : kPrivateTag;
       return b.Add(b.Resize(offsets_.at(variable), 64), ObjectPointer(tag, object));
     }
-    if (options_.check_bounds) return b.U64(ObjectPointer(0, program_data_.IndexOf(variable) + 1));
+    if (options_.check_bounds && !function_.module.is_shader)
+      return b.U64(ObjectPointer(0, program_data_.IndexOf(variable) + 1));
     return b.PtrAdd(ir::ReadLaunchField(b, LaunchField::Kind::kProgramData),
                     program_data_.OffsetOf(variable));
   }
 
   Value Lower(Builder& b, const Inst& access) {
+    const Inst* root = ir::RootOf(access.operands[0]);
+    if (root->op == Op::kAddress && root->variable->descriptor)
+      return InDescriptor(b, access, root->variable);
     const PointsTo::Targets& targets = targets_[access.id];
     const auto is_in = [&](uint64_t tag) {
       return b.Eq(b.LShr(access.operands[0], kPointerTagShift), tag);
@@ -142,6 +156,14 @@ class Placement {
     }
     return AccessElement(b, access, {Space::kGlobal, nullptr, b.And(address, ~uint64_t{3}), 32},
                          b.Shl(b.And(b.Resize(address, 32), 3), 3));
+  }
+
+  Value InDescriptor(Builder& b, const Inst& access, Variable* buffer) {
+    const bool is_wide_atomic = access.op == Op::kAtomic && access.access_bits == 64;
+    if (buffer->descriptor->is_uniform ? access.op != Op::kLoad : is_wide_atomic) {
+      Fail("this {} in the buffer '{}' is not supported", ir::Name(access.op), buffer->name);
+    }
+    return InArray(b, access, buffer);
   }
 
   Value InArray(Builder& b, const Inst& access, Variable* array) {

@@ -26,6 +26,7 @@ uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
 
 uint32_t ProgramData::Reserve(const ir::Variable* variable) {
   if (const auto known = indices_.find(variable); known != indices_.end()) return known->second;
+  if (variable->descriptor) Fail("an initializer points into the buffer '{}'", variable->name);
   const uint64_t offset = ir::AlignUp(reflection_.program_data_size,
                                       std::max(variable->align, ir::Variable::kPlacedAlign));
   if (offset + variable->size > kMaxProgramDataBytes) {

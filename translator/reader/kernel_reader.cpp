@@ -5,6 +5,7 @@
 #include "translator/error.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
+#include "translator/reader/unsupported.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -60,6 +61,7 @@ class KernelReader {
     const std::vector<const Instruction*> parameters = ParametersOf(source, entry);
     const std::vector<const Instruction*> named =
         ParametersOf(source, NamedFunction(source, entry));
+    if (source.is_shader()) ReadDescriptors(parameters.size());
     Values arguments;
     for (size_t i = 0; i < parameters.size(); ++i) {
       std::string_view name = source.Name((*parameters[i])[2]);
@@ -74,6 +76,31 @@ class KernelReader {
   }
 
  private:
+  void ReadDescriptors(size_t parameter_count) {
+    if (parameter_count != 0) Fail("malformed module: a shader's entry point has parameters");
+    kernel_.is_shader = true;
+    for (const Id id : module_.source().descriptors()) {
+      const ir::Variable* variable = module_.VariableOf(id);
+      if (!variable->descriptor) FailUnsupported(spv::Op::OpTypeImage);
+      const auto [set, binding, is_uniform] = *variable->descriptor;
+      kernel_.parameters.push_back(
+          {.kind = is_uniform ? Parameter::Kind::kUniformBuffer : Parameter::Kind::kStorageBuffer,
+           .name = variable->name,
+           .type = is_uniform ? "uniform" : "buffer",
+           .set = set,
+           .binding = binding});
+    }
+    const auto place = [](const Parameter& parameter) {
+      return std::pair(parameter.set, parameter.binding);
+    };
+    std::ranges::sort(kernel_.parameters, {}, place);
+    if (std::ranges::adjacent_find(kernel_.parameters, {}, place) != kernel_.parameters.end()) {
+      Fail(
+          "two buffers share a binding, which is not supported in a shader that builds its strings "
+          "in memory");
+    }
+  }
+
   Values ReadParameter(const Instruction& inst, std::string_view name) {
     TypeTable& types = module_.types();
     const Type& declared = types.Get(inst[1]);
@@ -157,6 +184,15 @@ class KernelReader {
     }
     if (kernel_.required_local_size && std::ranges::min(*kernel_.required_local_size) == 0) {
       Fail("malformed module: the required work-group size is zero");
+    }
+    // The built-in that sizes one shader's groups at run time would size them all.
+    const auto has_size = [&](const EntryPoint& other) {
+      return source.ExecutionMode(other.function, spv::ExecutionMode::LocalSize) != nullptr ||
+             source.ExecutionMode(other.function, spv::ExecutionMode::LocalSizeId) != nullptr;
+    };
+    if (source.is_shader() && kernel_.required_local_size &&
+        !std::ranges::all_of(source.entry_points(), has_size)) {
+      Fail("either every shader of a module must state its work-group size, or none");
     }
     if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::SubgroupSize)) {
       kernel_.required_subgroup_size = (*mode)[3];

@@ -83,8 +83,8 @@ Value ReadAccessChain(ValueReader& reader, const Instruction& inst, bool is_unty
   }
   for (const Id index : indices) {
     if (type->element != nullptr) {
+      address = Step(b, address, reader.Integer(index), type->stride);
       type = type->element;
-      address = Step(b, address, reader.Integer(index), type->size);
     } else {
       const Type::Member member = type->MemberAt(reader.Constant(index));
       type = member.type;

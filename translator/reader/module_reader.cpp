@@ -27,6 +27,8 @@ ir::Space SpaceOfVariable(StorageClass storage, bool is_constant) {
     case StorageClass::Generic:
     case StorageClass::UniformConstant:
     case StorageClass::CrossWorkgroup:
+    case StorageClass::StorageBuffer:
+    case StorageClass::Uniform:
     case StorageClass::DeviceOnlyINTEL:
     case StorageClass::HostOnlyINTEL: return ir::Space::kGlobal;
     default:
@@ -123,6 +125,19 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
              : "link the module that defines it, with spirv-link");
   }
   model.is_constant = is_constant && model.space == ir::Space::kGlobal;
+  if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform) {
+    if (!source_.is_shader()) Fail("malformed module: a kernel has a shader's buffer");
+    const auto value = [&](spv::Decoration decoration) {
+      const Instruction* found = source_.Decoration(id, decoration);
+      return found != nullptr ? (*found)[3] : 0;
+    };
+    const bool is_old_style_buffer =
+        source_.Decoration(types_.Get(inst[1]).pointee, spv::Decoration::BufferBlock) != nullptr;
+    model.descriptor = {value(spv::Decoration::DescriptorSet), value(spv::Decoration::Binding),
+                        storage == StorageClass::Uniform && !is_old_style_buffer};
+    model.is_constant = false;
+    model.element_size = 4;
+  }
   model.outlives_call = model.space == ir::Space::kPrivate;
   ir::Variable* variable = variables_[id] = module_.NewVariable(std::move(model));
   if (variable->outlives_call) private_variables_.push_back(variable);
@@ -139,6 +154,7 @@ ir::Variable* ModuleReader::VariableHolding(Id id) {
 }
 
 ir::Variable* ModuleReader::ExchangeCells(uint32_t cell_bytes) {
+  if (module_.is_shader) Fail("work-group collectives are not supported in a shader");
   ir::Variable*& cells = exchange_cells_[cell_bytes];
   if (cells == nullptr) {
     const uint32_t items = ir::LaunchConstantId(module_, LaunchConstant::Kind::kGroupItems);

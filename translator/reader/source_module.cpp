@@ -66,10 +66,20 @@ void SourceModule::Index(const Instruction& inst) {
     case Op::OpEntryPoint:
       if (inst[1] == Word(spv::ExecutionModel::Kernel) ||
           inst[1] == Word(spv::ExecutionModel::GLCompute)) {
+        const bool is_shader = inst[1] != Word(spv::ExecutionModel::Kernel);
+        if (!entry_points_.empty() && is_shader != is_shader_)
+          Fail("a module cannot hold both kernels and shaders");
+        is_shader_ = is_shader;
         entry_points_.push_back({inst.String(3), inst[2]});
       }
       break;
     case Op::OpName: names_.emplace(inst[1], inst.String(2)); break;
+    case Op::OpMemberDecorate:
+      if (inst[3] == Word(spv::Decoration::Offset)) member_offsets_[inst[1]][inst[2]] = inst[4];
+      break;
+    case Op::OpVariable:
+      if (Decoration(inst[2], spv::Decoration::Binding) != nullptr) descriptors_.push_back(inst[2]);
+      break;
     case Op::OpDecorate:
     case Op::OpExecutionMode:
     case Op::OpExecutionModeId: annotate(inst[1], &inst); break;
@@ -125,6 +135,12 @@ const Instruction* SourceModule::Decoration(Id id, spv::Decoration decoration,
     }
   }
   return nullptr;
+}
+
+std::map<uint32_t, uint32_t> SourceModule::MemberOffsets(Id type) const {
+  const auto offsets = member_offsets_.find(type);
+  if (!is_shader_ || offsets == member_offsets_.end()) return {};
+  return offsets->second;
 }
 
 const Instruction* SourceModule::ExecutionMode(Id function, spv::ExecutionMode mode) const {

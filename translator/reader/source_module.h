@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -40,8 +41,11 @@ class SourceModule {
   explicit SourceModule(std::span<const uint32_t> words);
 
   Id bound() const { return static_cast<Id>(positions_.size()); }
+  bool is_shader() const { return is_shader_; }
   bool has_32_bit_addresses() const { return has_32_bit_addresses_; }
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }
+  /// The variables that have a binding.
+  const std::vector<Id>& descriptors() const { return descriptors_; }
   const std::vector<Id>& functions() const { return functions_; }
   const std::vector<Id>& spec_constants() const { return spec_constants_; }
 
@@ -57,6 +61,8 @@ class SourceModule {
   /// The OpDecorate, whose values start at word 3, or null. `first_value` picks among several.
   const Instruction* Decoration(Id id, spv::Decoration decoration,
                                 std::optional<uint32_t> first_value = {}) const;
+  /// The stated offsets of a struct's members, by member. Only Shader modules need them.
+  std::map<uint32_t, uint32_t> MemberOffsets(Id type) const;
   /// The OpExecutionMode or OpExecutionModeId, whose values start at word 3, or null.
   const Instruction* ExecutionMode(Id function, spv::ExecutionMode mode) const;
 
@@ -68,9 +74,12 @@ class SourceModule {
   size_t first_function_ = 0;
   std::unordered_map<Id, std::string_view> names_;
   std::unordered_map<Id, std::vector<const Instruction*>> annotations_;
+  std::unordered_map<Id, std::map<uint32_t, uint32_t>> member_offsets_;
+  std::vector<Id> descriptors_;
   std::vector<EntryPoint> entry_points_;
   std::vector<Id> functions_;
   std::vector<Id> spec_constants_;
+  bool is_shader_ = false;
   bool has_32_bit_addresses_ = false;
 };
 

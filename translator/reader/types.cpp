@@ -62,7 +62,7 @@ Type::Member Type::MemberAt(uint64_t index) const {
          length == 1 ? "one member" : fmt::format("{} members", length));
   }
   if (kind == Kind::kStruct) return members[index];
-  return {element, index * element->size, index * element->scalar_count};
+  return {element, index * stride, index * element->scalar_count};
 }
 
 ir::Space Type::space() const {
@@ -147,7 +147,17 @@ Type TypeTable::Build(const Instruction& inst) {
 Type TypeTable::BuildSequence(const Instruction& inst) {
   const Type& element = Get(inst[2]);
   if (element.kind == Kind::kVoid) Fail("malformed module: a vector or array of void");
-  Type type{.kind = Kind::kArray, .align = element.align, .element = &element};
+  Type type{
+      .kind = Kind::kArray, .align = element.align, .element = &element, .stride = element.size};
+  if (const Instruction* stated = source_.Decoration(inst[1], spv::Decoration::ArrayStride);
+      stated != nullptr && source_.is_shader()) {
+    // A vector of three fills only three quarters of its size.
+    if ((*stated)[3] < element.size / 4 * 3 || (*stated)[3] < element.scalar_count) {
+      Fail("malformed module: an array's stride is less than its element's size");
+    }
+    type.stride = (*stated)[3];
+    type.align = ir::AlignAt(type.align, type.stride);
+  }
   if (inst.op() == Op::OpTypeVector) {
     if (element.is_composite() || element.is_wide() || inst[3] == 0 || inst[3] > kMaxVectorLength) {
       Fail("a vector of {} {} is not supported", inst[3], Describe(element));
@@ -155,11 +165,12 @@ Type TypeTable::BuildSequence(const Instruction& inst) {
     type.kind = Kind::kVector;
     type.length = inst[3];
     type.size = std::bit_ceil(type.length) * element.size;
-    type.align = static_cast<uint32_t>(type.size);
+    // A shader's vector may be laid out at any multiple of its component's size.
+    if (!source_.is_shader()) type.align = static_cast<uint32_t>(type.size);
   } else if (inst.op() == Op::OpTypeArray) {
     type.length = evaluate_length_(inst[3]);
-    if (type.length > kMaxTypeBytes / std::max<uint64_t>(element.size, 1)) FailTooLarge();
-    type.size = type.length * element.size;
+    if (type.length > kMaxTypeBytes / std::max<uint64_t>(type.stride, 1)) FailTooLarge();
+    type.size = type.length * type.stride;
   }
   type.scalar_count = type.length * element.scalar_count;
   return type;
@@ -167,16 +178,19 @@ Type TypeTable::BuildSequence(const Instruction& inst) {
 
 Type TypeTable::BuildStruct(const Instruction& inst) {
   const bool is_packed = source_.Decoration(inst[1], spv::Decoration::CPacked) != nullptr;
+  const std::map<uint32_t, uint32_t> offsets = source_.MemberOffsets(inst[1]);
   Type type{.kind = Kind::kStruct};
   for (const Id id : inst.From(2)) {
     const Type& member = Get(id);
     const uint32_t align = is_packed ? 1 : member.align;
-    type.size = ir::AlignUp(type.size, align);
-    type.members.push_back({&member, type.size, type.scalar_count});
-    type.size += member.size;
+    const auto stated = offsets.find(type.members.size());
+    const uint64_t offset =
+        stated != offsets.end() ? stated->second : ir::AlignUp(type.size, align);
+    type.members.push_back({&member, offset, type.scalar_count});
+    type.size = std::max(type.size, offset + member.size);
     type.scalar_count += member.scalar_count;
     type.align = std::max(type.align, align);
-    if (type.size > kMaxTypeBytes) FailTooLarge();
+    if (std::max(type.size, type.scalar_count) > kMaxTypeBytes) FailTooLarge();
   }
   type.length = type.members.size();
   type.size = ir::AlignUp(type.size, type.align);

@@ -27,6 +27,7 @@ struct Type {
   uint32_t align = 1;
   uint64_t scalar_count = 0;
   const Type* element = nullptr;
+  uint64_t stride = 0;
   uint64_t length = 0;  ///< Of a vector, an array or a struct.
   std::vector<Member> members;
   spv::StorageClass storage = spv::StorageClass::Generic;

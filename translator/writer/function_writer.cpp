@@ -173,13 +173,14 @@ class FunctionWriter {
           {Emit(Op::OpAccessChain, type, {push_constants_, Uint(0), Uint(leaf->immediate / 4)})});
     } else if (leaf->op == ir::Op::kDeviceBuiltin) {
       const auto builtin = static_cast<spv::BuiltIn>(leaf->immediate & ir::Mask(32));
-      if (builtin == spv::BuiltIn::WorkgroupId || builtin == spv::BuiltIn::LocalInvocationId) {
+      if (builtin <= spv::BuiltIn::GlobalInvocationId) {
         const Id type = VectorOf(TypeOf(32), 3);
         const Id vector = Emit(Op::OpLoad, type, {module_.Builtin(needs_, builtin, type)});
         Define(leaf, Op::OpCompositeExtract,
                {vector, static_cast<uint32_t>(leaf->immediate >> 32)});
       } else {
-        needs_.capabilities.insert(Capability::GroupNonUniform);
+        if (builtin != spv::BuiltIn::LocalInvocationIndex)
+          needs_.capabilities.insert(Capability::GroupNonUniform);
         Define(leaf, Op::OpLoad, {module_.Builtin(needs_, builtin, TypeOf(32))});
       }
     }
@@ -297,6 +298,7 @@ class FunctionWriter {
     }
     if (access->access_bits < 32)
       needs_.capabilities.insert(is_byte ? Capability::Int8 : Capability::Int16);
+    if (access->variable->descriptor) return PointerIntoDescriptor(access);
     const bool is_local = access->space == ir::Space::kLocal;
     const StorageClass storage = is_local ? StorageClass::Workgroup : StorageClass::Function;
     Id& array = arrays_[access->variable];
@@ -308,6 +310,20 @@ class FunctionWriter {
     }
     return Emit(Op::OpAccessChain, output_.PointerType(storage, type),
                 {array, Bits(access->operands[0])});
+  }
+
+  Id PointerIntoDescriptor(const Inst* access) {
+    Id& buffer = arrays_[access->variable];
+    if (buffer == 0) buffer = module_.Descriptor(needs_, *access->variable);
+    const Id word = TypeOf(32);
+    const Id index = Bits(access->operands[0]);
+    if (!access->variable->descriptor->is_uniform) {
+      return Emit(Op::OpAccessChain, output_.PointerType(StorageClass::StorageBuffer, word),
+                  {buffer, Uint(0), index});
+    }
+    return Emit(Op::OpAccessChain, output_.PointerType(StorageClass::Uniform, word),
+                {buffer, Uint(0), Emit(Op::OpShiftRightLogical, word, {index, Uint(2)}),
+                 Emit(Op::OpBitwiseAnd, word, {index, Uint(3)})});
   }
 
   Words WithMemoryOperands(const Inst* access, Words operands) {

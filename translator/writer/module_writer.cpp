@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "translator/ir/launch.h"
 #include "translator/printf/record.h"
@@ -42,13 +43,25 @@ ModuleWriter::ModuleWriter(const ir::Module& module, spirv::Editor& output)
     : module_(module), output_(output) {
   Append(output_[Section::kMemoryModel], Op::OpMemoryModel,
          {Word(spv::AddressingModel::PhysicalStorageBuffer64), Word(spv::MemoryModel::Vulkan)});
-  const Id items =
-      SpecConstant(ir::LaunchConstantId(module, LaunchConstant::Kind::kGroupItems), 32);
-  const Id type = output_.Type(Op::OpTypeVector, {BitsType(32), 3});
-  const Id one = Uint(1);
-  const Id size = output_.NewId();
-  Append(output_[Section::kGlobals], Op::OpSpecConstantComposite, {type, size, items, one, one});
-  output_.Decorate(size, spv::Decoration::BuiltIn, {Word(spv::BuiltIn::WorkgroupSize)});
+}
+
+void ModuleWriter::DeclareGroupSize(Id function, const Kernel& kernel) {
+  // A shader's own size stands. Any other comes from specialization constants.
+  const bool is_fixed = kernel.is_shader && kernel.required_local_size;
+  const std::array<uint32_t, 3> fixed =
+      is_fixed ? *kernel.required_local_size : std::array{1U, 1U, 1U};
+  Append(output_[Section::kExecutionModes], Op::OpExecutionMode,
+         {function, Word(spv::ExecutionMode::LocalSize), fixed[0], fixed[1], fixed[2]});
+  if (is_fixed || std::exchange(has_group_size_, true)) return;
+  using Kind = LaunchConstant::Kind;
+  spirv::Words size{output_.Type(Op::OpTypeVector, {BitsType(32), 3}), output_.NewId()};
+  for (uint32_t d = 0; d < 3; ++d) {
+    const uint32_t spec_id =
+        ir::LaunchConstantId(module_, kernel.is_shader ? Kind::kLocalSize : Kind::kGroupItems, d);
+    size.push_back(kernel.is_shader || d == 0 ? SpecConstant(spec_id, 32) : Uint(1));
+  }
+  Append(output_[Section::kGlobals], Op::OpSpecConstantComposite, size);
+  output_.Decorate(size[1], spv::Decoration::BuiltIn, {Word(spv::BuiltIn::WorkgroupSize)});
 }
 
 void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
@@ -60,7 +73,7 @@ void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
   entry.insert(entry.end(), needs.globals.begin(), needs.globals.end());
   Append(output_[Section::kEntryPoints], Op::OpEntryPoint, entry);
   spirv::Words& modes = output_[Section::kExecutionModes];
-  Append(modes, Op::OpExecutionMode, {id, Word(spv::ExecutionMode::LocalSize), 1, 1, 1});
+  DeclareGroupSize(id, kernel);
   Append(modes, Op::OpExecutionMode, {id, Word(spv::ExecutionMode::SignedZeroInfNanPreserve), 32});
   if (needs.capabilities.contains(Capability::Float64)) {
     Append(modes, Op::OpExecutionMode,
@@ -155,20 +168,41 @@ Id ModuleWriter::Builtin(Needs& needs, spv::BuiltIn builtin, Id type) {
   return id;
 }
 
+Id ModuleWriter::BlockOf(Id element, uint32_t stride, uint32_t length) {
+  const Id length_id = Uint(length);
+  const Id array = output_.NewId();
+  const Id block = output_.NewId();
+  spirv::Words& globals = output_[Section::kGlobals];
+  if (length == 0) {
+    Append(globals, Op::OpTypeRuntimeArray, {array, element});
+  } else {
+    Append(globals, Op::OpTypeArray, {array, element, length_id});
+  }
+  Append(globals, Op::OpTypeStruct, {block, array});
+  output_.Decorate(array, spv::Decoration::ArrayStride, {stride});
+  output_.Decorate(block, spv::Decoration::Block);
+  Append(output_[Section::kDecorations], Op::OpMemberDecorate,
+         {block, 0, Word(spv::Decoration::Offset), 0});
+  return block;
+}
+
 Id ModuleWriter::PushConstants(Needs& needs, uint32_t size) {
   Id& block = push_constant_types_[size];
-  if (block == 0) {
-    const Id length = Uint(size / 4);
-    const Id words = output_.NewId();
-    block = output_.NewId();
-    Append(output_[Section::kGlobals], Op::OpTypeArray, {words, BitsType(32), length});
-    Append(output_[Section::kGlobals], Op::OpTypeStruct, {block, words});
-    output_.Decorate(words, spv::Decoration::ArrayStride, {4});
-    output_.Decorate(block, spv::Decoration::Block);
-    Append(output_[Section::kDecorations], Op::OpMemberDecorate,
-           {block, 0, Word(spv::Decoration::Offset), 0});
-  }
+  if (block == 0) block = BlockOf(BitsType(32), 4, size / 4);
   return Global(needs, spv::StorageClass::PushConstant, block);
+}
+
+Id ModuleWriter::Descriptor(Needs& needs, const ir::Variable& buffer) {
+  const auto [set, binding, is_uniform] = *buffer.descriptor;
+  // A uniform array's stride must be 16 bytes, and no device has more than 4096 such rows.
+  const auto rows = static_cast<uint32_t>(std::clamp<uint64_t>((buffer.size + 15) / 16, 1, 4096));
+  const Id id = is_uniform
+                    ? Global(needs, spv::StorageClass::Uniform,
+                             BlockOf(output_.Type(Op::OpTypeVector, {BitsType(32), 4}), 16, rows))
+                    : Global(needs, spv::StorageClass::StorageBuffer, BlockOf(BitsType(32), 4, 0));
+  output_.Decorate(id, spv::Decoration::DescriptorSet, {set});
+  output_.Decorate(id, spv::Decoration::Binding, {binding});
+  return id;
 }
 
 Id ModuleWriter::Callee(Needs& needs, const ir::Function& function) {

@@ -41,16 +41,22 @@ class ModuleWriter {
   Id Global(Needs& needs, spv::StorageClass storage, Id type, Id initializer = 0);
   Id Builtin(Needs& needs, spv::BuiltIn builtin, Id type);
   Id PushConstants(Needs& needs, uint32_t size);
+  /// A shader's buffer, as words: one array of them, or rows of four if it is uniform.
+  Id Descriptor(Needs& needs, const ir::Variable& buffer);
   /// Writes the function if it is new, and adds its needs to the caller's.
   Id Callee(Needs& needs, const ir::Function& function);
 
  private:
+  void DeclareGroupSize(Id function, const Kernel& kernel);
+  /// A block that holds one array; a `length` of zero leaves that open.
+  Id BlockOf(Id element, uint32_t stride, uint32_t length);
   Id SpecOp(spv::Op op, Id type, std::initializer_list<Id> operands);
 
   const ir::Module& module_;
   spirv::Editor& output_;
   std::array<Id, 65> bits_types_{};
   std::array<Id, 65> float_types_{};
+  bool has_group_size_ = false;
   Id glsl_set_ = 0;
   Id marker_set_ = 0;
   std::map<uint32_t, Id> spec_constants_;
