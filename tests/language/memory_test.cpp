@@ -111,6 +111,29 @@ TEST(MemoryTest, CopiesAndFillsOfAnySize) {
                 {.items = 12, .arguments = {ByPointer(bytes)}});
 }
 
+TEST(MemoryTest, CopiesMayOverlapInEitherDirection) {
+  const Module module = KernelModule({.declarations = R"(
+      %char = OpTypeInt 8 0
+      %p_char = OpTypePointer CrossWorkgroup %char
+      %short_size = OpConstant %uint 13
+      %long_size = OpConstant %uint 301)",
+                                      .body = R"(
+      %bytes = OpBitcast %p_char %out
+      %later = OpPtrAccessChain %p_char %bytes %u3
+      %some_size = OpIMul %uint %one %long_size
+      OpCopyMemorySized %later %bytes %short_size
+      OpCopyMemorySized %later %bytes %long_size
+      OpCopyMemorySized %later %bytes %some_size
+      OpCopyMemorySized %bytes %later %some_size)"});
+  std::vector<uint8_t> actual(400);
+  std::iota(actual.begin(), actual.end(), 0);
+  std::vector<uint8_t> expected = actual;
+  for (const size_t size : {13, 301, 301}) std::memmove(&expected[3], &expected[0], size);
+  std::memmove(&expected[0], &expected[3], 301);
+  RunForText(module, {ByPointer(actual), ByValue(1)});
+  EXPECT_EQ(actual, expected);
+}
+
 TEST(MemoryTest, PointerArithmeticAndComparison) {
   ExpectResults(R"(
     kernel void test(global long* out, int one, global int* nothing) {

@@ -32,17 +32,19 @@ void CopyRun(Builder& b, const Inst* copy, Value offset, uint32_t offset_align, 
                           target.is_volatile};
   Value to = b.PtrAdd(copy->operands[0], offset);
   Value from = b.PtrAdd(copy->operands[1], offset);
+  std::vector<std::pair<uint64_t, Value>> pieces;
   for (uint64_t done = 0; done < size;) {
     const uint64_t piece = std::bit_floor(std::min<uint64_t>(size - done, kWidestUnit));
-    Value value = ReadsOnlyZeros(copy->operands[1])
-                      ? b.Const(8 * piece, 0)
-                      : b.Load(b.PtrAdd(from, done), 8 * piece, source.At(done));
-    b.Store(b.PtrAdd(to, done), value, target.At(done));
+    pieces.emplace_back(done, ReadsOnlyZeros(copy->operands[1])
+                                  ? b.Const(8 * piece, 0)
+                                  : b.Load(b.PtrAdd(from, done), 8 * piece, source.At(done)));
     done += piece;
   }
+  for (const auto& [at, value] : pieces) b.Store(b.PtrAdd(to, at), value, target.At(at));
 }
 
 uint32_t KnownFactor(Value size) {
+  if (size->is_constant()) return ir::AlignAt(kWidestUnit, size->immediate);
   const bool is_scaled =
       (size->op == Op::kShl || size->op == Op::kMul) && size->operands[1]->is_constant();
   if (!is_scaled) return 1;
@@ -50,7 +52,7 @@ uint32_t KnownFactor(Value size) {
   return ir::AlignAt(kWidestUnit, size->op == Op::kMul ? by : uint64_t{1} << (by & 63));
 }
 
-void CopyInLoop(Builder& b, const Inst* copy) {
+void CopyUpward(Builder& b, const Inst* copy) {
   Value size = copy->operands[2];
   const auto loop = [&](Value begin, Value end, uint32_t step) {
     b.For(begin, end, b.U64(step), [&](Value offset) { CopyRun(b, copy, offset, step, step); });
@@ -63,6 +65,31 @@ void CopyInLoop(Builder& b, const Inst* copy) {
   } else {
     loop(whole, size, std::min(copy->align, KnownFactor(size)));
   }
+}
+
+void CopyDownward(Builder& b, const Inst* copy) {
+  Value size = copy->operands[2];
+  const uint32_t step = std::min(copy->align, KnownFactor(size));
+  b.For(b.U64(0), size, b.U64(step),
+        [&](Value done) { CopyRun(b, copy, b.Sub(b.Sub(size, step), done), step, step); });
+}
+
+bool MayOverlap(const Inst* copy) {
+  const Inst* target = ir::RootOf(copy->operands[0]);
+  const Inst* source = ir::RootOf(copy->operands[1]);
+  if (source->op == Op::kAddress &&
+      (source->variable->is_constant || (target->op == Op::kAddress && target != source))) {
+    return false;
+  }
+  const auto from = static_cast<ir::Space>(copy->immediate);
+  return from == copy->space || from == ir::Space::kGeneric || copy->space == ir::Space::kGeneric;
+}
+
+void CopyInLoop(Builder& b, const Inst* copy) {
+  if (!MayOverlap(copy)) return CopyUpward(b, copy);
+  Value is_overtaking = b.ULt(b.Sub(copy->operands[0], copy->operands[1]), copy->operands[2]);
+  b.If(is_overtaking, [&] { CopyDownward(b, copy); });
+  b.If(b.Not(is_overtaking), [&] { CopyUpward(b, copy); });
 }
 
 }  // namespace
