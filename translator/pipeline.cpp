@@ -5,6 +5,7 @@
 
 #include "translator/error.h"
 #include "translator/passes/check_bounds.h"
+#include "translator/passes/guard_loops.h"
 #include "translator/passes/hide_zeros.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/join_accesses.h"
@@ -123,6 +124,7 @@ class Pipeline {
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
+    Apply("GuardLoops", function, GuardLoops);
     Apply("JoinAccesses", function, JoinAccesses);
   }
 
@@ -174,6 +176,7 @@ class Pipeline {
       Apply("MakeReducible", function, MakeReducible);
       Apply("Structurize", function, Structurize);
       Apply("Simplify", function, Simplify);
+      if (function.stays_call) Apply("GuardLoops", function, GuardLoops);
       for (ir::Function* callee : CalleesOf(function)) {
         Prepare(*callee, false);
         Finish(*callee);

@@ -239,6 +239,23 @@ TEST(ControlFlowTest, ValuesOutliveALoopThatLanesLeaveAtDifferentTimes) {
                 {0, -1, 4, 4, 4, -3, -3, -3, -3, -3, 16, 16}, {.items = 12});
 }
 
+// Lavapipe 22.3 gave zero to all but the last lane, or ran its spare lanes into the loop limit.
+TEST(ControlFlowTest, SearchKeepsWhatEachLaneFoundInGroupsOfAnySize) {
+  std::vector<int32_t> cells(16);
+  for (int i = 0; i < 16; ++i) cells[i] = 10 * i + 1;
+  const Module module = Compile(R"(
+    kernel void test(global long* out, int one, global int* cells) {
+      int found;
+      do found = *cells++; while (found <= 10 * get_global_id(0));
+      out[get_global_id(0)] = found;
+    })");
+  for (const uint64_t group : {1, 3, 8, 12}) {
+    EXPECT_EQ(ResultsOf(module, 16, {.items = 16, .group = group, .arguments = {ByPointer(cells)}}),
+              Longs(cells.begin(), cells.end()))
+        << "in groups of " << group;
+  }
+}
+
 TEST(SpecConstantTest, ValuesOperationsAndArraySizes) {
   const Module module = KernelModule({.annotations = R"(
          OpDecorate %flag SpecId 0

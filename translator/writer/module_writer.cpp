@@ -209,6 +209,7 @@ Id ModuleWriter::Callee(Needs& needs, const ir::Function& function) {
   auto& [id, own] = callees_[&function];
   if (id == 0) id = WriteFunction(*this, function, 0, own);
   needs.capabilities.insert(own.capabilities.begin(), own.capabilities.end());
+  needs.globals.insert(own.globals.begin(), own.globals.end());
   return id;
 }
 
