@@ -163,7 +163,14 @@ class FunctionWriter {
   std::string Body(int statements, const Position& position) {
     budget_ = statements;
     std::string text;
-    while (budget_ > 0) text += Statement(position);
+    bool has_called = unit_.helpers.empty();
+    while (budget_ > 0) {
+      text += Statement(position);
+      if (!has_called && (budget_ <= 0 || dice_.Percent(30))) {
+        has_called = true;
+        text += Call(position, unit_.helpers.back());
+      }
+    }
     return scope_.declarations() + text;
   }
 
@@ -189,7 +196,8 @@ class FunctionWriter {
       return kind == 7 || !features_.switches || dice_.Percent(30) ? If(inner) : Switch(inner);
     }
     if (kind == 8 && position.depth > 0) return Jump(position);
-    if ((kind == 9 || kind == 10) && !unit_.helpers.empty()) return Call(position);
+    if ((kind == 9 || kind == 10) && !unit_.helpers.empty())
+      return Call(position, dice_.From(unit_.helpers));
     if (kind > 10 && kind < 15 && position.is_uniform) return Exchange();
     if (kind == 15 && features_.prints) {
       return Fill("printf(\"%u %lx\\n\", h, (ulong)$0);\n", {scope_.Expression(1)});
@@ -287,8 +295,7 @@ class FunctionWriter {
     return text + Fill("node$0:;\n", {end});
   }
 
-  std::string Call(const Position& position) {
-    const Helper& helper = dice_.From(unit_.helpers);
+  std::string Call(const Position& position, const Helper& helper) {
     const std::string address = helper.pointer_space ? scope_.AddressIn(*helper.pointer_space) : "";
     const unsigned repeats = position.repeats * helper.repeats;
     if (repeats > kMaxRepeats || (helper.pointer_space && address.empty())) {
