@@ -102,6 +102,14 @@ Elementwise KernelFor(const MathFunction& function, const FloatFormat& format, i
   return kernel;
 }
 
+// Half is emulated, and these functions work on bits, so they keep subnormals on every device.
+bool MayFlush(const MathFunction& function, const FloatFormat& format) {
+  constexpr std::string_view kOnBits[] = {"copysign", "fabs", "fmod",      "frexp",     "ilogb",
+                                          "ldexp",    "logb", "nextafter", "remainder", "remquo"};
+  return format.width > 16 && std::ranges::count(kOnBits, function.name) == 0 &&
+         FlushesSubnormals(format);
+}
+
 // Compares one function's results with its reference.
 struct Judge {
   const MathFunction& function;
@@ -163,8 +171,7 @@ SweepResult Sweep(const MathFunction& function, const FloatFormat& format, size_
                   int components) {
   const std::vector<Column> inputs = Samples(function, format, samples, components);
   const std::vector<Column> outputs = Evaluate(KernelFor(function, format, components), inputs);
-  const Judge judge{function, format, function.Limit(format).value(),
-                    format.width > 16 && FlushesSubnormals(format)};
+  const Judge judge{function, format, function.Limit(format).value(), MayFlush(function, format)};
 
   SweepResult result;
   for (size_t row = 0; row < inputs[0].size(); ++row) {
