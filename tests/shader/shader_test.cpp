@@ -127,6 +127,7 @@ TEST(ShaderTest, ListsBuffersBySetAndBindingAndThenPushConstants) {
       void main() { tile[n][0].x = m[0][1]; colours[settings.a].x = tile[0][0].x + p.words[0]; })"))
                             .reflection.kernels[0];
   std::vector<std::tuple<std::string, Parameter::Kind, std::string>> parameters;
+  parameters.reserve(kernel.parameters.size());
   for (const Parameter& p : kernel.parameters) parameters.emplace_back(p.name, p.kind, p.type);
   using enum Parameter::Kind;
   ASSERT_THAT(parameters,

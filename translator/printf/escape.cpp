@@ -97,7 +97,7 @@ bool AppendJsonEscaped(std::string_view text, TextBuffer& out) {
       *end++ = text[0];
     } else if (const size_t character = Utf8Length(text)) {
       length = character;
-      end = std::copy_n(text.data(), length, end);
+      end = std::copy_n(text.begin(), length, end);
     } else {
       is_utf8 = false;
       end = std::copy(kReplacement.begin(), kReplacement.end(), end);
