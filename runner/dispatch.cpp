@@ -122,20 +122,15 @@ void Dispatch::PlaceStream(const Job& job, std::vector<BufferBinding>& bindings)
                                        Buffer::Placement::kHost);
       std::ranges::fill(stream_->mapped(), std::byte{0});
     }
-    parameters.address = stream_->address();
+    parameters.stream_address = stream_->address();
   }
   counters_ = &Mirror(exchange_->counters_memory);
   if (!in_place_) counters_->Clear();
-
-  const uint32_t set = stream_options_.descriptor_set;
-  bindings.push_back({set,
-                      transport::kParametersBinding,
+  parameters.counters_address = counters_->address();
+  bindings.push_back({stream_options_.descriptor_set,
+                      0,
                       VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
                       {Upload(BytesOf(parameters)).get(), 0, sizeof(parameters)}});
-  bindings.push_back({set,
-                      transport::kCountersBinding,
-                      VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                      {counters_->get(), 0, sizeof(transport::StreamCounters)}});
 }
 
 void Dispatch::PlaceBuffers(const Job& job, std::vector<BufferBinding>& bindings) {

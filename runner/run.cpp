@@ -161,7 +161,7 @@ class Session {
     return {.transport = transport,
             .shape = subject_->shape,
             .module_bytes = subject_->module.size() * sizeof(uint32_t),
-            .printing_items = output_.only ? 1 : Volume(range_.global),
+            .items = Volume(range_.global),
             .work_items = work_items,
             .filter = output_.only.has_value(),
             .may_not_finish = checked || options_.timeout.has_value(),

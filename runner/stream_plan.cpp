@@ -16,7 +16,8 @@ constexpr uint64_t kMaxLayerBytes = 128 << 20;
 constexpr uint64_t kLayerSpareBytes = 1024;
 
 // Where `auto` stops using the layer. A message costs microseconds, and on old layers also time in
-// proportion to the module; each site costs a second set of stores for the driver to compile.
+// proportion to the module; each site costs a second set of stores to compile, and on llvmpipe
+// to run in every work-item, whether or not it prints.
 constexpr uint64_t kAutoMessages = 256;
 constexpr uint64_t kAutoItems = 1024;
 constexpr uint64_t kAutoModuleBytes = 16 << 10;
@@ -30,7 +31,7 @@ constexpr uint32_t kSharedLanes = 16;
 Route ChooseRoute(const StreamDemand& demand) {
   if (demand.shape.record_words.empty()) return Route::kNone;
   if (demand.transport == Transport::kLayer) return Route::kLayer;
-  const bool layer_is_quick = demand.printing_items <= kAutoItems &&
+  const bool layer_is_quick = demand.items <= kAutoItems &&
                               demand.module_bytes <= kAutoModuleBytes &&
                               demand.shape.record_words.size() <= kAutoSites;
   const bool may_use_layer =
@@ -54,7 +55,7 @@ StreamPlan PlanStream(const StreamDemand& demand) {
   if (sites.empty()) return plan;
 
   // The guess is that each work-item makes each call once.
-  const uint64_t items = std::min(demand.printing_items, uint64_t{1} << 32);
+  const uint64_t items = demand.filter ? 1 : std::min(demand.items, uint64_t{1} << 32);
   if (items > 1 && sites.size() <= kSharingSites &&
       std::max(items, demand.counted_calls) >= kSharingCalls) {
     plan.options.shared_lanes = kSharedLanes;

@@ -27,7 +27,7 @@ struct StreamDemand {
   Transport transport = Transport::kAuto;
   transport::KernelShape shape;
   uint64_t module_bytes = 0;
-  uint64_t printing_items = 0;
+  uint64_t items = 0;
   bool work_items = false;
   bool filter = false;
   bool may_not_finish = false;  ///< The run has a timeout or checks.

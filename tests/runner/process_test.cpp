@@ -168,6 +168,19 @@ TEST_F(VkRun, InterruptStopsAHungKernelAndKeepsItsOutput) {
   EXPECT_THAT(result.errors, HasSubstr("interrupted"));
 }
 
+void TimeOutInProcess() {
+  std::array flag{0};
+  const RunOutcome run = TryRun(OpenClModule(kHang), {ByPointer(flag)}, {.global = {1000000000}},
+                                {.options = {.timeout = 300ms}});
+  fmt::print(stderr, "{}{}", run.text, run.error);
+  std::_Exit(0);
+}
+
+TEST(LibraryDeathTest, TimeoutAbandonsAKernelThatIsNotIsolated) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(TimeOutInProcess(), testing::ExitedWithCode(0), "waiting\nkernel 'hang' timed out");
+}
+
 TEST(Examples, RunKernelUsesTheCallersBuffer) {
   const TempFolder folder;
   const Module kernel = OpenClModule(R"(

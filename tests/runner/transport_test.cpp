@@ -148,6 +148,18 @@ TEST_P(EveryTransport, KeepsOrderWhenLanesDiverge) {
                   wanted);
 }
 
+TEST_P(EveryTransport, KeepsCallsThatShareAReservationApartAtABarrier) {
+  const Module shader = Shader(R"(debugPrintfEXT("a"); debugPrintfEXT("%u", 1); debugPrintfEXT(";");
+                                  barrier();
+                                  debugPrintfEXT("b%u%u", 2, 3); debugPrintfEXT(";");)");
+  std::string wanted;
+  for (int i = 0; i < 64; ++i) wanted = "a1;" + wanted + "b23;";
+  EXPECT_EQ(RunForText(shader, {}, {.global = {64}}, Settings()), wanted);
+  wanted.clear();
+  for (int i = 0; i < 16384; ++i) wanted += "a1;b23;";
+  EXPECT_TRUE(RunForText(shader, {}, {.global = {16384}}, Settings({.sort = true})) == wanted);
+}
+
 TEST_P(EveryTransport, WorksWithoutSubgroupOperations) {
   Device device({.masked_features = {"VK_SUBGROUP_FEATURE_BALLOT_BIT"}});
   ExpectFlood(RunForText(Flood(), {}, {.global = {16384}}, Settings({}, &device)), 16384);

@@ -1,5 +1,6 @@
 #include "translator/transport/markers.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -17,6 +18,7 @@ using spv::Op;
 
 constexpr size_t kFirstOperand = 5;
 constexpr size_t kFirstFixedWord = kFirstOperand + 3;
+constexpr size_t kMaxBatch = 64;
 
 bool IsMarker(const Instruction& instruction, Id marker_set) {
   return instruction.op() == Op::OpExtInst && instruction[3] == marker_set;
@@ -44,6 +46,28 @@ RecordMarker ReadRecord(const Instruction& marker, const std::map<Id, uint32_t>&
           unless_zero(marker[kFirstOperand + 2]), marker.From(kFirstFixedWord)};
 }
 
+/// Whether output from before this instruction may have to stay apart from output after it.
+bool EndsBatch(const Instruction& instruction) {
+  const Op op = instruction.op();
+  return op == Op::OpLabel || op == Op::OpFunctionCall || op == Op::OpControlBarrier ||
+         (op >= Op::OpAtomicLoad && op <= Op::OpAtomicXor);
+}
+
+/// The records that `instructions` starts with, as Carrier::BeginBatch describes them.
+std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions, Id marker_set,
+                                    const std::map<Id, uint32_t>& constants) {
+  std::vector<RecordMarker> batch;
+  for (const Instruction& instruction : instructions) {
+    if (EndsBatch(instruction) || batch.size() == kMaxBatch) break;
+    if (!IsMarker(instruction, marker_set)) continue;
+    if (instruction[4] != spirv::Word(Marker::kRecord)) break;
+    const RecordMarker record = ReadRecord(instruction, constants);
+    if (record.text_words != 0 || record.status != 0 || record.site == kFaultSite) break;
+    batch.push_back(record);
+  }
+  return batch;
+}
+
 }  // namespace
 
 void ReplaceMarkers(Generator& generator, Carrier& carrier) {
@@ -62,7 +86,10 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
   Code code(module, rewritten);
   bool sets_work_item = false;
   bool makes_records = false;
-  for (const Instruction& instruction : SplitInstructions(original)) {
+  size_t left_in_batch = 0;
+  const std::vector<Instruction> instructions = SplitInstructions(original);
+  for (auto next = instructions.begin(); next != instructions.end(); ++next) {
+    const Instruction& instruction = *next;
     if (!IsMarker(instruction, marker_set)) {
       rewritten.insert(rewritten.end(), instruction.words().begin(), instruction.words().end());
       continue;
@@ -74,6 +101,12 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
         sets_work_item = true;
         break;
       case Marker::kRecord:
+        if (left_in_batch == 0) {
+          const auto batch = FindBatch({next, instructions.end()}, marker_set, constants);
+          if (batch.size() > 1) carrier.BeginBatch(code, batch);
+          left_in_batch = std::max<size_t>(batch.size(), 1);
+        }
+        --left_in_batch;
         carrier.Record(code, ReadRecord(instruction, constants));
         makes_records = true;
         break;

@@ -23,6 +23,9 @@ class Carrier {
   virtual ~Carrier() = default;
 
   virtual void SetWorkItem(Code& code, std::array<Id, 3> work_item) = 0;
+  /// Announces that the next two or more records are made one after another, with nothing between
+  /// them that other invocations could wait on. None has text or a status, or is a fault.
+  virtual void BeginBatch(Code&, std::span<const RecordMarker>) {}
   virtual void Record(Code& code, const RecordMarker& record) = 0;
   virtual void Text(Code& code, Id low, Id high) = 0;
 

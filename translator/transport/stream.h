@@ -13,10 +13,11 @@
 
 namespace clprintf2vk::transport {
 
-/// The uniform buffer at kParametersBinding. Nothing that varies between runs is compiled into the
-/// module, so that the driver's shader cache works.
+/// The uniform buffer at binding 0 of StreamOptions::descriptor_set. Nothing that varies between
+/// runs is compiled into the module, so that the driver's shader cache works.
 struct StreamParameters {
-  uint64_t address = 0;      ///< Of the stream on the device.
+  uint64_t stream_address = 0;
+  uint64_t counters_address = 0;
   uint32_t capacity = 0;     ///< In words, and below 2^31.
   uint32_t layer_words = 0;  ///< For Route::kBoth: how much of the stream the layer carries.
   std::array<uint32_t, 3> only{};
@@ -26,7 +27,8 @@ struct StreamParameters {
   uint32_t probe_laps = 2;
 };
 
-/// The storage buffer at kCountersBinding, which starts as zeros.
+/// They start as zeros. The kernel reaches them by address, because llvmpipe's bounds checks on a
+/// descriptor would be most of the code that it has to compile for a call.
 struct StreamCounters {
   static constexpr uint32_t kLoopLimitHit = 1;
   static constexpr uint32_t kLostCountsWrapped = 2;
@@ -36,9 +38,6 @@ struct StreamCounters {
   uint32_t lost_words = 0;
   uint32_t flags = 0;
 };
-
-inline constexpr uint32_t kParametersBinding = 0;
-inline constexpr uint32_t kCountersBinding = 1;
 
 enum class Route {
   kNone,    ///< The kernel makes no records.
@@ -69,8 +68,7 @@ struct StreamOptions {
 
 /// Replaces the markers of a module from KeepEntryPoint with code that writes the stream.
 ///
-/// Leaves: a module that also needs shaderInt64 and, unless the route is kLayer or kNone,
-///         bufferDeviceAddress.
+/// Leaves: a module that also needs shaderInt64 and bufferDeviceAddress.
 void AttachStream(spirv::Editor& module, const StreamOptions& options);
 
 /// The capacity that one call takes if its record has `words` words, no text, and full subgroups.

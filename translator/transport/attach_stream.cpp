@@ -1,13 +1,12 @@
-#include "translator/transport/stream.h"
-
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <map>
 
 #include "translator/printf/record.h"
-#include "translator/transport/layer_message.h"
 #include "translator/transport/markers.h"
+#include "translator/transport/piece.h"
+#include "translator/transport/stream.h"
 
 namespace clprintf2vk::transport {
 namespace {
@@ -17,12 +16,6 @@ using spirv::Word;
 using spv::Op;
 using spv::StorageClass;
 
-// A piece starts with two control words: its position, and `lane mask << 16 | words per lane`.
-// Then come the words of the sender and of each lane `sender ^ i`, padded to pairs. The sender is
-// the lowest lane in the mask, and the words of lanes outside the mask mean nothing.
-constexpr uint32_t kControlWords = 2;
-constexpr uint32_t kLaneMaskShift = 16;
-constexpr uint32_t kMaxPackedLanes = 16;
 constexpr uint32_t kMaxPieceWords = 32;
 
 /// The position of a record that has no place. It stays above any capacity as offsets are added.
@@ -30,12 +23,6 @@ constexpr uint32_t kNowhere = 0x80000000;
 
 constexpr uint32_t kSubgroupVersion = 0x00010300;
 constexpr uint32_t kDeviceAddressVersion = 0x00010500;
-
-constexpr uint32_t Even(uint32_t words) { return words + words % 2; }
-
-constexpr uint32_t PieceCost(uint32_t words, uint32_t lanes = 1) {
-  return kLayerOverheadWords + kControlWords + lanes * Even(words);
-}
 
 static_assert(kLayerWordsPerWord >= 2 * PieceCost(1));
 
@@ -57,7 +44,8 @@ class StreamCarrier final : public Carrier {
       : generator_(generator), module_(generator.module()), options_(options) {
     module_.set_version(std::max(module_.version(), kSubgroupVersion));
     module_.Capability(spv::Capability::Int64);
-    DeclareBuffers();
+    UseDeviceAddresses();
+    DeclareParameters();
     if (options_.route == Route::kNone) return;
     capacity_ = generator_.PrivateWord();
     position_ = generator_.PrivateWord(kNowhere);
@@ -67,16 +55,17 @@ class StreamCarrier final : public Carrier {
     if (options_.work_items) {
       for (Id& variable : work_item_) variable = generator_.PrivateWord();
     }
-    if (Stores()) {
-      UseDeviceAddresses();
-      address_ = generator_.Variable(StorageClass::Private, module_.UintType(64));
-    }
   }
 
   void Prologue(Code& code) override {
+    const auto address = [&](size_t offset) {
+      const Id low = Parameter(code, offset);
+      return code.Pair(low, Parameter(code, offset + sizeof(uint32_t)));
+    };
+    code.Store(counters_address_, address(offsetof(StreamParameters, counters_address)));
+    if (Stores()) code.Store(stream_address_, address(offsetof(StreamParameters, stream_address)));
     if (options_.route == Route::kNone) return;
     code.Store(capacity_, Parameter(code, offsetof(StreamParameters, capacity)));
-    if (Stores()) code.Store(address_, code.Pair(Parameter(code, 0), Parameter(code, 4)));
   }
 
   void SetWorkItem(Code& code, std::array<Id, 3> work_item) override {
@@ -92,32 +81,39 @@ class StreamCarrier final : public Carrier {
     if (options_.filter) code.Store(selected_, selected);
   }
 
+  /// One reservation for them all: the atomic is what llvmpipe is slowest to compile.
+  void BeginBatch(Code& code, std::span<const RecordMarker> batch) override {
+    if (options_.route == Route::kLayer && options_.shared_lanes > 1) return;
+    uint32_t cost = 0;
+    for (const RecordMarker& record : batch) cost += UnsharedCost(Size(record), options_.route);
+    batch_ = {Reserve(code, batch[0], code.Constant(cost), batch.size()), 0, cost};
+  }
+
   void Record(Code& code, const RecordMarker& record) override {
     std::vector<Id> words{code.Constant(kRecordTag | record.site)};
     if (options_.work_items) {
       for (const Id variable : work_item_) words.push_back(code.Load(variable));
     }
     words.insert(words.end(), record.fixed.begin(), record.fixed.end());
-    const auto size = static_cast<uint32_t>(words.size());
-    const bool filtered = options_.filter && record.site != kFaultSite;
-
-    // Lanes that share do not each learn their own outcome, and all need the same room.
-    const bool shares = options_.shared_lanes > 1 && !filtered && record.status == 0 &&
-                        record.text_words == 0 && options_.probe != LoopProbe::kAtEveryRecord;
-    if (shares && options_.route == Route::kLayer && PackedLanes(size, options_) > 1) {
+    const uint32_t size = Size(record);
+    if (options_.route == Route::kLayer && MayShare(record) && PackedLanes(size, options_) > 1) {
       code.Call(SendPacked(size), words);
       return;
     }
-    const Id cost = Cost(code, size, record.text_words);
-    code.Call(shares && options_.route == Route::kBuffer ? ReserveTogether() : Reserve(filtered),
-              {cost});
+
+    Id start = 0;
+    if (batch_.used < batch_.cost) {
+      start = code.Plus(batch_.start, batch_.used);
+      batch_.used += UnsharedCost(size, options_.route);
+    } else {
+      start = Reserve(code, record, Cost(code, size, record.text_words), 1);
+    }
     if (record.status != 0) {
       const Id lost = code.Bool(Op::OpINotEqual, {code.Load(lost_words_), code.Constant(0)});
       code.Store(record.status, code.Select(lost, code.Constant(~0U), code.Load(record.status)));
     }
 
     // The header goes last, so that a record cut short by a crash or a timeout is not read.
-    const Id start = code.Load(position_);
     const Id header = words[0];
     if (record.text_words != 0) words[0] = code.Constant(0);
     for (uint32_t end = size; end > 0;) {
@@ -136,30 +132,63 @@ class StreamCarrier final : public Carrier {
   }
 
   void Epilogue(Code& code) override {
+    const Id zero = code.Constant(0);
+    const auto add_flag = [&](Id condition, uint32_t flag) {
+      if (flags_ == 0) flags_ = generator_.PrivateWord();
+      code.Store(flags_,
+                 code.Add(code.Load(flags_), code.Select(condition, code.Constant(flag), zero)));
+    };
     if (options_.probe != LoopProbe::kNone) {
-      code.If(LoopLimitHit(code), [&] { SetFlag(code, StreamCounters::kLoopLimitHit); });
+      add_flag(LoopLimitHit(code), StreamCounters::kLoopLimitHit);
     }
-    if (options_.route == Route::kNone) return;
-    const Id lost = code.Load(lost_words_);
-    code.If(code.Bool(Op::OpINotEqual, {lost, code.Constant(0)}), [&] {
-      // Each invocation moves the cursor past the end at most once, and takes that back here, so
-      // the cursor cannot wrap however much is lost.
-      Atomic(code, Op::OpAtomicUMin, offsetof(StreamCounters, cursor), code.Load(capacity_));
-      Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, lost_calls), code.Load(lost_calls_));
-      const Id before = Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, lost_words), lost);
-      code.If(code.Bool(Op::OpULessThan, {code.Add(before, lost), before}),
-              [&] { SetFlag(code, StreamCounters::kLostCountsWrapped); });
-    });
+    if (options_.route != Route::kNone) {
+      const Id lost = code.Load(lost_words_);
+      code.If(code.Bool(Op::OpINotEqual, {lost, zero}), [&] {
+        // Each invocation moves the cursor past the end at most once, and takes that back here, so
+        // the cursor cannot wrap however much is lost.
+        Atomic(code, Op::OpAtomicUMin, offsetof(StreamCounters, cursor), code.Load(capacity_));
+        Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, lost_calls),
+               code.Load(lost_calls_));
+        const Id old = Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, lost_words), lost);
+        add_flag(code.Bool(Op::OpULessThan, {code.Add(old, lost), old}),
+                 StreamCounters::kLostCountsWrapped);
+      });
+    }
+    if (flags_ == 0) return;
+    const Id flags = code.Load(flags_);
+    code.If(code.Bool(Op::OpINotEqual, {flags, zero}),
+            [&] { Atomic(code, Op::OpAtomicOr, offsetof(StreamCounters, flags), flags); });
   }
 
  private:
+  /// Room that BeginBatch reserved.
+  struct Batch {
+    Id start = 0;
+    uint32_t used = 0;
+    uint32_t cost = 0;
+  };
+
   bool Stores() const { return options_.route == Route::kBuffer || options_.route == Route::kBoth; }
 
-  // The two buffers.
+  uint32_t Size(const RecordMarker& record) const {
+    return 1 + (options_.work_items ? work_item_.size() : 0) + record.fixed.size();
+  }
 
-  Id DeclareBlock(StorageClass storage, size_t bytes, uint32_t binding) {
+  bool IsFiltered(const RecordMarker& record) const {
+    return options_.filter && record.site != kFaultSite;
+  }
+
+  /// Lanes that share do not each learn their own outcome, and must all need the same room.
+  bool MayShare(const RecordMarker& record) const {
+    return options_.shared_lanes > 1 && !IsFiltered(record) && record.status == 0 &&
+           record.text_words == 0 && options_.probe != LoopProbe::kAtEveryRecord;
+  }
+
+  // Parameters and counters.
+
+  void DeclareParameters() {
     const Id type = module_.NewId();
-    spirv::Words members(1 + bytes / sizeof(uint32_t), module_.UintType());
+    spirv::Words members(1 + sizeof(StreamParameters) / sizeof(uint32_t), module_.UintType());
     members[0] = type;
     spirv::Append(module_[Section::kGlobals], Op::OpTypeStruct, members);
     module_.Decorate(type, spv::Decoration::Block);
@@ -167,15 +196,9 @@ class StreamCarrier final : public Carrier {
       spirv::Append(module_[Section::kDecorations], Op::OpMemberDecorate,
                     {type, i, Word(spv::Decoration::Offset), i * 4});
     }
-    const Id variable = generator_.Variable(storage, type);
-    module_.Decorate(variable, spv::Decoration::DescriptorSet, {options_.descriptor_set});
-    module_.Decorate(variable, spv::Decoration::Binding, {binding});
-    return variable;
-  }
-
-  void DeclareBuffers() {
-    parameters_ = DeclareBlock(StorageClass::Uniform, sizeof(StreamParameters), kParametersBinding);
-    counters_ = DeclareBlock(StorageClass::StorageBuffer, sizeof(StreamCounters), kCountersBinding);
+    parameters_ = generator_.Variable(StorageClass::Uniform, type);
+    module_.Decorate(parameters_, spv::Decoration::DescriptorSet, {options_.descriptor_set});
+    module_.Decorate(parameters_, spv::Decoration::Binding, {0});
   }
 
   void UseDeviceAddresses() {
@@ -184,15 +207,25 @@ class StreamCarrier final : public Carrier {
       module_.Extension("SPV_KHR_physical_storage_buffer");
     }
     module_[Section::kMemoryModel].at(1) = Word(spv::AddressingModel::PhysicalStorageBuffer64);
-  }
-
-  Id Member(Code& code, StorageClass storage, Id block, size_t offset) {
-    return code.Value(Op::OpAccessChain, module_.PointerType(storage, module_.UintType()),
-                      {block, code.Constant(offset / sizeof(uint32_t))});
+    for (Id* address : {&stream_address_, &counters_address_}) {
+      *address = generator_.Variable(StorageClass::Private, module_.UintType(64));
+    }
   }
 
   Id Parameter(Code& code, size_t offset) {
-    return code.Load(Member(code, StorageClass::Uniform, parameters_, offset));
+    const Id pointer = module_.PointerType(StorageClass::Uniform, module_.UintType());
+    return code.Load(code.Value(Op::OpAccessChain, pointer,
+                                {parameters_, code.Constant(offset / sizeof(uint32_t))}));
+  }
+
+  /// A pointer to an integer of `bits` bits, `offset` bytes after a device address.
+  Id Pointer(Code& code, Id address, size_t offset, uint32_t bits) {
+    const Id wide = module_.UintType(64);
+    if (offset != 0)
+      address = code.Value(Op::OpIAdd, wide, {address, module_.Constant(wide, 64, offset)});
+    const Id type =
+        module_.PointerType(StorageClass::PhysicalStorageBuffer, module_.UintType(bits));
+    return code.Value(Op::OpConvertUToPtr, type, {address});
   }
 
   Id Atomic(Code& code, Op op, size_t counter, Id value) {
@@ -201,12 +234,8 @@ class StreamCarrier final : public Carrier {
         module_[Section::kMemoryModel].at(2) == Word(spv::MemoryModel::Vulkan);
     const Id scope =
         code.Constant(Word(vulkan_model ? spv::Scope::QueueFamily : spv::Scope::Device));
-    return code.Uint(op, {Member(code, StorageClass::StorageBuffer, counters_, counter), scope,
-                          code.Constant(0), value});
-  }
-
-  void SetFlag(Code& code, uint32_t flag) {
-    Atomic(code, Op::OpAtomicOr, offsetof(StreamCounters, flags), code.Constant(flag));
+    const Id counters = code.Value(Op::OpLoad, module_.UintType(64), {counters_address_});
+    return code.Uint(op, {Pointer(code, counters, counter, 32), scope, code.Constant(0), value});
   }
 
   /// Once llvmpipe's iteration limit is spent every loop runs just once, so this one falls short.
@@ -244,22 +273,31 @@ class StreamCarrier final : public Carrier {
     code.Store(lost_calls_, code.Add(code.Load(lost_calls_), code.Select(fits, zero, calls)));
   }
 
-  /// A function of the cost, which reserves room for one invocation's record.
-  Id Reserve(bool filtered) {
-    Id& function = reserve_[filtered];
-    if (function != 0) return function;
-    return function = generator_.Function(1, [&](Code& code, std::span<const Id> cost) {
-      const auto claim = [&] { Claim(code, cost[0], code.Constant(1)); };
-      Id wanted = 0;
-      if (filtered) wanted = code.Bool(Op::OpINotEqual, {code.Load(selected_), code.Constant(0)});
-      if (options_.probe == LoopProbe::kAtEveryRecord) {
-        const Id sound = code.Bool(Op::OpLogicalNot, {LoopLimitHit(code)});
-        wanted = wanted != 0 ? code.Bool(Op::OpLogicalAnd, {wanted, sound}) : sound;
-      }
-      if (wanted == 0) return claim();
-      code.Store(position_, code.Constant(kNowhere));
-      code.If(wanted, claim);
-    });
+  /// Returns the position of room for `calls` calls like `record`.
+  Id Reserve(Code& code, const RecordMarker& record, Id cost, uint32_t calls) {
+    const bool together = options_.route == Route::kBuffer && MayShare(record);
+    const bool filtered = IsFiltered(record);
+    Id& function = reserve_[{together, filtered}];
+    if (function == 0) {
+      function = generator_.Function(2, [&](Code& body, std::span<const Id> given) {
+        together ? ClaimTogether(body, given[0], given[1])
+                 : ClaimIfWanted(body, given[0], given[1], filtered);
+      });
+    }
+    code.Call(function, {cost, code.Constant(calls)});
+    return code.Load(position_);
+  }
+
+  void ClaimIfWanted(Code& code, Id cost, Id calls, bool filtered) {
+    Id wanted = 0;
+    if (filtered) wanted = code.Bool(Op::OpINotEqual, {code.Load(selected_), code.Constant(0)});
+    if (options_.probe == LoopProbe::kAtEveryRecord) {
+      const Id sound = code.Bool(Op::OpLogicalNot, {LoopLimitHit(code)});
+      wanted = wanted != 0 ? code.Bool(Op::OpLogicalAnd, {wanted, sound}) : sound;
+    }
+    if (wanted == 0) return Claim(code, cost, calls);
+    code.Store(position_, code.Constant(kNowhere));
+    code.If(wanted, [&] { Claim(code, cost, calls); });
   }
 
   Id Subgroup(Code& code) { return code.Constant(Word(spv::Scope::Subgroup)); }
@@ -271,23 +309,22 @@ class StreamCarrier final : public Carrier {
                       {Subgroup(code), module_.Bool(true)});
   }
 
-  /// Like Reserve, but with one atomic for the subgroup: on a CPU the cores fight over the cursor.
-  Id ReserveTogether() {
-    if (reserve_together_ != 0) return reserve_together_;
-    return reserve_together_ = generator_.Function(1, [&](Code& code, std::span<const Id> cost) {
-      const Id lanes = ActiveLanes(code);
-      const auto count = [&](spv::GroupOperation operation) {
-        return code.Uint(Op::OpGroupNonUniformBallotBitCount,
-                         {Subgroup(code), Word(operation), lanes});
-      };
-      const Id calls = count(spv::GroupOperation::Reduce);
-      const Id rank = count(spv::GroupOperation::ExclusiveScan);
-      code.If(code.Bool(Op::OpIEqual, {rank, code.Constant(0)}),
-              [&] { Claim(code, code.Uint(Op::OpIMul, {cost[0], calls}), calls); });
-      const Id start =
-          code.Uint(Op::OpGroupNonUniformBroadcastFirst, {Subgroup(code), code.Load(position_)});
-      code.Store(position_, code.Add(start, code.Uint(Op::OpIMul, {cost[0], rank})));
-    });
+  /// Like Claim, but with one atomic for the subgroup: on a CPU the cores fight over the cursor.
+  void ClaimTogether(Code& code, Id cost, Id calls) {
+    const Id lanes = ActiveLanes(code);
+    const auto count = [&](spv::GroupOperation operation) {
+      return code.Uint(Op::OpGroupNonUniformBallotBitCount,
+                       {Subgroup(code), Word(operation), lanes});
+    };
+    const Id total = count(spv::GroupOperation::Reduce);
+    const Id rank = count(spv::GroupOperation::ExclusiveScan);
+    const Id total_cost = code.Uint(Op::OpIMul, {cost, total});
+    const Id total_calls = code.Uint(Op::OpIMul, {calls, total});
+    code.If(code.Bool(Op::OpIEqual, {rank, code.Constant(0)}),
+            [&] { Claim(code, total_cost, total_calls); });
+    const Id start =
+        code.Uint(Op::OpGroupNonUniformBroadcastFirst, {Subgroup(code), code.Load(position_)});
+    code.Store(position_, code.Add(start, code.Uint(Op::OpIMul, {cost, rank})));
   }
 
   // Writing words.
@@ -332,19 +369,14 @@ class StreamCarrier final : public Carrier {
   /// Stores last to first. Volatile keeps that order, and lets the host read a hung kernel's words.
   void StoreAll(Code& code, Id position, std::span<const Id> values, uint32_t bits) {
     const Id wide = module_.UintType(64);
-    const Id pointer =
-        module_.PointerType(StorageClass::PhysicalStorageBuffer, module_.UintType(bits));
     const Id bytes = code.Uint(Op::OpIMul, {position, code.Constant(sizeof(uint32_t))});
-    const Id base = code.Value(
-        Op::OpIAdd, wide,
-        {code.Value(Op::OpLoad, wide, {address_}), code.Value(Op::OpUConvert, wide, {bytes})});
+    const Id base = code.Value(Op::OpIAdd, wide,
+                               {code.Value(Op::OpLoad, wide, {stream_address_}),
+                                code.Value(Op::OpUConvert, wide, {bytes})});
     const uint32_t access = Word(spv::MemoryAccessMask::Volatile | spv::MemoryAccessMask::Aligned);
     for (size_t i = values.size(); i-- > 0;) {
-      const Id address =
-          i == 0 ? base
-                 : code.Value(Op::OpIAdd, wide, {base, module_.Constant(wide, 64, i * bits / 8)});
-      code.Effect(Op::OpStore, {code.Value(Op::OpConvertUToPtr, pointer, {address}), values[i],
-                                access, bits / 8});
+      code.Effect(Op::OpStore,
+                  {Pointer(code, base, i * bits / 8, bits), values[i], access, bits / 8});
     }
   }
 
@@ -357,40 +389,46 @@ class StreamCarrier final : public Carrier {
   /// A function of a record's words, which sends those of neighbouring lanes in one message.
   Id SendPacked(uint32_t size) {
     Id& function = send_packed_[size];
-    if (function != 0) return function;
-    module_.Capability(spv::Capability::GroupNonUniformShuffle);
-    return function = generator_.Function(size, [&](Code& code, std::span<const Id> words) {
-      const uint32_t lanes = PackedLanes(size, options_);
-      const auto masked = [&](Id value, uint32_t mask) {
-        return code.Uint(Op::OpBitwiseAnd, {value, code.Constant(mask)});
-      };
-      const Id zero = code.Constant(0);
-      const Id lane = generator_.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1);
-      const Id nearby = code.Uint(
-          Op::OpVectorExtractDynamic,
-          {ActiveLanes(code), code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(5)})});
-      const auto cluster_bits = [&](Id count) {
-        return code.Uint(Op::OpBitFieldUExtract, {nearby, masked(lane, 32 - lanes), count});
-      };
-      const Id mask = cluster_bits(code.Constant(lanes));
-      const Id sends = code.Bool(Op::OpIEqual, {cluster_bits(masked(lane, lanes - 1)), zero});
+    if (function == 0) {
+      function = generator_.Function(
+          size, [&](Code& code, std::span<const Id> words) { SendPackedBody(code, words); });
+    }
+    return function;
+  }
 
-      const std::vector<Id> own = Pairs(code, words);
-      std::vector<Id> pairs = own;
-      for (uint32_t i = 1; i < lanes; ++i) {
-        for (const Id pair : own) {
-          pairs.push_back(code.Value(Op::OpGroupNonUniformShuffleXor, module_.UintType(64),
-                                     {Subgroup(code), pair, code.Constant(i)}));
-        }
+  void SendPackedBody(Code& code, std::span<const Id> words) {
+    module_.Capability(spv::Capability::GroupNonUniformShuffle);
+    const auto size = static_cast<uint32_t>(words.size());
+    const uint32_t lanes = PackedLanes(size, options_);
+    const auto masked = [&](Id value, uint32_t mask) {
+      return code.Uint(Op::OpBitwiseAnd, {value, code.Constant(mask)});
+    };
+    const Id zero = code.Constant(0);
+    const Id lane = generator_.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1);
+    const Id nearby = code.Uint(
+        Op::OpVectorExtractDynamic,
+        {ActiveLanes(code), code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(5)})});
+    const auto cluster_bits = [&](Id count) {
+      return code.Uint(Op::OpBitFieldUExtract, {nearby, masked(lane, 32 - lanes), count});
+    };
+    const Id mask = cluster_bits(code.Constant(lanes));
+    const Id sends = code.Bool(Op::OpIEqual, {cluster_bits(masked(lane, lanes - 1)), zero});
+
+    const std::vector<Id> own = Pairs(code, words);
+    std::vector<Id> pairs = own;
+    for (uint32_t i = 1; i < lanes; ++i) {
+      for (const Id pair : own) {
+        pairs.push_back(code.Value(Op::OpGroupNonUniformShuffleXor, module_.UintType(64),
+                                   {Subgroup(code), pair, code.Constant(i)}));
       }
-      // Every lane takes part, so that none can reach its next call before this one has a place.
-      Claim(code, code.Select(sends, code.Constant(PieceCost(size, lanes)), zero),
-            code.Select(sends, code.Uint(Op::OpBitCount, {mask}), zero));
-      const Id position = code.Select(sends, code.Load(position_), code.Constant(kNowhere));
-      code.If(code.Bool(Op::OpULessThan, {position, code.Load(capacity_)}), [&] {
-        const Id shifted = code.Uint(Op::OpShiftLeftLogical, {mask, code.Constant(kLaneMaskShift)});
-        Send(code, position, code.Plus(shifted, size), pairs);
-      });
+    }
+    // Every lane takes part, so that none can reach its next call before this one has a place.
+    Claim(code, code.Select(sends, code.Constant(PieceCost(size, lanes)), zero),
+          code.Select(sends, code.Uint(Op::OpBitCount, {mask}), zero));
+    const Id position = code.Select(sends, code.Load(position_), code.Constant(kNowhere));
+    code.If(code.Bool(Op::OpULessThan, {position, code.Load(capacity_)}), [&] {
+      const Id shifted = code.Uint(Op::OpShiftLeftLogical, {mask, code.Constant(kLaneMaskShift)});
+      Send(code, position, code.Plus(shifted, size), pairs);
     });
   }
 
@@ -411,11 +449,12 @@ class StreamCarrier final : public Carrier {
     header_ = generator_.PrivateWord();
     header_position_ = generator_.PrivateWord();
     text_end_ = generator_.PrivateWord();
-    return end_text_ = generator_.Function(0, [&](Code& code, std::span<const Id>) {
+    end_text_ = generator_.Function(0, [&](Code& code, std::span<const Id>) {
       const Id complete = code.Bool(Op::OpIEqual, {code.Load(position_), code.Load(text_end_)});
       Put(code, code.Select(complete, code.Load(header_position_), code.Constant(kNowhere)),
           std::array{code.Load(header_)}, false);
     });
+    return end_text_;
   }
 
   Generator& generator_;
@@ -423,10 +462,11 @@ class StreamCarrier final : public Carrier {
   const StreamOptions& options_;
 
   Id parameters_ = 0;
-  Id counters_ = 0;
+  Batch batch_;
 
   // Private variables.
-  Id address_ = 0;
+  Id stream_address_ = 0;
+  Id counters_address_ = 0;
   Id capacity_ = 0;
   Id position_ = 0;
   Id lost_calls_ = 0;
@@ -437,10 +477,10 @@ class StreamCarrier final : public Carrier {
   Id header_position_ = 0;
   Id text_end_ = 0;
   Id laps_ = 0;
+  Id flags_ = 0;
 
   // Functions, each made when first needed.
-  std::array<Id, 2> reserve_{};
-  Id reserve_together_ = 0;
+  std::map<std::pair<bool, bool>, Id> reserve_;
   Id end_text_ = 0;
   std::map<std::pair<size_t, bool>, Id> put_;
   std::map<uint32_t, Id> send_packed_;
@@ -459,27 +499,6 @@ uint32_t ReservedWords(uint32_t words, const StreamOptions& options) {
   const uint32_t lanes = options.route == Route::kLayer ? PackedLanes(words, options) : 1;
   if (lanes == 1) return UnsharedCost(words, options.route);
   return (PieceCost(words, lanes) + lanes - 1) / lanes;
-}
-
-void PieceReceiver::Receive(std::string_view layer_text) {
-  std::array<uint32_t, kMaxMessageWords> storage;
-  const auto message = ParseMessage(layer_text, OperandWidth::kTwoWords, storage);
-  if (!message) return;
-  size_t position = (*message)[0];
-  const uint32_t mask = (*message)[1] >> kLaneMaskShift;
-  const uint32_t size = (*message)[1] & ((1 << kLaneMaskShift) - 1);
-  if (mask == 0 || size == 0) return;
-  const std::span<const uint32_t> payload = message->subspan(kControlWords);
-  const size_t lanes = payload.size() / Even(size);
-  const auto sender = static_cast<uint32_t>(std::countr_zero(mask));
-  for (uint32_t rest = mask; rest != 0; rest &= rest - 1, position += size) {
-    const uint32_t slot = std::countr_zero(rest) ^ sender;
-    if (slot >= lanes || position + size > stream_.size()) return;
-    std::ranges::copy(payload.subspan(slot * Even(size), size), &stream_[position]);
-  }
-  ++messages_;
-  stream_words_ += payload.size();
-  layer_words_ += kLayerOverheadWords + message->size();
 }
 
 }  // namespace clprintf2vk::transport
