@@ -5,6 +5,7 @@
 #include "translator/error.h"
 #include "translator/spirv/features.h"
 #include "translator/transport/adapt_to_driver.h"
+#include "translator/transport/guard_idle_loads.h"
 
 namespace clprintf2vk {
 namespace {
@@ -160,6 +161,7 @@ spirv::Words FitModule(const Job& job, const PhysicalDevice& device,
   if (!job.program.kernel().is_shader) {
     transport::PreserveSubnormals(module, device.SubnormalWidths());
     if (device.MayLimitLoops()) transport::RemoveFences(module);
+    if (device.MayLoadWhenIdle()) transport::GuardIdleLoads(module, stream.descriptor_set);
   }
   transport::AttachStream(module, stream);
   CheckFeatures(job, module, device);

@@ -241,16 +241,23 @@ bool PhysicalDevice::FusesFma() const {
   return !is_cpu() && (core_.vendorID == kNvidia || core_.vendorID == kAmd);
 }
 
-bool PhysicalDevice::MayLimitLoops() const {
-  if (vulkan12_.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return false;
-  // Mesa 22.3 has the limit and 26.2 does not. The probe is harmless on those in between.
+std::optional<std::pair<int, int>> PhysicalDevice::LavapipeVersion() const {
+  if (vulkan12_.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return std::nullopt;
   std::istringstream info(vulkan12_.driverInfo);
   std::string mesa;
   std::pair<int, int> version;
   char dot = 0;
   info >> mesa >> version.first >> dot >> version.second;
-  return version < std::pair(26, 2);
+  return version;
 }
+
+// Each of these faults is in one of Mesa 22.3 and 26.2. The remedies are harmless in between.
+bool PhysicalDevice::MayLimitLoops() const {
+  const auto version = LavapipeVersion();
+  return version && *version < std::pair(26, 2);
+}
+
+bool PhysicalDevice::MayLoadWhenIdle() const { return LavapipeVersion() > std::pair(22, 3); }
 
 int PhysicalDevice::Rank() const {
   const auto* found = std::ranges::find(kDeviceTypes, core_.deviceType, &DeviceType::type);

@@ -36,6 +36,8 @@ class PhysicalDevice {
   bool FusesFma() const;
   /// Whether it may silently end all loops once an invocation has run 65,535 iterations.
   bool MayLimitLoops() const;
+  /// Whether it may carry out a global load although no lane is active.
+  bool MayLoadWhenIdle() const;
 
   /// How good a default it is: the higher the better.
   int Rank() const;
@@ -45,6 +47,8 @@ class PhysicalDevice {
   OwnedDevice Open() const;
 
  private:
+  std::optional<std::pair<int, int>> LavapipeVersion() const;
+
   void QueryCapabilities();
 
   VkPhysicalDevice handle_;

@@ -345,5 +345,17 @@ TEST(MemoryTest, VolatileAndBoolVariablesAndABarrierInACall) {
                 {15, 7, 1}, {.items = 3});
 }
 
+// lavapipe 26.2 carries out a load whose address is uniform even when no lane is active.
+TEST(MemoryTest, ALoadThatIsNotReachedIsNotMade) {
+  for (const char* body :
+       {"if (!none) return; out[get_global_id(0)] = *none;",
+        "for (int i = 1; i < one; ++i) out[0] += none[i];",
+        "for (int i = 0; get_global_id(0) + i + 1 < one; ++i) out[0] += *none;"}) {
+    ExpectResults(std::string("kernel void test(global long* out, int one, global long* none) {") +
+                      body + "}",
+                  Longs(8, 0), {.items = 8, .arguments = {NullArgument{}}});
+  }
+}
+
 }  // namespace
 }  // namespace clprintf2vk::test

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "translator/spirv/editor.h"
+
+namespace clprintf2vk::transport {
+
+/// For llvmpipe 26.2, which carries out a global load whose address is the same in all lanes even
+/// when no lane is active: after a loop's last `break`, or in a short `if` that was not taken. It
+/// then reads past the end of a buffer, or through null, and crashes on a correct kernel. While no
+/// lane is active, such loads now read the stream's counters instead.
+///
+/// Needs: a module from KeepEntryPoint, which is given StreamParameters in `descriptor_set`.
+void GuardIdleLoads(spirv::Editor& module, uint32_t descriptor_set);
+
+}  // namespace clprintf2vk::transport
