@@ -10,7 +10,7 @@ Exchange::Exchange(const Job& job, bool shared)
       report_memory_(sizeof(Report), shared) {
   std::construct_at(&report());
   for (const BoundArguments::Buffer& buffer : job.arguments.buffers) {
-    buffers.emplace_back(buffer.data.size(), shared);
+    buffers.emplace_back(buffer.data.size(), shared && buffer.read_back);
   }
 }
 

@@ -63,6 +63,7 @@ struct Report {
   double setup_seconds = 0;
   double compile_seconds = 0;
   double kernel_seconds = 0;
+  double fetch_seconds = 0;  ///< Copying the records from the device.
   FixedText<256> device;
   FixedText<16384> message;
 };

@@ -242,6 +242,7 @@ void Dispatch::Run() {
 }
 
 void Dispatch::Collect(const Job& job) {
+  const auto fetching = std::chrono::steady_clock::now();
   counters_->Read(exchange_->counters_memory.bytes());
   const transport::StreamCounters& counters = exchange_->counters();
   exchange_->report().layer_messages = receiver_.messages();
@@ -258,6 +259,7 @@ void Dispatch::Collect(const Job& job) {
   if (stream_ != nullptr && !layer_had_all) {
     stream_->Read(std::as_writable_bytes(exchange_->records()));
   }
+  exchange_->report().fetch_seconds = SecondsSince(fetching);
   for (size_t i = 0; i < arguments_.size(); ++i) {
     if (job.arguments.buffers[i].read_back) arguments_[i]->Read(exchange_->buffers[i].bytes());
   }

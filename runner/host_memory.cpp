@@ -28,6 +28,8 @@ HostMemory::HostMemory(size_t size, bool shared) : size_(size) {
     munmap(whole, rounded + 2 * kGuardBytes);
     Fail("out of memory: cannot map {} bytes", size);
   }
+  // Only a hint. Faulting in small pages takes longer than filling them.
+  madvise(pages_.data(), rounded, MADV_HUGEPAGE);
 }
 
 HostMemory::HostMemory(HostMemory&& other) noexcept

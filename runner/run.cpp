@@ -87,6 +87,7 @@ class Session {
     }
     const Clock::time_point printing = Clock::now();
     const DecodeSummary summary = Deliver(attempt);
+    const double printing_seconds = SecondsSince(printing);
     ThrowIfUnsound(attempt, summary);
 
     const BoundArguments arguments = Bind();
@@ -102,7 +103,7 @@ class Session {
             .setup_seconds = report.setup_seconds,
             .compile_seconds = report.compile_seconds,
             .kernel_seconds = report.kernel_seconds,
-            .output_seconds = SecondsSince(printing)};
+            .output_seconds = report.fetch_seconds + printing_seconds};
   }
 
  private:

@@ -56,9 +56,9 @@ Module GlslModule(std::string_view source) { return CompileGlsl(source, "shader.
 Module AssemblyModule(std::string_view source) { return Assemble(source, "module.spvasm"); }
 
 Device& SharedDevice() {
-  // Never destroyed: at exit the driver's and the layer's own globals would go first.
-  static auto* const device = new Device();
-  return *device;
+  // Unlike a static one, it is destroyed before the driver's and the layer's own globals.
+  thread_local Device device;
+  return device;
 }
 
 RunOutcome TryRun(const Module& module, const std::vector<Argument>& arguments,

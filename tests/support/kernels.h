@@ -20,7 +20,7 @@ Module OpenClModule(std::string_view source, const SourceOptions& options = {});
 Module GlslModule(std::string_view source);
 Module AssemblyModule(std::string_view source);
 
-/// The default device, made once for the process. It is not isolated.
+/// The default device, made once for each thread. It is not isolated.
 Device& SharedDevice();
 
 struct RunSettings {
