@@ -51,10 +51,12 @@ bool LanesLeaveTogether(const Block* header, const ir::DominatorTree& tree) {
          IsUniformIn(header, test->terminator()->operands[0]);
 }
 
-Value IsSpareLane(ir::Builder& b) {
+/// The driver would drop a test that an outer loop has made already, so `depth` disguises it.
+Value IsSpareLane(ir::Builder& b, uint32_t depth) {
   Value items = ir::ReadLaunchConstant(b, LaunchConstant::Kind::kGroupItems);
   // In a group of one, the driver folds the local id to zero.
-  return b.ULe(items, b.Select(b.Eq(items, 1), ir::SubgroupLane(b), ir::LocalIndex(b)));
+  Value index = b.Select(b.Eq(items, 1), ir::SubgroupLane(b), ir::LocalIndex(b));
+  return b.ULe(b.Add(items, depth), b.Add(index, depth));
 }
 
 class LoopGuard {
@@ -65,9 +67,14 @@ class LoopGuard {
   void Run() {
     const std::vector<Block*> headers = FindDivergentLoops();
     if (headers.empty()) return;
-    Value is_spare = nullptr;
-    ir::EmitAtEntry(function_, [&](ir::Builder& b) { is_spare = IsSpareLane(b); });
-    for (Block* header : headers) AddExit(header, is_spare);
+    ir::Values tests;
+    ir::EmitAtEntry(function_, [&](ir::Builder& b) {
+      for (Block* header : headers) {
+        const uint32_t depth = DepthOf(header);
+        if (depth == tests.size()) tests.push_back(IsSpareLane(b, depth));
+      }
+    });
+    for (Block* header : headers) AddExit(header, tests[DepthOf(header)]);
     function_.ForEachInst([&](Inst* inst) {
       for (size_t i = 0; i < inst->operands.size(); ++i) {
         const Block* user = inst->op == Op::kPhi ? inst->block->predecessors[i] : inst->block;
@@ -91,6 +98,11 @@ class LoopGuard {
       }
     }
     return headers;
+  }
+
+  uint32_t DepthOf(const Block* block) const {
+    const Block* outer = guarded_around_[block->index];
+    return outer != nullptr ? DepthOf(outer) + 1 : 0;
   }
 
   void AddExit(Block* header, Value condition) {
