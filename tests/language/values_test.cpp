@@ -256,6 +256,19 @@ TEST(ControlFlowTest, SearchKeepsWhatEachLaneFoundInGroupsOfAnySize) {
   }
 }
 
+TEST(ControlFlowTest, SearchInsideAnotherDivergentLoop) {
+  std::vector<int32_t> cells{1, 11, 21, 31, 41, 51, 61, 71};
+  ExpectResults(R"(
+    kernel void test(global long* out, int one, global int* cells) {
+      for (int wanted = 0; wanted <= get_global_id(0); ++wanted) {
+        int i = 0, found;
+        do found = cells[i++]; while (found <= 10 * (get_global_id(0) - wanted));
+        out[get_global_id(0)] += found;
+      }
+    })",
+                {1, 12, 33, 64, 105, 156, 217, 288}, {.items = 8, .arguments = {ByPointer(cells)}});
+}
+
 TEST(SpecConstantTest, ValuesOperationsAndArraySizes) {
   const Module module = KernelModule({.annotations = R"(
          OpDecorate %flag SpecId 0
@@ -287,6 +300,53 @@ TEST(SpecConstantTest, ValuesOperationsAndArraySizes) {
       module, {-128, -128, -7, 40},
       {.spec_values = {{0, 0}, {1, 128}, {7, std::bit_cast<uint32_t>(-7.5F)}, {100, 10}}});
   ExpectResults(module, {-1, 1L << 50, 2, 12}, {.spec_values = {{2, 1L << 50}}});
+}
+
+// LLVM's back end writes the address of an element in an initializer in this way.
+TEST(InitializerTest, IllTypedAccessChainCountsBytes) {
+  ExpectResults(KernelModule({.declarations = R"(
+      %char = OpTypeInt 8 0
+      %p_char = OpTypePointer CrossWorkgroup %char
+      %pp_long = OpTypePointer CrossWorkgroup %p_long
+      %pair = OpTypeArray %long %u2
+      %p_pair = OpTypePointer CrossWorkgroup %pair
+      %eight = OpConstant %long 8
+      %values = OpConstantComposite %pair %results %eight
+      %table = OpVariable %p_pair CrossWorkgroup %values
+      %bytes = OpSpecConstantOp %p_char InBoundsPtrAccessChain %table %u0 %eight
+      %second = OpSpecConstantOp %p_long Bitcast %bytes
+      %pointer = OpVariable %pp_long CrossWorkgroup %second)",
+                              .body = R"(
+      %address = OpLoad %p_long %pointer
+      %value = OpLoad %long %address)",
+                              .results = {"%value"}}),
+                {8});
+}
+
+TEST(BuiltinTest, DimensionsBeyondTheThirdHaveSizeOneAndIdZero) {
+  ExpectResults(R"(
+    kernel void test(global long* out, int one) {
+      out[get_global_id(0)] = get_global_size(3 * one) * 1000 + get_local_id(7 * one) * 100 +
+                              get_num_groups(4) * 10 + get_global_id(3);
+    })",
+                {1010, 1010, 1010, 1010}, {.items = 4, .group = 2});
+}
+
+// LLVM's back end writes OpenCL C's any and all in this way.
+TEST(BuiltinTest, AnyAndAllOfIntegersTestSigns) {
+  ExpectResults(KernelModule({.declarations = "%uint2 = OpTypeVector %uint 2",
+                              .body = R"(
+      %lane = OpUConvert %uint %id
+      %x = OpISub %uint %u1 %lane
+      %y = OpISub %uint %u2 %lane
+      %pair = OpCompositeConstruct %uint2 %x %y
+      %any = OpAny %bool %pair
+      %all = OpAll %bool %pair
+      %first_result = OpSelect %long %any %id %results
+      %second_result = OpSelect %long %all %id %results
+      %sum = OpIAdd %long %first_result %second_result)",
+                              .results = {"%sum"}}),
+                {2, 2, 3, 6}, {.items = 4});
 }
 
 /// Builds a kernel out of calls to imported functions.

@@ -199,8 +199,12 @@ std::optional<Values> ReadIntegerOrBool(ValueReader& reader, const Instruction& 
     case Op::OpAll: {
       const bool is_all = inst.op() == Op::OpAll;
       Value result = b.Bool(is_all);
-      Each(reader, inst, Kind::kBool,
-           [&](Value x) { return result = is_all ? b.And(result, x) : b.Or(result, x); });
+      // LLVM's back end passes on the integers of OpenCL C's any and all, which test signs.
+      const bool has_integers = reader.TypeOf(inst[3]).component().kind == Kind::kInt;
+      Each(reader, inst, has_integers ? Kind::kInt : Kind::kBool, [&](Value x) {
+        if (has_integers) x = b.SLt(x, 0);
+        return result = is_all ? b.And(result, x) : b.Or(result, x);
+      });
       return Values{result};
     }
     default: return std::nullopt;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "translator/error.h"
+#include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
 
 namespace clprintf2vk::reader {
@@ -26,6 +27,27 @@ const Operand& Vector(ValueReader& reader, Id id) {
          reader.types().Describe(*operand.type));
   }
   return operand;
+}
+
+/// If `id` is a built-in vector, the value of its components beyond the third, and otherwise null.
+/// llvm-spirv turns get_global_size(d) into an index, though OpenCL C defines it for any d.
+Value BeyondBuiltin(ValueReader& reader, Id id) {
+  const Operand& vector = reader.Get(id);
+  if (vector.type->kind != Type::Kind::kVector || vector.scalars.size() != 3) return nullptr;
+  const Instruction& load = reader.source().Definition(id);
+  if (load.op() != Op::OpLoad) return nullptr;
+  const Instruction* builtin = reader.source().Decoration(load[3], spv::Decoration::BuiltIn);
+  if (builtin == nullptr) return nullptr;
+  Value value = ir::WorkItemValue(reader.builder(), static_cast<spv::BuiltIn>((*builtin)[3]), 3);
+  return value != nullptr ? reader.builder().Resize(value, vector.scalars[0]->bits) : nullptr;
+}
+
+Value ExtractDynamic(ValueReader& reader, const Instruction& inst) {
+  ir::Builder& b = reader.builder();
+  Value index = reader.Integer(inst[4]);
+  Value chosen = b.Pick(index, Vector(reader, inst[3]).scalars);
+  Value beyond = BeyondBuiltin(reader, inst[3]);
+  return beyond != nullptr ? b.Select(b.ULt(index, 3), chosen, beyond) : chosen;
 }
 
 Values Construct(ValueReader& reader, const Instruction& inst) {
@@ -79,6 +101,9 @@ std::optional<Values> ReadComposite(ValueReader& reader, const Instruction& inst
       return PerComponent(scalars.size(), [&](uint32_t i) { return b.Const(scalars[i].bits, 0); });
     }
     case Op::OpCompositeExtract: {
+      if (inst.size() == 5 && inst[4] >= 3) {
+        if (Value beyond = BeyondBuiltin(reader, inst[3])) return Values{beyond};
+      }
       const Operand& whole = reader.Get(inst[3]);
       const Type::Member part = Descend(*whole.type, inst.From(4));
       const std::span scalars =
@@ -91,8 +116,7 @@ std::optional<Values> ReadComposite(ValueReader& reader, const Instruction& inst
       std::ranges::copy(reader.Get(inst[3], *part.type), whole.scalars.data() + part.first_scalar);
       return std::move(whole.scalars);
     }
-    case Op::OpVectorExtractDynamic:
-      return Values{b.Pick(reader.Integer(inst[4]), Vector(reader, inst[3]).scalars)};
+    case Op::OpVectorExtractDynamic: return Values{ExtractDynamic(reader, inst)};
     case Op::OpVectorInsertDynamic: {
       const Operand& vector = Vector(reader, inst[3]);
       Value part = reader.Get(inst[4], *vector.type->element)[0];

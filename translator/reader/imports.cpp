@@ -323,6 +323,11 @@ class Import {
       return As(Op::OpGroupAsyncCopy,
                 {group, Argument(0), Argument(1), Argument(2), Constant(1), Argument(3)});
     }
+    if (name == "get_fence") {
+      // OpenCL C's flags are SPIR-V's semantics for local and global memory, shifted down.
+      Value semantics = As(Op::OpGenericPtrMemSemantics, {Argument(0)})[0];
+      return Values{b_.LShr(semantics, 8)};
+    }
     if (name == "__to_global" || name == "__to_local" || name == "__to_private") {
       return As(Op::OpGenericCastToPtrExplicit, {Argument(0)});
     }

@@ -68,6 +68,21 @@ Value Step(Builder& b, Value address, Value index, uint64_t stride) {
   return b.PtrAdd(address, b.Mul(b.Resize(index, 64, true), stride));
 }
 
+/// In a constant, LLVM 22's back end writes "k bytes on" as the indices 0 and k, with a pointer to
+/// bytes as the result's type. That shows wherever element k is no byte.
+bool CountsBytes(ValueReader& reader, const Instruction& inst, const Type& base) {
+  const auto is_byte = [](const Type& type) {
+    return type.kind == Type::Kind::kInt && type.bits == 8;
+  };
+  if (inst.size() != 6 || !reader.source().IsAtModuleScope(inst[2]) ||
+      !is_byte(reader.types().PointeeOf(reader.types().Get(inst[1])))) {
+    return false;
+  }
+  if (base.element != nullptr) return !is_byte(*base.element);
+  const uint64_t k = reader.Constant(inst[5]);
+  return k >= base.members.size() || !is_byte(*base.MemberAt(k).type);
+}
+
 Value ReadAccessChain(ValueReader& reader, const Instruction& inst, bool is_untyped,
                       bool starts_with_element) {
   Builder& b = reader.builder();
@@ -80,6 +95,9 @@ Value ReadAccessChain(ValueReader& reader, const Instruction& inst, bool is_unty
     address = Step(b, address, reader.Integer(indices[0]),
                    std::max<uint64_t>(type->size, type->kind == Type::Kind::kVoid));
     indices = indices.subspan(1);
+    if (!is_untyped && CountsBytes(reader, inst, *type)) {
+      return Step(b, address, reader.Integer(indices[0]), 1);
+    }
   }
   for (const Id index : indices) {
     if (type->element != nullptr) {
