@@ -1,6 +1,7 @@
 #include "translator/reader/float_ops.h"
 
 #include <bit>
+#include <cmath>
 
 namespace clprintf2vk::reader {
 
@@ -20,6 +21,21 @@ Value RefineHalfQuotient(Builder& b, Value x, Value y, Value quotient) {
   return b.Select(b.Binary(Op::kFLt, b.U32(0), Magnitude(b, refined)), refined, quotient);
 }
 
+/// Vulkan promises nothing for a float divisor above 2^126, and NVIDIA does multiply by its
+/// reciprocal, which flushes to zero. That is harmless only if the quotient is subnormal anyway.
+void ScaleDownHugeDivisor(Builder& b, Value& dividend, Value& divisor) {
+  constexpr float kLargestDivisor = 0x1p126F;
+  const auto is_at_most = [](Value x, float bound) {
+    return x->is_constant() &&
+           std::abs(std::bit_cast<float>(static_cast<uint32_t>(x->immediate))) <= bound;
+  };
+  if (is_at_most(dividend, 1) || is_at_most(divisor, kLargestDivisor)) return;
+  Value is_huge = b.ULt(FloatConstant(b, 32, kLargestDivisor), Magnitude(b, divisor));
+  Value scale = b.Select(is_huge, FloatConstant(b, 32, 0.25), FloatConstant(b, 32, 1));
+  dividend = b.Binary(Op::kFMul, dividend, scale);
+  divisor = b.Binary(Op::kFMul, divisor, scale);
+}
+
 }  // namespace
 
 Value ConvertFloat(Builder& builder, Value x, unsigned bits, ir::Rounding rounding) {
@@ -35,6 +51,7 @@ Value Computable(Builder& builder, Value x) {
 Value FloatBinary(Builder& builder, Op op, Value x, Value y) {
   Value first = Computable(builder, x);
   Value second = Computable(builder, y);
+  if (op == Op::kFDiv && x->bits == 32) ScaleDownHugeDivisor(builder, first, second);
   Value result = builder.Binary(op, first, second);
   if (op == Op::kFDiv && x->bits == 16) result = RefineHalfQuotient(builder, first, second, result);
   return ir::IsFloatCompare(op) ? result : ConvertFloat(builder, result, x->bits);

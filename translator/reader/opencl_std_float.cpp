@@ -105,6 +105,8 @@ Value Inline(Builder& b, std::string_view name, const Values& in) {
   if (name == "copysign" && in.size() == 2) {
     return b.Or(Magnitude(b, x), b.And(in[1], ir::SignBit(x->bits)));
   }
+  if (name == "native_divide" && x->bits == 32 && in.size() == 2)
+    return b.Binary(Op::kFDiv, x, in[1]);
   if (name.ends_with("divide") && in.size() == 2) return FloatBinary(b, Op::kFDiv, x, in[1]);
 
   const unsigned bits = std::max<unsigned>(x->bits, 32);
