@@ -113,7 +113,7 @@ void Dispatch::PlaceStream(const Job& job, std::vector<BufferBinding>& bindings)
       .layer_words = job.plan.layer_words};
   std::ranges::copy(job.only, parameters.only.begin());
   exchange_->report().capacity = parameters.capacity;
-  if (stream_options_.route == Route::kBuffer || stream_options_.route == Route::kBoth) {
+  if (stream_options_.Stores()) {
     if (in_place_) {
       stream_ = &Mirror(exchange_->stream);
     } else {
@@ -255,7 +255,8 @@ void Dispatch::Collect(const Job& job) {
         context_->inbox().TakeErrors());
   }
   const bool layer_had_all =
-      counters.cursor <= job.plan.layer_words && receiver_.stream_words() == counters.cursor;
+      stream_options_.route == Route::kLayer ||
+      (counters.cursor <= job.plan.layer_words && receiver_.stream_words() == counters.cursor);
   if (stream_ != nullptr && !layer_had_all) {
     stream_->Read(std::as_writable_bytes(exchange_->records()));
   }

@@ -261,7 +261,7 @@ class Session {
       }
       subject_ = crashed.subject;
     }
-    if (crashed.stream.route == Route::kLayer) {
+    if (crashed.stream.route == Route::kLayer && !crashed.stream.Stores()) {
       crashed = RunWithRoom(Transport::kDirect, LoopProbe::kNone);
     }
     Deliver(crashed);
@@ -313,7 +313,7 @@ class Session {
         Cancelled() || !options_.timeout
             ? fmt::format("kernel '{}' was interrupted", name())
             : fmt::format("kernel '{}' timed out after {} s", name(), options_.timeout->count());
-    if (attempt.stream.route == Route::kLayer) {
+    if (attempt.stream.route == Route::kLayer && !attempt.stream.Stores()) {
       text +=
           "\n  note: the layer delivers nothing until a kernel ends; the default transport shows a "
           "hung kernel's output";

@@ -53,10 +53,11 @@ StreamPlan PlanStream(const StreamDemand& demand) {
                               .filter = demand.filter}};
   const std::vector<uint32_t>& sites = demand.shape.record_words;
   if (sites.empty()) return plan;
+  plan.options.keep_copy = plan.options.route == Route::kLayer && demand.may_not_finish;
 
   // The guess is that each work-item makes each call once.
   const uint64_t items = demand.filter ? 1 : std::min(demand.items, uint64_t{1} << 32);
-  if (items > 1 && sites.size() <= kSharingSites &&
+  if (items > 1 && !plan.options.keep_copy && sites.size() <= kSharingSites &&
       std::max(items, demand.counted_calls) >= kSharingCalls) {
     plan.options.shared_lanes = kSharedLanes;
   }
@@ -76,7 +77,8 @@ StreamPlan PlanStream(const StreamDemand& demand) {
     plan.layer_bytes = plan.capacity * kWordBytes + kLayerSpareBytes;
     return plan;
   }
-  plan.capacity = room(256, 256);
+  // Even room that is never touched counts against a limit on the address space.
+  plan.capacity = room(demand.shape.has_loops ? 256 : 64, 256);
   plan.allocated_capacity = room(demand.may_not_finish ? 64 : 4, 64);
   if (plan.options.route == Route::kBoth) {
     const uint64_t shortest = ReservedWords(std::ranges::min(sites), plan.options);

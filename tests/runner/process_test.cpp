@@ -143,12 +143,14 @@ TEST_F(VkRun, OutlivesAWildAccessInATranslatedModule) {
 }
 
 TEST_F(VkRun, TimeoutStopsAHungKernelAndKeepsItsOutput) {
-  for (const char* masked : {"none", "VK_EXT_external_memory_host"}) {
-    RunningProgram program(HangCommand({"--timeout=0.5", "--without", masked}));
+  for (const char* option :
+       {"--transport=auto", "--transport=layer", "--without=VK_EXT_external_memory_host"}) {
+    // The layer rules out compiling beforehand, so the driver's compile time counts too.
+    RunningProgram program(HangCommand({"--timeout=2", option}));
     const ProgramResult result = program.Wait();
     EXPECT_EQ(result.status, 1);
     EXPECT_EQ(result.output, "waiting\n");
-    EXPECT_THAT(result.errors, HasSubstr("timed out after 0.5 s"));
+    EXPECT_THAT(result.errors, HasSubstr("timed out after 2 s"));
     EXPECT_TRUE(GroupIsGone(program.pid()));
   }
 }

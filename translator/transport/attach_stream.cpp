@@ -63,7 +63,8 @@ class StreamCarrier final : public Carrier {
       return code.Pair(low, Parameter(code, offset + sizeof(uint32_t)));
     };
     code.Store(counters_address_, address(offsetof(StreamParameters, counters_address)));
-    if (Stores()) code.Store(stream_address_, address(offsetof(StreamParameters, stream_address)));
+    if (options_.Stores())
+      code.Store(stream_address_, address(offsetof(StreamParameters, stream_address)));
     if (options_.route == Route::kNone) return;
     code.Store(capacity_, Parameter(code, offsetof(StreamParameters, capacity)));
   }
@@ -167,8 +168,6 @@ class StreamCarrier final : public Carrier {
     uint32_t used = 0;
     uint32_t cost = 0;
   };
-
-  bool Stores() const { return options_.route == Route::kBuffer || options_.route == Route::kBoth; }
 
   uint32_t Size(const RecordMarker& record) const {
     return 1 + (options_.work_items ? work_item_.size() : 0) + record.fixed.size();
@@ -358,8 +357,8 @@ class StreamCarrier final : public Carrier {
       Send(code, position, code.Constant(1 << kLaneMaskShift | size), pairs);
     };
     code.If(code.Bool(Op::OpULessThan, {position, code.Load(capacity_)}), [&] {
-      if (!Stores()) return send();
-      StoreAll(code, position, paired ? pairs : words, paired ? 64 : 32);
+      if (options_.Stores()) StoreAll(code, position, paired ? pairs : words, paired ? 64 : 32);
+      if (options_.route == Route::kLayer) send();
     });
     if (options_.route != Route::kBoth) return;
     const Id limit = Parameter(code, offsetof(StreamParameters, layer_words));

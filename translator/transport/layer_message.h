@@ -16,8 +16,9 @@ namespace clprintf2vk::transport {
 /// before 1.4.309 garble it.
 inline constexpr uint32_t kMaxMessageWords = 66;
 
-/// What a message takes in the layer's buffer besides its operands, at most, on any version.
-inline constexpr uint32_t kLayerOverheadWords = 11;
+/// What a message takes in the layer's buffer besides its operands, on any version: at most 11
+/// words, rounded up so that positions stay even.
+inline constexpr uint32_t kLayerOverheadWords = 12;
 
 /// The layer's cost is per operand, so wide ones are cheaper, but they need shaderInt64.
 enum class OperandWidth { kOneWord = 1, kTwoWords = 2 };

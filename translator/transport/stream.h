@@ -64,6 +64,10 @@ struct StreamOptions {
   /// (kLayer). It must be a power of two, and needs the ballot and shuffle operations.
   uint32_t shared_lanes = 1;
   LoopProbe probe = LoopProbe::kNone;
+  /// For kLayer with no shared lanes: store the records too, in case the kernel never ends.
+  bool keep_copy = false;
+
+  bool Stores() const { return route == Route::kBuffer || route == Route::kBoth || keep_copy; }
 };
 
 /// Replaces the markers of a module from KeepEntryPoint with code that writes the stream.
