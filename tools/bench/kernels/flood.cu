@@ -10,8 +10,8 @@ __global__ void flood(bool print) {
 
 int main(int, char** argv) {
   size_t lines = std::strtoull(argv[1], nullptr, 10);
-  // The default buffer keeps only the last few thousand lines.
-  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, lines * 512);
+  // A line takes about 256 bytes, so the default buffer keeps only the last few thousand.
+  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, lines * 272);
   flood<<<1, 64>>>(false);
   cudaDeviceSynchronize();
   auto start = std::chrono::steady_clock::now();
