@@ -16,6 +16,8 @@ constexpr const char* kExtensions =
     "+SPV_EXT_shader_atomic_float_min_max";
 /// LLVM's back end widens odd integers by itself, and llvm-spirv does not.
 constexpr const char* kOddIntegers = ",+SPV_INTEL_arbitrary_precision_integers";
+/// The back end can lose track of a format's address space, and then fails without this.
+constexpr const char* kAnyFormat = ",+SPV_EXT_relaxed_printf_string_address_space";
 
 struct Attempt {
   std::string optimization;
@@ -36,7 +38,8 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     command.insert(command.end(), words);
   };
   if (tools.llvm_spirv.empty()) {
-    add({"--target=spirv64", "-fintegrated-objemitter", "-mllvm", kExtensions});
+    add({"--target=spirv64", "-fintegrated-objemitter", "-mllvm",
+         std::string(kExtensions) + kAnyFormat});
   } else {
     add({"--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});

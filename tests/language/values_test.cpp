@@ -87,6 +87,20 @@ TEST(TypesTest, IntegersOfMoreThan64Bits) {
   for (const unsigned bits : {65, 128}) ExpectIntegersOfWidth(bits);
 }
 
+// LLVM's back end writes (uint)(uchar)x in this way at -O0.
+TEST(TypesTest, MaskMayChangeTheWidth) {
+  ExpectResults(KernelModule({.declarations = R"(
+      %large = OpConstant %long 0x7123456789
+      %byte = OpConstant %uint 0xFF
+      %nibble = OpConstant %long 0xF)",
+                              .body = R"(
+      %narrow = OpBitwiseAnd %uint %large %byte
+      %wide = OpBitwiseAnd %long %narrow %nibble
+      %kept = OpUConvert %long %narrow)",
+                              .results = {"%kept", "%wide"}}),
+                {0x89, 9});
+}
+
 TEST(TypesTest, SumsThatTheOptimizerPutsInClosedForm) {
   ExpectResults(R"(
     kernel void test(global long* out, int one) {

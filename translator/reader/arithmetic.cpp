@@ -81,9 +81,12 @@ Values ReadBinary(ValueReader& reader, const Instruction& inst, const BinaryRule
   const Shape shape = reader.ShapeOf(type, is_tolerated ? found : rule.kind);
   const bool shifts = rule.lowered >= ir::Op::kShl && rule.lowered <= ir::Op::kAShr;
   const Values& left = reader.Get(inst[3], shape);
-  const Values& right = reader.Get(inst[4], shifts ? shape.With(Kind::kInt) : shape);
+  // It also folds a truncation and an extension into one mask, and drops the change of width.
+  const bool masks = inst.op() == Op::OpBitwiseAnd && found == Kind::kInt;
+  const uint32_t bits = masks ? reader.ResultShape(inst, Kind::kInt).bits : shape.bits;
+  const Values& right = reader.Get(inst[4], shifts || masks ? shape.With(Kind::kInt) : shape);
   return PerComponent(shape.count, [&](uint32_t i) {
-    Value x = left[i];
+    Value x = b.Resize(left[i], bits);
     Value y = b.Resize(right[i], x->bits);
     if ((rule.flags & kSwapped) != 0) std::swap(x, y);
     Value result = rule.kind == Kind::kFloat ? FloatBinary(b, rule.lowered, x, y)

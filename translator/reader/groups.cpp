@@ -349,7 +349,10 @@ Value ReadAllEqual(ValueReader& reader, const Instruction& inst) {
 Value ReadAsyncCopy(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();
   const Type& target_type = reader.TypeOf(inst[4]);
-  const Type& element = reader.types().PointeeOf(target_type);
+  // LLVM's back end leaves a pointer to an array where one to its first element belongs.
+  const Type* pointee = &reader.types().PointeeOf(target_type);
+  while (pointee->kind == Kind::kArray) pointee = pointee->element;
+  const Type& element = *pointee;
   Value stride = b.Mul(b.Resize(reader.Integer(inst[7]), 64), element.size);
   Value dense = b.U64(element.size);
   const bool gathers = target_type.space() == ir::Space::kLocal;
