@@ -64,6 +64,8 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
     result.module = output.Assemble();
   }
   if (const auto violation = spirv::FindVulkanViolation(result.module)) {
+    // What is patched in place or returned as it came has mostly the input's own faults.
+    if (HasShaderEntryPoint(module)) Fail("the shader is not valid for Vulkan 1.2: {}", *violation);
     Fail("the translated module is not valid for Vulkan: {}", *violation);
   }
   return result;

@@ -128,6 +128,23 @@ TEST_F(ValuesTest, WidenedIntegersKeepTheirSignsAndWrap) {
               ElementsAre(uint32_t(-2), 10000, uint64_t(-50)));
 }
 
+TEST_F(ValuesTest, ALongShiftWorksOnTheHighWord) {
+  const ir::Function& function =
+      Read({R"(
+      %long = OpSConvert %ulong %n
+      %product = OpIMul %ulong %long %factor
+      %logical = OpShiftRightLogical %ulong %product %distance
+      OpStore %out %logical
+      %arithmetic = OpShiftRightArithmetic %ulong %product %distance
+      OpStore %out %arithmetic)",
+            "%factor = OpConstant %ulong 0x123456789abcd\n%distance = OpConstant %uint 35"});
+  EXPECT_EQ(All(Op::kLShr).at(0)->bits, 32);
+  constexpr int64_t kProduct = -77 * int64_t{0x123456789abcd};
+  EXPECT_THAT(
+      StoredValues(function, static_cast<uint32_t>(-77)),
+      ElementsAre(static_cast<uint64_t>(kProduct) >> 35, static_cast<uint64_t>(kProduct >> 35)));
+}
+
 TEST_F(ValuesTest, WideIntegersCarryAcrossLimbs) {
   const ir::Function& function = Read({R"(
       %long = OpSConvert %ulong %n

@@ -108,6 +108,12 @@ Value FoldWithConstant(Builder& b, Op op, Value x, Value y) {
   if (regroups && HasConstant(x, op)) {
     return b.Binary(op, x->operands[0], b.Binary(op, x->operands[1], y));
   }
+  // NVIDIA 580 can get a test of one bit of a 64-bit shift's result wrong. On the high word it is
+  // right, and cheaper everywhere.
+  const bool shifts_down = op == Op::kLShr || (op == Op::kAShr && x->op != Op::kShl);
+  if (shifts_down && bits == 64 && k >= 32 && k < 64) {
+    return b.Resize(b.Binary(op, b.Extract(x, 32, 32), k - 32), 64, op == Op::kAShr);
+  }
   switch (op) {
     case Op::kSub: return b.Add(x, 0 - k);
     case Op::kMul:

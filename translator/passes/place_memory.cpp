@@ -34,10 +34,9 @@ struct Usage {
   uint32_t atomic_sizes = 0;
 };
 
-uint32_t ElementSize(Space space, const Usage& usage, bool narrow_types) {
+uint32_t ElementSize(const Usage& usage, bool narrow_types) {
   const uint32_t smallest = ir::AlignAt(8, usage.sizes);
   if (usage.atomic_sizes >= 8) return 8;
-  if (space == Space::kPrivate) return std::max(smallest, 4U);
   // Beside wider accesses, narrow elements would slow down the common case for the rare one.
   const bool is_narrow = narrow_types && usage.sizes < 4 && usage.atomic_sizes == 0;
   return is_narrow ? smallest : std::max(smallest, 4U);
@@ -91,7 +90,7 @@ class Placement {
     std::ranges::sort(members, {},
                       [](const Variable* v) { return std::pair(v->dynamic_sizes.size(), v->id); });
     Variable array{.name = members[0]->name, .space = members[0]->space};
-    array.element_size = ElementSize(array.space, usage, options_.narrow_types);
+    array.element_size = ElementSize(usage, options_.narrow_types);
     Value dynamic_end = b.U32(0);
     for (const Variable* variable : members) {
       array.size = ir::AlignUp(array.size, std::max(variable->align, Variable::kPlacedAlign));

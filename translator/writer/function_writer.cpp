@@ -244,6 +244,10 @@ class FunctionWriter {
     switch (inst->op) {
       case ir::Op::kExtract: {
         Id source = Bits(inst->operands[0]);
+        if (inst->immediate == 32) {
+          return Define(inst, Op::OpCompositeExtract,
+                        {Emit(Op::OpBitcast, VectorOf(TypeOf(32), 2), {source}), 1});
+        }
         if (inst->immediate != 0)
           source = Emit(Op::OpShiftRightLogical, TypeOf(64), {source, Uint(inst->immediate)});
         return Define(inst, Op::OpUConvert, {source});
