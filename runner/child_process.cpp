@@ -22,7 +22,7 @@ constexpr std::chrono::milliseconds kGrace{1000};
 
 /// Closing the device lets the driver finish writing its shader cache, but unloading the layer can
 /// take a fifth of a short run. A run this quick has compiled nothing worth keeping.
-constexpr double kWorthCachingSeconds = 0.015;
+constexpr double kWorthCachingSeconds = 0.02;
 
 constexpr int kCrashSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 constexpr int kSignalStatusBase = 128;

@@ -103,8 +103,9 @@ std::vector<Place> GroupByPlace(const Program& program, const BoundArguments& ar
   std::vector<Place> places;
   places.reserve(groups.size());
   for (const auto& [key, place] : groups) places.push_back(place);
-  std::ranges::stable_sort(places, {},
-                           [](const Place& place) { return WorkItemOrder(*place.first); });
+  std::ranges::sort(places, {}, [](const Place& place) {
+    return std::pair(WorkItemOrder(*place.first), place.first);
+  });
   return places;
 }
 

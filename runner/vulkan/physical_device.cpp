@@ -206,8 +206,8 @@ void PhysicalDevice::QueryCapabilities() {
 
   VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &vulkan11_};
   vulkan11_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &vulkan12_};
-  vulkan12_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
-               Has("subgroupSizeControl") ? &subgroup_sizes_ : nullptr};
+  vulkan12_.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
+  vulkan12_.pNext = Has("subgroupSizeControl") ? &subgroup_sizes_ : nullptr;
   subgroup_sizes_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
   vkGetPhysicalDeviceProperties2(handle_, &all);
   for (const auto& [name, bit] : kSubgroupOperations) {

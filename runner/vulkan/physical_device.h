@@ -54,6 +54,7 @@ class PhysicalDevice {
   VkPhysicalDevice handle_;
   VkPhysicalDeviceProperties core_{};
   VkPhysicalDeviceVulkan11Properties vulkan11_{};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it in.
   VkPhysicalDeviceVulkan12Properties vulkan12_{};
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT subgroup_sizes_{};
   VkPhysicalDeviceMemoryProperties memory_{};

@@ -88,10 +88,11 @@ VkPipeline Compile(VkDevice device, std::string_view words) {
   code.codeSize = words.size();
   code.pCode = reinterpret_cast<const uint32_t*>(words.data());
   const VkPipelineLayoutCreateInfo empty{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
-  VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO};
-  info.stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+  VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .pName = "main"};
+                .pName = "main"}};
   CALL(vkCreateShaderModule, device, &code, nullptr, &info.stage.module);
   CALL(vkCreatePipelineLayout, device, &empty, nullptr, &info.layout);
   VkPipeline pipeline = nullptr;

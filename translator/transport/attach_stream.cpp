@@ -17,6 +17,7 @@ using spv::Op;
 using spv::StorageClass;
 
 constexpr uint32_t kMaxPieceWords = 32;
+constexpr uint32_t kVectorBytes = 16;
 
 /// The position of a record that has no place. It stays above any capacity as offsets are added.
 constexpr uint32_t kNowhere = 0x80000000;
@@ -187,13 +188,15 @@ class StreamCarrier final : public Carrier {
 
   void DeclareParameters() {
     const Id type = module_.NewId();
-    spirv::Words members(1 + sizeof(StreamParameters) / sizeof(uint32_t), module_.UintType());
+    static_assert(sizeof(StreamParameters) % kVectorBytes == 0);
+    spirv::Words members(1 + sizeof(StreamParameters) / kVectorBytes,
+                         module_.Type(Op::OpTypeVector, {module_.UintType(), 4}));
     members[0] = type;
     spirv::Append(module_[Section::kGlobals], Op::OpTypeStruct, members);
     module_.Decorate(type, spv::Decoration::Block);
     for (uint32_t i = 0; i + 1 < members.size(); ++i) {
       spirv::Append(module_[Section::kDecorations], Op::OpMemberDecorate,
-                    {type, i, Word(spv::Decoration::Offset), i * 4});
+                    {type, i, Word(spv::Decoration::Offset), i * kVectorBytes});
     }
     parameters_ = generator_.Variable(StorageClass::Uniform, type);
     module_.Decorate(parameters_, spv::Decoration::DescriptorSet, {options_.descriptor_set});
@@ -214,7 +217,8 @@ class StreamCarrier final : public Carrier {
   Id Parameter(Code& code, size_t offset) {
     const Id pointer = module_.PointerType(StorageClass::Uniform, module_.UintType());
     return code.Load(code.Value(Op::OpAccessChain, pointer,
-                                {parameters_, code.Constant(offset / sizeof(uint32_t))}));
+                                {parameters_, code.Constant(offset / kVectorBytes),
+                                 code.Constant(offset % kVectorBytes / sizeof(uint32_t))}));
   }
 
   /// A pointer to an integer of `bits` bits, `offset` bytes after a device address.

@@ -52,6 +52,7 @@ class SelfContainedCarrier final : public transport::Carrier {
     const Id left = code.Uint(Op::OpISub, {code.Load(words_left_), code.Constant(words.size())});
     code.Store(words_left_, left);
     std::vector<Id> operands;
+    operands.reserve(kControlWords + words.size());
     for (const Id variable : work_item_) operands.push_back(code.Load(variable));
     operands.push_back(code.Plus(left, is_first ? kFirstPiece : 0));
     // Layers from 1.4.309 crash on an operand that is a specialization constant or undefined.

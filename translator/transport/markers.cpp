@@ -68,6 +68,35 @@ std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions, I
   return batch;
 }
 
+/// Removes the arithmetic behind a work-item that the carrier did not want, since old layers parse
+/// every instruction again for each message. Literals count as uses too, which can only keep more.
+void RemoveUnusedIdArithmetic(spirv::Editor& module) {
+  constexpr Op kOps[] = {Op::OpLoad, Op::OpAccessChain, Op::OpCompositeExtract,
+                         Op::OpIAdd, Op::OpIMul,        Op::OpUDiv,
+                         Op::OpUMod, Op::OpIEqual,      Op::OpSelect};
+  std::vector<uint32_t> mentions(module.bound());
+  const auto count = [&](std::span<const uint32_t> words, int change) {
+    for (const uint32_t word : words) {
+      if (word < mentions.size()) mentions[word] += change;
+    }
+  };
+  count(module[Section::kFunctions], 1);
+  for (const Instruction& decoration : SplitInstructions(module[Section::kDecorations])) {
+    count(decoration.op() == Op::OpGroupDecorate ? decoration.From(1) : decoration.From(1).first(1),
+          1);
+  }
+  const std::vector<Instruction> instructions = SplitInstructions(module[Section::kFunctions]);
+  for (auto last = instructions.rbegin(); last != instructions.rend(); ++last) {
+    // A load with memory operands may be volatile.
+    const bool is_pure = std::ranges::count(kOps, last->op()) != 0 &&
+                         (last->op() != Op::OpLoad || last->size() == 4);
+    if (is_pure && mentions[last->result()] == 1) count(last->words(), -1);
+  }
+  RemoveIf(module[Section::kFunctions], [&](const Instruction& instruction) {
+    return instruction.result() != 0 && mentions[instruction.result()] == 0;
+  });
+}
+
 }  // namespace
 
 void ReplaceMarkers(Generator& generator, Carrier& carrier) {
@@ -127,6 +156,7 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
     wrapper.Call(kernel);
     carrier.Epilogue(wrapper);
   });
+  RemoveUnusedIdArithmetic(module);
 }
 
 KernelShape MeasureKernel(std::span<const uint32_t> module) {
