@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "translator/error.h"
@@ -86,11 +87,11 @@ void RemoveUnusedIdArithmetic(spirv::Editor& module) {
           1);
   }
   const std::vector<Instruction> instructions = SplitInstructions(module[Section::kFunctions]);
-  for (auto last = instructions.rbegin(); last != instructions.rend(); ++last) {
+  for (const Instruction& last : std::views::reverse(instructions)) {
     // A load with memory operands may be volatile.
-    const bool is_pure = std::ranges::count(kOps, last->op()) != 0 &&
-                         (last->op() != Op::OpLoad || last->size() == 4);
-    if (is_pure && mentions[last->result()] == 1) count(last->words(), -1);
+    const bool is_pure =
+        std::ranges::count(kOps, last.op()) != 0 && (last.op() != Op::OpLoad || last.size() == 4);
+    if (is_pure && mentions[last.result()] == 1) count(last.words(), -1);
   }
   RemoveIf(module[Section::kFunctions], [&](const Instruction& instruction) {
     return instruction.result() != 0 && mentions[instruction.result()] == 0;
