@@ -19,6 +19,7 @@
 #include "translator/passes/promote_variables.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
+#include "translator/passes/split_borrow_compares.h"
 #include "translator/passes/structurize.h"
 #include "translator/passes/widen_integers.h"
 #include "translator/reader/kernel_reader.h"
@@ -171,6 +172,7 @@ class Pipeline {
       // Slices and pieces cancel out best while they still have their own widths.
       Apply("Simplify", function, Simplify);
       Apply("WidenIntegers", function, WidenIntegers);
+      Apply("SplitBorrowCompares", function, SplitBorrowCompares);
       Apply("Simplify", function, Simplify);
       // Last, because every pass that adds blocks would undo them.
       Apply("MakeReducible", function, MakeReducible);

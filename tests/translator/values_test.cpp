@@ -8,6 +8,7 @@
 #include "translator/passes/hide_zeros.h"
 #include "translator/passes/lower_float_conversions.h"
 #include "translator/passes/lower_printf.h"
+#include "translator/passes/split_borrow_compares.h"
 #include "translator/passes/widen_integers.h"
 
 namespace clprintf2vk::test {
@@ -143,6 +144,24 @@ TEST_F(ValuesTest, ALongShiftWorksOnTheHighWord) {
   EXPECT_THAT(
       StoredValues(function, static_cast<uint32_t>(-77)),
       ElementsAre(static_cast<uint64_t>(kProduct) >> 35, static_cast<uint64_t>(kProduct >> 35)));
+}
+
+TEST_F(ValuesTest, ASaturatingSubtractionIsComparedWordByWord) {
+  const ir::Function& function = Read({R"(
+      %a = OpSConvert %ulong %n
+      %b = OpShiftLeftLogical %ulong %a %ulong_1
+      %greater = OpUGreaterThan %bool %a %b
+      %unrelated = OpULessThan %bool %a %ulong_9
+      %difference = OpISub %ulong %a %b
+      %result = OpSelect %ulong %greater %difference %ulong_0
+      OpStore %out %result)"});
+  Run(SplitBorrowCompares);
+  EXPECT_EQ(
+      std::ranges::count(All(Op::kULt), 64, [](ir::Value less) { return less->operands[0]->bits; }),
+      1);
+  EXPECT_THAT(StoredValues(function, 5), ElementsAre(0));
+  EXPECT_THAT(StoredValues(function, static_cast<uint32_t>(-5)), ElementsAre(5));
+  EXPECT_THAT(StoredValues(function, 0x80000000), ElementsAre(0x80000000));
 }
 
 TEST_F(ValuesTest, WideIntegersCarryAcrossLimbs) {
