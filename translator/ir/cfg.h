@@ -45,6 +45,8 @@ class DominatorTree {
   bool Dominates(const Block* a, const Block* b) const {
     return entry_[b->index] - entry_[a->index] < size_[a->index];
   }
+  /// How many blocks it dominates, itself included.
+  uint32_t size(const Block* block) const { return size_[block->index]; }
   /// Each block is followed by all those that it dominates.
   const std::vector<Block*>& preorder() const { return preorder_; }
 

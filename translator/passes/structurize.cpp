@@ -26,6 +26,9 @@ using ir::Value;
 /// Deeper selections are chained instead of nested. With one more for each loop, this stays under
 /// the 80 at which Mesa 22.3 loses its masks.
 constexpr int kMaxSelectionDepth = 20;
+/// Regions with more blocks are nested one deep at most. SPIRV-Tools takes time that grows with the
+/// square of a construct's size to validate it, once for each construct.
+constexpr uint32_t kMaxNestedBlocks = 150;
 
 /// Blocks by index, and so in topological order.
 using Targets = std::set<uint32_t>;
@@ -79,12 +82,12 @@ class Structurizer {
       : function_(function),
         b_(function),
         next_slot_(next_slot),
+        tree_(function),
         loops_(function),
         owned_by_block_(function.blocks.size()),
         owned_by_loop_(function.blocks.size()) {
-    const ir::DominatorTree tree(function);
     for (const Block* block : function.blocks) {
-      if (const Block* dominator = tree.parent(block)) Own(block, dominator);
+      if (const Block* dominator = tree_.parent(block)) Own(block, dominator);
     }
     old_ = std::exchange(function.blocks, {});
   }
@@ -104,6 +107,12 @@ class Structurizer {
 
     Context Deeper() const { return {loop, loop_merge, loop_exits, depth + 1}; }
   };
+
+  /// Whether all that `node` owns goes inside a new selection, rather than after it.
+  bool MayNest(const Block* node, const Context& context) const {
+    return context.depth == 0 ||
+           (context.depth < kMaxSelectionDepth && tree_.size(node) <= kMaxNestedBlocks);
+  }
 
   bool IsHeader(const Block* block) const {
     return loops_.LoopOf(block) != nullptr && loops_.LoopOf(block)->header == block;
@@ -133,8 +142,8 @@ class Structurizer {
       }
       const Context inner = context.Deeper();
       const auto guarded = [&] {
-        return inner.depth < kMaxSelectionDepth ? Sequence({node}, {node}, inner)
-                                                : Node(node, queue, inner);
+        return MayNest(old_[node], context) ? Sequence({node}, {node}, inner)
+                                            : Node(node, queue, inner);
       };
       pending.merge(Selection(b_.Eq(Next(), node), guarded, nullptr));
     }
@@ -177,11 +186,11 @@ class Structurizer {
     Targets& owned = owned_by_block_[node];
     const auto is_arm = [&](const Block* to) {
       const auto is_forward = [&](const Block* from) { return from->index < to->index; };
-      return owned.contains(to->index) && std::ranges::count_if(to->predecessors, is_forward) == 1;
+      return owned.contains(to->index) && MayNest(to, context) &&
+             std::ranges::count_if(to->predecessors, is_forward) == 1;
     };
     const auto stays = [&](const Block* to) { return loops_.Contains(context.loop, to); };
     const bool nests = block->terminator()->op == Op::kCondBranch &&
-                       context.depth < kMaxSelectionDepth &&
                        std::ranges::all_of(block->successors, stays) &&
                        std::ranges::any_of(block->successors, is_arm);
     Targets pending;
@@ -267,6 +276,7 @@ class Structurizer {
   ir::Function& function_;
   ir::Builder b_;
   uint32_t next_slot_;
+  ir::DominatorTree tree_;
   ir::LoopForest loops_;
   std::vector<Block*> old_;
   std::vector<Targets> owned_by_block_;
