@@ -1,5 +1,6 @@
 // Work-items that work together: atomics, fences, subgroups and work-group collectives.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -101,14 +102,16 @@ TEST(AtomicsTest, FloatsAndDoublesInGlobalAndLocalMemory) {
   for (const std::string bits : {"32", "64"}) {
     for (const std::string space : {"CrossWorkgroup", "Workgroup"}) {
       SCOPED_TRACE(bits + space);
-      const Module module = KernelModule(
-          {.declarations = "%real = OpTypeFloat " + bits + "\n%p_real = OpTypePointer " + space +
-                           " %real\n%sum = OpVariable %p_real " + space +
-                           "\n%least = OpVariable %p_real " + space +
-                           "\n%most = OpVariable %p_real " + space + R"(
+      const Module module = KernelModule({.declarations = fmt::format(R"(
+               %real = OpTypeFloat {0}
+               %p_real = OpTypePointer {1} %real
+               %sum = OpVariable %p_real {1}
+               %least = OpVariable %p_real {1}
+               %most = OpVariable %p_real {1}
                %five = OpConstant %real 5
                %everything = OpConstant %uint 0x308)",
-           .body = R"(
+                                                                      bits, space),
+                                          .body = R"(
                OpAtomicStore %sum %u1 %u0 %five
                OpAtomicStore %least %u1 %u0 %five
                OpAtomicStore %most %u1 %u0 %five
@@ -125,7 +128,7 @@ TEST(AtomicsTest, FloatsAndDoublesInGlobalAndLocalMemory) {
                %r0 = OpConvertFToS %long %d
                %r1 = OpConvertFToS %long %e
                %r2 = OpConvertFToS %long %f)",
-           .results = {"%r0", "%r1", "%r2"}});
+                                          .results = {"%r0", "%r1", "%r2"}});
       const Longs each{5 + 49 * 25, -49, 49};
       EXPECT_EQ(ResultsOf(module, 150, {.items = 50}),
                 Tabulate(150, [&](int64_t i) { return each[i % 3]; }));

@@ -217,7 +217,7 @@ class FunctionWriter {
     return position.is_uniform ? Number(position, 2) : scope_.Condition();
   }
 
-  std::string Jump(Position position) {
+  std::string Jump(const Position& position) {
     std::vector<Exit> exits{dice_.From(position.far_exits)};
     for (const std::optional<Exit>& near : {position.leave, position.leave, position.next_lap}) {
       if (near) exits.push_back(*near);
