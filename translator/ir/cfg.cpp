@@ -101,7 +101,7 @@ LoopForest::LoopForest(const Function& function) : innermost_(function.blocks.si
       if (from->index >= i) work.push_back(from);
     }
     if (work.empty()) continue;
-    Loop* loop = &loops_.emplace_back(Loop{.header = header});
+    Loop* loop = &loops_.emplace_front(Loop{.header = header});
     innermost_[i] = loop;
     while (!work.empty()) {
       Block* block = work.back();
@@ -119,9 +119,9 @@ LoopForest::LoopForest(const Function& function) : innermost_(function.blocks.si
       work.insert(work.end(), block->predecessors.begin(), block->predecessors.end());
     }
   }
-  for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
-    loop->depth = loop->parent != nullptr ? loop->parent->depth + 1 : 1;
-    if (loop->depth > kMaxLoopDepth) FailLoopsTooDeep();
+  for (Loop& loop : loops_) {
+    loop.depth = loop.parent != nullptr ? loop.parent->depth + 1 : 1;
+    if (loop.depth > kMaxLoopDepth) FailLoopsTooDeep();
   }
 }
 

@@ -77,9 +77,10 @@ class Reducer {
       }
     }
     std::vector<Blocks> cycles;
-    for (auto root = postorder.rbegin(); root != postorder.rend(); ++root) {
-      if (!claim(*root, seen, taken)) continue;
-      Blocks component{*root};
+    std::ranges::reverse(postorder);
+    for (Block* root : postorder) {
+      if (!claim(root, seen, taken)) continue;
+      Blocks component{root};
       for (size_t done = 0; done != component.size();) {
         for (Block* from : component[done++]->predecessors) {
           if (claim(from, seen, taken)) component.push_back(from);
