@@ -143,6 +143,17 @@ TEST_F(MemoryTest, ALocalByteIsStoredWithoutLosingItsNeighbours) {
   EXPECT_THAT(AccessBits(Op::kAtomic), ElementsAre(32, 32));
 }
 
+TEST_F(MemoryTest, AnArrayThatIsDeclaredAsOnePointerGetsItsLifetimesSize) {
+  Read({R"(
+      %pointers = OpVariable %own_pointer Function
+      OpLifetimeStart %pointers 24
+      %chosen = OpInBoundsPtrAccessChain %own_pointer %pointers %n
+      OpStore %chosen %out)",
+        "%own_pointer = OpTypePointer Function %global_uint"});
+  Place();
+  EXPECT_EQ(All(Op::kStore).at(0)->variable->size, 24);
+}
+
 TEST_F(MemoryTest, NeighboursAreJoinedUnlessAStoreComesBetween) {
   const std::string first =
       "%next = OpPtrAccessChain %global_uint %out %ulong_1\n%a = OpLoad %uint %out\n";

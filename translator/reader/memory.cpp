@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "translator/error.h"
@@ -62,6 +63,19 @@ Value ReadVariable(ValueReader& reader, const Instruction& inst) {
     Store(reader, b.Address(variable), initializer, {ir::Space::kPrivate, variable->align});
   }
   return b.Address(variable);
+}
+
+/// LLVM 22's back end declares an optimized array of pointers as a single pointer. Its true size
+/// survives only in OpLifetimeStart.
+void GrowToLifetime(const Operand& pointer, uint32_t size) {
+  for (const ir::Inst* address : pointer.scalars) {
+    if (address->op != ir::Op::kAddress) continue;
+    ir::Variable& variable = *address->variable;
+    if (variable.space == ir::Space::kPrivate && !variable.outlives_call && variable.size == 8 &&
+        size != UINT32_MAX) {
+      variable.size = std::max<uint64_t>(variable.size, size);
+    }
+  }
 }
 
 Value Step(Builder& b, Value address, Value index, uint64_t stride) {
@@ -181,6 +195,7 @@ std::optional<Values> ReadMemory(ValueReader& reader, const Instruction& inst) {
     }
     case Op::OpCopyMemory:
     case Op::OpCopyMemorySized: ReadCopy(reader, inst); return Values{};
+    case Op::OpLifetimeStart: GrowToLifetime(reader.Get(inst[1]), inst[2]); return Values{};
     case Op::OpPtrDiff: {
       const uint64_t stride = reader.types().PointeeOf(reader.TypeOf(inst[3])).size;
       Value bytes = b.Sub(reader.Pointer(inst[3]), reader.Pointer(inst[4]));

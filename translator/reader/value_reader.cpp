@@ -20,7 +20,6 @@ bool IsHint(Op op) {
     case Op::OpSelectionMerge:
     case Op::OpLoopMerge:
     case Op::OpLoopControlINTEL:
-    case Op::OpLifetimeStart:
     case Op::OpLifetimeStop:
     case Op::OpAssumeTrueKHR:
     case Op::OpAliasDomainDeclINTEL:
