@@ -15,7 +15,7 @@ using ir::Inst;
 using ir::Op;
 using ir::Value;
 
-/// Real code settles in three or four rounds; the rest is only ever an optimization.
+/// Real code settles in two or three rounds; the rest is only ever an optimization.
 constexpr int kMaxRounds = 12;
 
 /// The latest pure instruction of each form.
@@ -66,6 +66,8 @@ Value OnlyValue(const Inst* phi) {
   return only;
 }
 
+/// Operands are folded before their users, so only a phi that goes can leave more to do. Returns
+/// whether one did.
 bool FoldInstructions(ir::Function& function) {
   ValueTable table(function);
   bool changed = false;
@@ -73,7 +75,7 @@ bool FoldInstructions(ir::Function& function) {
     Value simpler =
         inst->op == Op::kPhi ? OnlyValue(inst) : ir::Fold(builder, *inst, inst->operands);
     if (simpler == nullptr) simpler = inst->is_pure() ? table.Share(inst) : inst;
-    changed |= simpler != inst;
+    changed |= simpler != inst && inst->op == Op::kPhi;
     return simpler;
   });
   return changed;
@@ -134,15 +136,16 @@ void JoinBlocks(ir::Function& function) {
 }  // namespace
 
 void Simplify(ir::Function& function) {
+  // Minimal SSA has many dead phis, which are cheaper to drop than to fold.
+  RemoveDeadCode(function);
   bool changed = true;
   for (int round = 0; changed && round < kMaxRounds; ++round) {
-    RemoveDeadCode(function);
     changed = FoldInstructions(function);
+    RemoveDeadCode(function);
     if (function.is_structured) continue;
     changed |= FoldBranches(function);
     JoinBlocks(function);
   }
-  if (changed) RemoveDeadCode(function);
 }
 
 }  // namespace clprintf2vk
