@@ -146,6 +146,17 @@ TEST_F(ValuesTest, ALongShiftWorksOnTheHighWord) {
       ElementsAre(static_cast<uint64_t>(kProduct) >> 35, static_cast<uint64_t>(kProduct >> 35)));
 }
 
+TEST_F(ValuesTest, ALongShiftBy31IsMadeFromWords) {
+  const ir::Function& function = Read({R"(
+      %long = OpSConvert %ulong %n
+      %shifted = OpShiftLeftLogical %ulong %long %distance
+      OpStore %out %shifted)",
+                                       "%distance = OpConstant %uint 31"});
+  EXPECT_EQ(All(Op::kShl).at(0)->bits, 32);
+  EXPECT_THAT(StoredValues(function, static_cast<uint32_t>(-3)),
+              ElementsAre(static_cast<uint64_t>(-6442450944)));
+}
+
 TEST_F(ValuesTest, ASaturatingSubtractionIsComparedWordByWord) {
   const ir::Function& function = Read({R"(
       %a = OpSConvert %ulong %n

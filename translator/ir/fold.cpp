@@ -114,6 +114,11 @@ Value FoldWithConstant(Builder& b, Op op, Value x, Value y) {
   if (shifts_down && bits == 64 && k >= 32 && k < 64) {
     return b.Resize(b.Binary(op, b.Extract(x, 32, 32), k - 32), 64, op == Op::kAShr);
   }
+  // NVIDIA 580 turns this into a signed 32-bit product with 2^31, which is negative there.
+  if (op == Op::kShl && bits == 64 && k == 31) {
+    Value low = b.Shl(b.Resize(x, 32), 31);
+    return b.Concat(low, b.Extract(x, 1, 32));
+  }
   switch (op) {
     case Op::kSub: return b.Add(x, 0 - k);
     case Op::kMul:
