@@ -19,7 +19,7 @@
 #include "translator/passes/promote_variables.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
-#include "translator/passes/split_borrow_compares.h"
+#include "translator/passes/split_wide_compares.h"
 #include "translator/passes/structurize.h"
 #include "translator/passes/widen_integers.h"
 #include "translator/reader/kernel_reader.h"
@@ -172,10 +172,10 @@ class Pipeline {
       // Slices and pieces cancel out best while they still have their own widths.
       Apply("Simplify", function, Simplify);
       Apply("WidenIntegers", function, WidenIntegers);
-      Apply("SplitBorrowCompares", function, SplitBorrowCompares);
       Apply("Simplify", function, Simplify);
       // Last, because every pass that adds blocks would undo them.
       Apply("MakeReducible", function, MakeReducible);
+      Apply("SplitWideCompares", function, SplitWideCompares);
       Apply("Structurize", function, Structurize);
       Apply("Simplify", function, Simplify);
       if (function.stays_call) Apply("GuardLoops", function, GuardLoops);

@@ -8,7 +8,7 @@
 #include "translator/passes/hide_zeros.h"
 #include "translator/passes/lower_float_conversions.h"
 #include "translator/passes/lower_printf.h"
-#include "translator/passes/split_borrow_compares.h"
+#include "translator/passes/split_wide_compares.h"
 #include "translator/passes/widen_integers.h"
 
 namespace clprintf2vk::test {
@@ -157,16 +157,22 @@ TEST_F(ValuesTest, ALongShiftBy31IsMadeFromWords) {
               ElementsAre(static_cast<uint64_t>(-6442450944)));
 }
 
-TEST_F(ValuesTest, ASaturatingSubtractionIsComparedWordByWord) {
+TEST_F(ValuesTest, WideValuesAreComparedWordByWordExceptToEndALoop) {
   const ir::Function& function = Read({R"(
       %a = OpSConvert %ulong %n
       %b = OpShiftLeftLogical %ulong %a %ulong_1
       %greater = OpUGreaterThan %bool %a %b
-      %unrelated = OpULessThan %bool %a %ulong_9
+      OpBranch %lap
+      %lap = OpLabel
+      %i = OpPhi %ulong %ulong_0 %entry %next %lap
+      %next = OpIAdd %ulong %i %ulong_1
+      %again = OpULessThan %bool %next %ulong_9
+      OpBranchConditional %again %lap %done
+      %done = OpLabel
       %difference = OpISub %ulong %a %b
       %result = OpSelect %ulong %greater %difference %ulong_0
       OpStore %out %result)"});
-  Run(SplitBorrowCompares);
+  Run(SplitWideCompares);
   EXPECT_EQ(
       std::ranges::count(All(Op::kULt), 64, [](ir::Value less) { return less->operands[0]->bits; }),
       1);
