@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "translator/error.h"
 #include "translator/passes/check_bounds.h"
@@ -53,9 +54,9 @@ void RequireKnownBarrierScopes(const ir::Function& function) {
 
 class Pipeline {
  public:
-  Pipeline(std::span<const uint32_t> input, const TranslateOptions& options, spirv::Editor& output,
+  Pipeline(std::span<const uint32_t> input, TranslateOptions options, spirv::Editor& output,
            Translation& result, const PassObserver& observer)
-      : options_(options),
+      : options_(std::move(options)),
         output_(output),
         result_(result),
         observer_(observer),
@@ -70,6 +71,8 @@ class Pipeline {
           "or spirv64");
     }
     module_.is_shader = reader_.source().is_shader();
+    // A shader's descriptors have no bounds to check against.
+    options_.check_bounds &= !module_.is_shader;
     reader_.DeclareSpecConstants(options_.spec_values);
     writer::ModuleWriter writer(module_, output_);
     Reflection& reflection = result_.reflection;
@@ -97,7 +100,7 @@ class Pipeline {
       reflection.kernels.push_back(std::move(kernel));
     }
     reflection.spec_constants = reader_.spec_constants();
-    reflection.checked = options_.check_bounds && !module_.is_shader;
+    reflection.checked = options_.check_bounds;
   }
 
  private:
@@ -117,7 +120,7 @@ class Pipeline {
     // The conversions that only served printf must be gone before the rest are counted.
     Apply("Simplify", function, Simplify);
     RequireKnownBarrierScopes(function);
-    if (options_.check_bounds && !module_.is_shader) {
+    if (options_.check_bounds) {
       Apply("MakeReducible", function, MakeReducible);
       Apply("CheckBounds", function, CheckBounds, kernel);
     }
@@ -208,7 +211,7 @@ class Pipeline {
     if (observer_) observer_(name, function);
   }
 
-  const TranslateOptions& options_;
+  TranslateOptions options_;
   spirv::Editor& output_;
   Translation& result_;
   const PassObserver& observer_;

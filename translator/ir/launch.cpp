@@ -1,5 +1,7 @@
 #include "translator/ir/launch.h"
 
+#include <algorithm>
+
 namespace clprintf2vk::ir {
 namespace {
 
@@ -140,6 +142,15 @@ uint32_t LocalArgumentSpecId(const Module& module, uint32_t parameter) {
 }
 
 Value LocalIndex(Builder& builder) { return DeviceBuiltin(builder, BuiltIn::LocalInvocationId); }
+
+Value LocalIndexOf(Builder& b, std::span<const Value> id) {
+  Value index = b.U32(0);
+  for (uint32_t d = std::min<size_t>(id.size(), 3); d-- > 0;) {
+    index = b.Mul(index, ReadLaunchConstant(b, Constant::kLocalSize, d));
+    index = b.Add(index, b.Resize(id[d], 32));
+  }
+  return index;
+}
 
 Value SubgroupLane(Builder& builder) {
   return DeviceBuiltin(builder, BuiltIn::SubgroupLocalInvocationId);

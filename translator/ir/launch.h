@@ -24,6 +24,9 @@ Value LocalIndex(Builder& builder);
 Value SubgroupLane(Builder& builder);
 Value SubgroupWidth(Builder& builder);
 
+/// The LocalIndex of the work-item whose local id is `id`, of up to three components.
+Value LocalIndexOf(Builder& builder, std::span<const Value> id);
+
 /// A 32-bit zero that no compiler can prove to be one.
 Value OpaqueZero(Builder& builder);
 

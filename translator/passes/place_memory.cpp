@@ -123,8 +123,7 @@ class Placement {
       const uint64_t tag = variable->space == Space::kLocal ? kLocalTag : kPrivateTag;
       return b.Add(b.Resize(offsets_.at(variable), 64), ObjectPointer(tag, object));
     }
-    if (options_.check_bounds && !function_.module.is_shader)
-      return b.U64(ObjectPointer(0, program_data_.IndexOf(variable) + 1));
+    if (options_.check_bounds) return b.U64(ObjectPointer(0, program_data_.IndexOf(variable) + 1));
     return b.PtrAdd(ir::ReadLaunchField(b, LaunchField::Kind::kProgramData),
                     program_data_.OffsetOf(variable));
   }

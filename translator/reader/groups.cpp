@@ -228,11 +228,7 @@ Values ReadBroadcast(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();
   const Values& scalars = reader.Get(inst[4], reader.types().Get(inst[1]));
   const Values& id = reader.Get(inst[5], reader.ShapeOf(reader.TypeOf(inst[5]), Kind::kInt));
-  Value from = b.U32(0);
-  for (uint32_t d = std::min<size_t>(id.size(), 3); d-- > 0;) {
-    from = b.Mul(from, ir::ReadLaunchConstant(b, LaunchConstant::Kind::kLocalSize, d));
-    from = b.Add(from, b.Resize(id[d], 32));
-  }
+  Value from = ir::LocalIndexOf(b, id);
   if (!IsWorkGroup(reader, inst[3])) return FromLane(b, scalars, from);
   return PerComponent(scalars.size(), [&](uint32_t i) {
     return Exchange(reader, scalars[i]->bits).Swap(scalars[i], from);

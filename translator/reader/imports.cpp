@@ -390,11 +390,9 @@ class Import {
       return As(op, {scope, Truth(Argument(0))});
     }
     if (name == "broadcast") {
-      Value index = b_.U32(0);
-      for (size_t d = std::clamp<size_t>(argument_count(), 2, 4) - 1; d-- > 0;) {
-        index = b_.Mul(index, ir::ReadLaunchConstant(b_, LaunchConstant::Kind::kLocalSize, d));
-        index = b_.Add(index, b_.Resize(reader_.Integer(Argument(d + 1)), 32));
-      }
+      const Values id = PerComponent(std::clamp<size_t>(argument_count(), 2, 4) - 1,
+                                     [&](uint32_t d) { return reader_.Integer(Argument(d + 1)); });
+      Value index = ir::LocalIndexOf(b_, id);
       return As(Op::OpGroupBroadcast, {scope, Argument(0), reader_.Temporary(index)});
     }
     constexpr std::string_view kOperations[] = {"reduce_", "scan_inclusive_", "scan_exclusive_"};
