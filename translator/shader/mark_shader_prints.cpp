@@ -25,8 +25,6 @@ using spirv::Words;
 using spv::Op;
 
 constexpr size_t kMaxEntryPoints = 1024;
-/// From this version an entry point lists its Private variables too.
-constexpr uint32_t kFullInterfaceVersion = 0x00010400;
 
 bool IsFromSet(const ShaderIndex& index, const Instruction& instruction, std::string_view set) {
   return instruction.op() == Op::OpExtInst &&
@@ -182,7 +180,8 @@ class ShaderMarker {
     std::set<Id> functions;
     for (const Instruction& entry_point : accepted_) {
       Words operands(entry_point.words().begin() + 1, entry_point.words().end());
-      if (status_ != 0 && module_.version() >= kFullInterfaceVersion) operands.push_back(status_);
+      if (status_ != 0 && module_.version() >= spirv::kFullInterfaceVersion)
+        operands.push_back(status_);
       Append(entry_points, Op::OpEntryPoint, operands);
       functions.insert(entry_point[2]);
     }

@@ -9,6 +9,9 @@
 
 namespace clprintf2vk::spirv {
 
+/// From this version an entry point lists every global variable that it uses.
+inline constexpr uint32_t kFullInterfaceVersion = 0x00010400;
+
 /// The parts of a module, in the order that SPIR-V lays them out.
 enum class Section {
   kCapabilities,

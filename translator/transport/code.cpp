@@ -14,9 +14,6 @@ using spirv::Word;
 using spirv::Words;
 using spv::Op;
 
-/// From SPIR-V 1.4 an interface lists every global variable, and before that only inputs.
-constexpr uint32_t kFullInterfaceVersion = 0x00010400;
-
 Id FindBuiltIn(const spirv::Editor& module, spv::BuiltIn built_in) {
   for (const Instruction& decoration : SplitInstructions(module[Section::kDecorations])) {
     if (decoration.op() == Op::OpDecorate && decoration[2] == Word(spv::Decoration::BuiltIn) &&
@@ -151,7 +148,7 @@ Id Generator::Declare(spv::StorageClass storage, Id type, Id initializer) {
   Words operands{module_.PointerType(storage, type), module_.NewId(), Word(storage)};
   if (initializer != 0) operands.push_back(initializer);
   spirv::Append(module_[Section::kGlobals], Op::OpVariable, operands);
-  if (storage == spv::StorageClass::Input || module_.version() >= kFullInterfaceVersion) {
+  if (storage == spv::StorageClass::Input || module_.version() >= spirv::kFullInterfaceVersion) {
     interface_.push_back(operands[1]);
   }
   return operands[1];
