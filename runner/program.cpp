@@ -3,7 +3,7 @@
 
 #include "clprintf2vk/run.h"
 #include "translator/error.h"
-#include "translator/spirv/validate.h"
+#include "translator/validation/validate.h"
 
 namespace clprintf2vk {
 namespace {
@@ -29,7 +29,7 @@ Program::Program(std::span<const uint32_t> module, std::string entry, bool check
 Program::Program(std::span<const uint32_t> module, TranslateOptions options)
     : options_(std::move(options)) {
   if (std::optional<Reflection> stored = ReadReflection(module)) {
-    if (const auto violation = spirv::FindVulkanViolation(module)) {
+    if (const auto violation = FindVulkanViolation(module)) {
       Fail("the translated module is damaged: {}", *violation);
     }
     translation_.module.assign(module.begin(), module.end());

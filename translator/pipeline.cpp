@@ -21,6 +21,7 @@
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
 #include "translator/passes/split_wide_compares.h"
+#include "translator/passes/split_wide_joins.h"
 #include "translator/passes/structurize.h"
 #include "translator/passes/widen_integers.h"
 #include "translator/reader/kernel_reader.h"
@@ -93,6 +94,7 @@ class Pipeline {
         continue;
       }
       writer.AddKernel(*function, kernel);
+      function->Release();
       for (PrintSite& site : prints.sites) reflection.sites.push_back(std::move(site));
       for (const std::string& warning : prints.warnings) {
         result_.warnings.push_back(fmt::format("kernel '{}': {}", entry.name, warning));
@@ -153,6 +155,7 @@ class Pipeline {
     Guarded(function, [&] {
       Apply("InlineCalls", function, InlineCalls);
       Apply("Simplify", function, Simplify);
+      Apply("SplitWideJoins", function, SplitWideJoins);
       for (int round = 0; round < kMaxPromotionRounds; ++round) {
         const bool unrolled = UnrollShortCopies(function);
         if (!PromoteVariables(function, is_kernel) && !unrolled &&

@@ -8,7 +8,7 @@
 #include "translator/printf/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
 #include "translator/spirv/editor.h"
-#include "translator/spirv/validate.h"
+#include "translator/validation/validate.h"
 
 namespace clprintf2vk {
 namespace {
@@ -63,7 +63,7 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
     }
     result.module = output.Assemble();
   }
-  if (const auto violation = spirv::FindVulkanViolation(result.module)) {
+  if (const auto violation = FindVulkanViolation(result.module)) {
     // What is patched in place or returned as it came has mostly the input's own faults.
     if (HasShaderEntryPoint(module)) Fail("the shader is not valid for Vulkan 1.2: {}", *violation);
     Fail("the translated module is not valid for Vulkan: {}", *violation);

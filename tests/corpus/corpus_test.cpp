@@ -8,7 +8,7 @@
 
 #include "runner/source/source.h"
 #include "tests/cli/sandbox.h"
-#include "translator/spirv/validate.h"
+#include "translator/validation/validate.h"
 
 namespace clprintf2vk {
 namespace {
@@ -89,7 +89,8 @@ TEST_P(CorpusTest, TranslatesAndPrintsThroughTheLayer) {
       sandbox.Run("clprintf2vk \"$1\" -o out.spv", {GetParam().module});
   ASSERT_EQ(translate.status, 0) << translate.errors;
   const std::vector<uint32_t> module = LoadModule(sandbox / "out.spv").words;
-  EXPECT_EQ(spirv::FindVulkanViolation(module), std::nullopt);
+  EXPECT_EQ(validation::FindViolationInWhole(module), std::nullopt);
+  EXPECT_TRUE(validation::IsValidInPieces(module, 200));
   const std::string listing = Disassemble(module);
   EXPECT_THAT(listing, HasSubstr("OpExtInstImport \"NonSemantic.DebugPrintf\""));
   EXPECT_THAT(listing, Not(HasSubstr("OpExtInstImport \"OpenCL.std\"")));

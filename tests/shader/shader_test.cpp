@@ -9,7 +9,7 @@
 #include "runner/source/source.h"
 #include "translator/printf/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
-#include "translator/spirv/validate.h"
+#include "translator/validation/validate.h"
 
 namespace clprintf2vk {
 namespace {
@@ -318,7 +318,7 @@ TEST(ReadablePrintsTest, AreRemovedWithoutTrace) {
   EXPECT_EQ(module[spirv::Section::kFunctions], bare[spirv::Section::kFunctions]);
   EXPECT_EQ(module[spirv::Section::kNames], bare[spirv::Section::kNames]);
   EXPECT_THAT(Disassemble(module.Assemble()), Not(HasSubstr("%lu")));
-  EXPECT_EQ(spirv::FindVulkanViolation(module.Assemble()), std::nullopt);
+  EXPECT_EQ(validation::FindViolationInWhole(module.Assemble()), std::nullopt);
 }
 
 TEST(ShaderTest, MutatedModulesAreRefusedOrMarked) {

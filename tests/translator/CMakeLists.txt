@@ -1,4 +1,4 @@
 clprintf2vk_add_tests(translator_tests LABEL unit SOURCES pass_fixture.cpp interpreter.cpp
-                      LIBRARIES clprintf2vk_translator ${CLPRINTF2VK_SPIRV_TOOLS})
+                      LIBRARIES clprintf2vk_translator clprintf2vk_source)
 target_compile_definitions(translator_tests
                            PRIVATE CORPUS_FOLDER="${PROJECT_SOURCE_DIR}/tests/corpus/modules")

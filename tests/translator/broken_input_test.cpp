@@ -1,10 +1,6 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-#include <fstream>
 #include <future>
-#include <iterator>
-#include <set>
 
 #include "tests/translator/mutation.h"
 #include "tests/translator/pass_fixture.h"
@@ -25,23 +21,6 @@ std::string Refusal(std::span<const uint32_t> module) {
 }
 
 std::string Refusal(const KernelText& text) { return Refusal(AssembleKernel(text)); }
-
-std::vector<spirv::Words> CorpusModules(uintmax_t max_bytes) {
-  std::set<std::filesystem::path> paths;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(CORPUS_FOLDER)) {
-    if (entry.path().extension() == ".spv" && entry.file_size() <= max_bytes &&
-        entry.path().stem() != "tuple_bug") {
-      paths.insert(entry.path());
-    }
-  }
-  std::vector<spirv::Words> modules;
-  for (const std::filesystem::path& path : paths) {
-    std::ifstream file(path, std::ios::binary);
-    const std::string bytes(std::istreambuf_iterator<char>(file), {});
-    modules.push_back(LoadWords(std::as_bytes(std::span(bytes))));
-  }
-  return modules;
-}
 
 /// `%f0` calls `%f1` `calls` times, and so on down to `%f<depth>`, which stores.
 KernelText CallTree(int depth, int calls) {

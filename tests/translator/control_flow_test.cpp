@@ -146,6 +146,36 @@ TEST_F(ControlFlowTest, ALongElseIfChainStaysShallow) {
   EXPECT_THAT(StoredValues(function, 300), ElementsAre());
 }
 
+TEST_F(ControlFlowTest, ALoopWithManyExitsGrowsInStepWithThem) {
+  // Lap `i` adds i to itself once before each exit, and leaves when that sum is n.
+  constexpr uint32_t kExits = 200;
+  std::string body = R"(
+      OpBranch %head
+      %head = OpLabel
+      %sum0 = OpPhi %uint %uint_1 %entry %next %on200)";
+  for (uint32_t i = 1; i <= kExits; ++i) {
+    body += fmt::format(R"(
+      %sum{0} = OpIAdd %uint %sum{1} %sum0
+      %c{0} = OpIEqual %bool %sum{0} %n
+      OpBranchConditional %c{0} %exit{0} %on{0}
+      %exit{0} = OpLabel
+      OpStore %out %sum0
+      OpStore %out %sum{1}
+      OpReturn
+      %on{0} = OpLabel)",
+                        i, i - 1);
+  }
+  const ir::Function& function =
+      Read({body + "\n%next = OpIAdd %uint %sum0 %uint_1\nOpBranch %head\n%never = OpLabel"});
+  Structure();
+  size_t phi_operands = 0;
+  for (const ir::Inst* phi : All(Op::kPhi)) phi_operands += phi->operands.size();
+  EXPECT_LT(phi_operands, 40 * kExits);
+  EXPECT_THAT(StoredValues(function, 5), ElementsAre(1, 4));
+  EXPECT_THAT(StoredValues(function, 150), ElementsAre(1, 149));
+  EXPECT_THAT(StoredValues(function, 3 * 199), ElementsAre(3, 3 * 198));
+}
+
 /// Each block stirs a state, stores it, and jumps where the state says.
 struct RandomGraph {
   std::vector<std::vector<size_t>> targets;  ///< None means return.

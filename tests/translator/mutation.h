@@ -7,11 +7,14 @@
 #include "clprintf2vk/translate.h"
 #include "translator/ir/verify.h"
 #include "translator/pipeline.h"
-#include "translator/spirv/validate.h"
+#include "translator/validation/validate.h"
 
 // Shared by the module fuzzer and the seeded mutation test.
 
 namespace clprintf2vk::test {
+
+/// A piece size that cuts nothing, so that only the control flow is checked apart.
+inline constexpr size_t kWholeModule = spirv::kMaxModuleBytes;
 
 /// Changes one instruction but keeps the module in one piece, so that the change reaches the
 /// passes. Most changes borrow from another instruction, which makes them plausible.
@@ -47,6 +50,15 @@ inline void MutateModule(spirv::Words& module, std::minstd_rand& random) {
   }
 }
 
+/// Whether a Vulkan module passes in pieces. Throws if it does and yet is not valid.
+inline bool PassesInPieces(std::span<const uint32_t> module, size_t piece_words) {
+  if (!validation::IsValidInPieces(module, piece_words)) return false;
+  if (const auto violation = validation::FindViolationInWhole(module)) {
+    throw std::logic_error("valid only in pieces: " + *violation);
+  }
+  return true;
+}
+
 /// Lowers a module's kernels with the verifier after every pass, and validates the result. Returns
 /// whether any kernel was accepted. Our own faults are a std::logic_error, never an Error.
 inline bool LowerStrictly(std::span<const uint32_t> module, const TranslateOptions& options = {}) {
@@ -63,9 +75,10 @@ inline bool LowerStrictly(std::span<const uint32_t> module, const TranslateOptio
     return false;
   }
   if (result.reflection.kernels.empty()) return false;
-  if (const auto violation = spirv::FindVulkanViolation(output.Assemble()))
-    throw std::logic_error(*violation);
-  return true;
+  const spirv::Words lowered = output.Assemble();
+  if (PassesInPieces(lowered, kWholeModule)) return true;
+  throw std::logic_error(
+      validation::FindViolationInWhole(lowered).value_or("valid only as a whole"));
 }
 
 }  // namespace clprintf2vk::test

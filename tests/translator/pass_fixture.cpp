@@ -2,19 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <spirv-tools/libspirv.hpp>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <set>
+
+#include "clprintf2vk/translate.h"
+#include "runner/source/source.h"
 
 namespace clprintf2vk::test {
 
-spirv::Words Assemble(const std::string& text) {
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_4);
-  std::string problem;
-  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
-                               const char* message) { problem = message; });
-  spirv::Words words;
-  if (!tools.Assemble(text, &words)) throw std::logic_error(problem);
-  return words;
-}
+spirv::Words Assemble(const std::string& text) { return clprintf2vk::Assemble(text, "test"); }
 
 spirv::Words AssembleKernel(const KernelText& text) {
   std::string constants;
@@ -60,6 +58,23 @@ spirv::Words AssembleKernel(const KernelText& text) {
     OpFunctionEnd)",
                               text.decorations, constants, pointers, text.globals, text.functions,
                               text.body));
+}
+
+std::vector<spirv::Words> CorpusModules(uintmax_t max_bytes) {
+  std::set<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(CORPUS_FOLDER)) {
+    if (entry.path().extension() == ".spv" && entry.file_size() <= max_bytes &&
+        entry.path().stem() != "tuple_bug") {
+      paths.insert(entry.path());
+    }
+  }
+  std::vector<spirv::Words> modules;
+  for (const std::filesystem::path& path : paths) {
+    std::ifstream file(path, std::ios::binary);
+    const std::string bytes(std::istreambuf_iterator<char>(file), {});
+    modules.push_back(LoadWords(std::as_bytes(std::span(bytes))));
+  }
+  return modules;
 }
 
 ir::Function& PassTest::Read(const KernelText& text) {

@@ -21,6 +21,8 @@ struct KernelText {
 
 spirv::Words Assemble(const std::string& text);
 spirv::Words AssembleKernel(const KernelText& text);
+/// The well-formed modules of tests/corpus, up to a size.
+std::vector<spirv::Words> CorpusModules(uintmax_t max_bytes);
 
 class PassTest : public testing::Test {
  protected:

@@ -4,9 +4,9 @@
 #include "clprintf2vk/exact_text.h"
 #include "clprintf2vk/translate.h"
 #include "runner/source/source.h"
-#include "translator/spirv/validate.h"
 #include "translator/transport/keep_entry_point.h"
 #include "translator/transport/stream.h"
+#include "translator/validation/validate.h"
 
 namespace clprintf2vk::transport {
 namespace {
@@ -58,7 +58,7 @@ TEST(KeepEntryPoint, DropsAllThatTheKernelDoesNotReach) {
   const auto keep = [&](size_t kernel) {
     const spirv::Words kept =
         KeepEntryPoint(translation.module, translation.reflection.kernels[kernel]);
-    EXPECT_EQ(spirv::FindVulkanViolation(kept), std::nullopt);
+    EXPECT_EQ(validation::FindViolationInWhole(kept), std::nullopt);
     return Disassemble(kept);
   };
   EXPECT_THAT(keep(0), AllOf(HasSubstr("LocalSize 8 1 1"), Not(HasSubstr("wide")),
@@ -80,7 +80,7 @@ TEST(AttachStream, LeavesAValidModuleForEveryCombinationOfOptions) {
                               .shared_lanes = (bits & 4) != 0 ? 16U : 1U,
                               .probe = probe});
         const spirv::Words words = module.Assemble();
-        ASSERT_EQ(spirv::FindVulkanViolation(words), std::nullopt) << Disassemble(words);
+        ASSERT_EQ(validation::FindViolationInWhole(words), std::nullopt) << Disassemble(words);
         EXPECT_EQ(module.FindImport("NonSemantic.DebugPrintf") != 0, route != Route::kBuffer);
       }
     }
@@ -91,7 +91,7 @@ TEST(PrepareExactText, NeedsNoDescriptorOrCapability) {
   const Translation translation = TwoShaders();
   const spirv::Words words =
       PrepareExactText(translation.module, translation.reflection.kernels[0]);
-  EXPECT_EQ(spirv::FindVulkanViolation(words), std::nullopt);
+  EXPECT_EQ(validation::FindViolationInWhole(words), std::nullopt);
   EXPECT_THAT(Disassemble(words), AllOf(HasSubstr("DebugPrintf"), Not(HasSubstr("DescriptorSet")),
                                         Not(HasSubstr("Int64"))));
 }

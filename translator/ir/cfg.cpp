@@ -1,6 +1,7 @@
 #include "translator/ir/cfg.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "translator/error.h"
 
@@ -17,6 +18,46 @@ void KeepPredecessors(Block* block, const std::vector<bool>& keep) {
   };
   for (Inst* phi : block->phis()) phi->operands = phi->operands.first(compact(phi->operands));
   block->predecessors.resize(compact(block->predecessors));
+}
+
+/// A block's place in the dominator tree, by index. The first block, and any that cannot be
+/// reached, has depth zero.
+struct Ancestry {
+  uint32_t parent = 0;
+  /// A farther ancestor, spaced as in a skew-binary list, so that a climb takes logarithmic time.
+  uint32_t jump = 0;
+  uint32_t depth = 0;
+};
+
+/// The iteration of Cooper, Harvey and Kennedy.
+std::vector<Ancestry> FindDominators(const std::vector<Block*>& blocks) {
+  std::vector<Ancestry> tree(blocks.size());
+  const auto meet = [&](uint32_t a, uint32_t b) {
+    while (a != b) {
+      if (a < b) std::swap(a, b);
+      a = tree[a].jump >= b ? tree[a].jump : tree[a].parent;
+    }
+    return a;
+  };
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const Block* block : blocks) {
+      std::optional<uint32_t> common;
+      for (const Block* from : block->predecessors) {
+        if (from->index == 0 || tree[from->index].depth != 0) {
+          common = meet(common.value_or(from->index), from->index);
+        }
+      }
+      if (!common) continue;
+      Ancestry& own = tree[block->index];
+      changed |= own.depth == 0 || own.parent != *common;
+      const Ancestry& parent = tree[*common];
+      const Ancestry& above = tree[parent.jump];
+      const bool doubles = parent.depth - above.depth == above.depth - tree[above.jump].depth;
+      own = {*common, doubles ? above.jump : *common, parent.depth + 1};
+    }
+  }
+  return tree;
 }
 
 }  // namespace
@@ -47,35 +88,15 @@ void SortBlocks(Function& function) {
   for (Block* block : order) function.AppendBlock(block);
 }
 
-// The iteration of Cooper, Harvey and Kennedy.
-DominatorTree::DominatorTree(const Function& function)
-    : parents_(function.blocks.size()),
-      entry_(function.blocks.size()),
-      size_(function.blocks.size(), 1),
-      preorder_(function.blocks.size()) {
-  const std::vector<Block*>& blocks = function.blocks;
-  const auto meet = [&](Block* a, Block* b) {
-    while (a != b) {
-      Block*& later = a->index > b->index ? a : b;
-      later = parents_[later->index];
-    }
-    return a;
-  };
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const Block* block : blocks) {
-      Block* common = nullptr;
-      // Latest first, so that a chain of early exits to one block climbs the tree only once.
-      for (size_t i = block->predecessors.size(); i-- > 0;) {
-        Block* from = block->predecessors[i];
-        if (from->index != 0 && parents_[from->index] == nullptr) continue;
-        common = common == nullptr ? from : meet(common, from);
-      }
-      changed |= common != parents_[block->index];
-      parents_[block->index] = common;
-    }
+DominatorTree::DominatorTree(const std::vector<Block*>& blocks)
+    : parents_(blocks.size()),
+      entry_(blocks.size()),
+      size_(blocks.size(), 1),
+      preorder_(blocks.size()) {
+  const std::vector<Ancestry> ancestries = FindDominators(blocks);
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    if (ancestries[i].depth != 0) parents_[i] = blocks[ancestries[i].parent];
   }
-
   for (size_t i = blocks.size(); i-- > 1;) {
     if (parents_[i] != nullptr) size_[parents_[i]->index] += size_[i];
   }

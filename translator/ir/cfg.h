@@ -39,7 +39,9 @@ void SortBlocks(Function& function);
 /// first, has no dominator and dominates nothing but itself.
 class DominatorTree {
  public:
-  explicit DominatorTree(const Function& function);
+  explicit DominatorTree(const Function& function) : DominatorTree(function.blocks) {}
+  /// Reads only the blocks' indices and predecessors.
+  explicit DominatorTree(const std::vector<Block*>& blocks);
 
   Block* parent(const Block* block) const { return parents_[block->index]; }
   bool Dominates(const Block* a, const Block* b) const {
@@ -47,6 +49,8 @@ class DominatorTree {
   }
   /// How many blocks it dominates, itself included.
   uint32_t size(const Block* block) const { return size_[block->index]; }
+  /// Where it stands in the preorder.
+  uint32_t position(const Block* block) const { return entry_[block->index]; }
   /// Each block is followed by all those that it dominates.
   const std::vector<Block*>& preorder() const { return preorder_; }
 

@@ -1,6 +1,7 @@
 #include "translator/ir/module.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "translator/error.h"
 
@@ -23,6 +24,14 @@ std::span<const Value> Block::phis() const {
 
 Function::Function(Module& owner, std::string function_name)
     : module(owner), name(std::move(function_name)) {}
+
+void Function::Release() {
+  parameters.clear();
+  std::exchange(blocks, {});
+  std::exchange(block_storage_, {});
+  std::exchange(leaf_index_, {});
+  arena_.release();
+}
 
 void Function::AppendBlock(Block* block) {
   block->index = static_cast<uint32_t>(blocks.size());

@@ -150,6 +150,11 @@ class Function {
   /// A function of the device library that stays a call. It is pure.
   bool stays_call = false;
   bool is_structured = false;
+  /// One call is all that refers to it, so it is of no use once that is inlined.
+  bool has_one_caller = false;
+
+  /// Frees the code.
+  void Release();
 
   /// A block that is not yet in `blocks`.
   Block* NewBlock() { return &block_storage_.emplace_back(); }

@@ -15,10 +15,15 @@ using ir::Values;
 /// are copied so that each can be promoted on its own merits; large ones would only waste memory.
 constexpr uint64_t kMaxCopiedVariableBytes = 256;
 
+/// While it works, each value of the callee has its copy as its `replacement`.
 class Inliner {
  public:
   Inliner(ir::Builder& builder, const Inst* call)
       : b_(builder), caller_(builder.function()), callee_(*call->callee), call_(call) {}
+  Inliner(const Inliner&) = delete;
+  ~Inliner() {
+    for (Inst* original : originals_) original->replacement = nullptr;
+  }
 
   /// Leaves the builder after the call, and returns its results.
   Values Run() {
@@ -54,25 +59,28 @@ class Inliner {
     for (const Block* to : block->successors) copy->successors.push_back(blocks_[to->index]);
     copy->cases = block->cases;
     caller_.module.Spend(1 + block->cases.size() / 4);
-    for (const Inst* inst : block->insts) {
+    for (Inst* inst : block->insts) {
       if (inst->op == Op::kReturn) continue;
-      Inst* inst_copy = values_[inst] = caller_.NewInst(*inst, inst->operands);
+      Inst* inst_copy = Note(inst, caller_.NewInst(*inst, inst->operands));
       if (inst_copy->location == 0) inst_copy->location = call_->location;
       b_.Append(inst_copy);
       copies_.push_back(inst_copy);
     }
   }
 
+  Value Note(Inst* original, Value copy) {
+    return originals_.emplace_back(original)->replacement = copy;
+  }
+
   Value Translate(Value value) {
-    Value& known = values_[value];
-    if (known != nullptr) return known;
-    if (value->op == Op::kParameter) return known = call_->operands[value->immediate];
+    if (value->replacement != nullptr) return value->replacement;
+    if (value->op == Op::kParameter) return call_->operands[value->immediate];
     ir::Variable* variable = value->variable;
     if (variable != nullptr && variable->space == ir::Space::kPrivate && !variable->outlives_call &&
         variable->size <= kMaxCopiedVariableBytes) {
       variable = caller_.module.NewVariable(*variable);
     }
-    return known = caller_.Leaf(value->op, value->bits, value->immediate, variable);
+    return Note(value, caller_.Leaf(value->op, value->bits, value->immediate, variable));
   }
 
   ir::Builder& b_;
@@ -81,7 +89,7 @@ class Inliner {
   const Inst* call_;
   std::vector<Block*> blocks_;
   Values copies_;
-  std::unordered_map<const Inst*, Value> values_;
+  Values originals_;
 };
 
 }  // namespace
@@ -93,6 +101,7 @@ void InlineCalls(ir::Function& function) {
     if (inst->op == Op::kResult) return results[inst->immediate];
     if (inst->op != Op::kCall || inst->callee->stays_call) return inst;
     results = Inliner(builder, inst).Run();
+    if (inst->callee->has_one_caller) inst->callee->Release();
     return results.empty() ? nullptr : results[0];
   });
 }

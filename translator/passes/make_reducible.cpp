@@ -6,6 +6,7 @@
 #include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/ssa.h"
+#include "translator/passes/split_wide_joins.h"
 
 namespace clprintf2vk {
 namespace {
@@ -130,6 +131,7 @@ void MakeReducible(ir::Function& function) {
   const auto selector_limit = static_cast<uint32_t>(first_slot + function.blocks.size());
   Reducer(function, first_slot).Reduce(Blocks(function.blocks), 0);
   ir::SortBlocks(function);
+  SplitWideJoins(function);
   ir::DemoteStrandedValues(function, selector_limit);
   ir::BuildSsa(function);
 }

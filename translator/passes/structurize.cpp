@@ -29,6 +29,9 @@ constexpr int kMaxSelectionDepth = 20;
 /// Regions with more blocks are nested one deep at most. SPIRV-Tools takes time that grows with the
 /// square of a construct's size to validate it, once for each construct.
 constexpr uint32_t kMaxNestedBlocks = 150;
+/// A loop's later exits wait for the end of the lap and leave together. Every value that outlives
+/// the loop takes a phi operand for each break, and each exit may bring values of its own.
+constexpr int kMaxBreaks = 16;
 
 /// Blocks by index, and so in topological order.
 using Targets = std::set<uint32_t>;
@@ -98,14 +101,19 @@ class Structurizer {
   }
 
  private:
+  struct Breaks {
+    Block* merge = nullptr;
+    Targets targets;
+    int left = kMaxBreaks;
+  };
+
   /// Where code is being emitted.
   struct Context {
     const Loop* loop = nullptr;
-    Block* loop_merge = nullptr;
-    Targets* loop_exits = nullptr;
+    Breaks* breaks = nullptr;
     int depth = 0;
 
-    Context Deeper() const { return {loop, loop_merge, loop_exits, depth + 1}; }
+    Context Deeper() const { return {loop, breaks, depth + 1}; }
   };
 
   /// Whether all that `node` owns goes inside a new selection, rather than after it.
@@ -164,18 +172,20 @@ class Structurizer {
     Enter(header);
     Enter(function_.NewBlock());
 
-    Targets exits;
-    const Context inner{loops_.LoopOf(old_[node]), header->merge, &exits, context.depth};
+    Breaks breaks{header->merge};
+    const Context inner{loops_.LoopOf(old_[node]), &breaks, context.depth};
     Targets body;
     Targets pending = BreakOut(BlockNode(node, body, inner), inner);
-    Sequence(std::move(body), std::move(pending), inner);
+    pending = Sequence(std::move(body), std::move(pending), inner);
+    ++breaks.left;
+    BreakOut(std::move(pending), inner);
     Enter(header->continue_target);
     b_.Branch(header);
 
     b_.Start(header->merge);
-    if (exits.empty()) b_.Emit(Op::kUnreachable, 0, {});
+    if (breaks.targets.empty()) b_.Emit(Op::kUnreachable, 0, {});
     queue.merge(owned_by_loop_[node]);
-    return exits;
+    return std::move(breaks.targets);
   }
 
   Targets BlockNode(uint32_t node, Targets& queue, const Context& context) {
@@ -230,15 +240,16 @@ class Structurizer {
 
   /// Leaves the loop if the pending target lies outside it. Returns the others.
   Targets BreakOut(Targets pending, const Context& context) {
-    if (context.loop == nullptr) return pending;
+    if (context.loop == nullptr || context.breaks->left == 0) return pending;
     Targets outside;
     std::erase_if(pending, [&](uint32_t to) {
       return !loops_.Contains(context.loop, old_[to]) && outside.insert(to).second;
     });
     if (outside.empty()) return pending;
-    context.loop_exits->insert(outside.begin(), outside.end());
+    --context.breaks->left;
+    context.breaks->targets.insert(outside.begin(), outside.end());
     const auto leave = [&] {
-      b_.Branch(context.loop_merge);
+      b_.Branch(context.breaks->merge);
       return Targets{};
     };
     if (pending.empty()) return leave();

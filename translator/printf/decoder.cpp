@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "translator/error.h"
+#include "translator/ordered_pipeline.h"
 #include "translator/printf/call_formatter.h"
 #include "translator/printf/call_label.h"
-#include "translator/printf/ordered_pipeline.h"
 #include "translator/printf/record_stream.h"
 
 namespace clprintf2vk {

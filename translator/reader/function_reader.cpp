@@ -60,6 +60,8 @@ class FunctionReader {
     for (const Scalar& scalar : ScalarsOf(*result_type_))
       function_.result_bits.push_back(scalar.bits);
     function_.stays_call = module_.is_library() && function_.result_bits.size() == 1;
+    // The library's functions are also called by name.
+    function_.has_one_caller = !module_.is_library() && source_.CallerCount(id_) == 1;
     SplitBlocks(body);
     if (blocks_.empty()) Fail("unresolved import: it has no body in this module");
 
@@ -257,8 +259,8 @@ ir::Values FoldConstant(ModuleReader& module, ir::Function& scratch, Id id) {
 
 std::string FunctionName(const SourceModule& source, Id id) {
   if (const std::string_view name = source.Name(id); !name.empty()) return std::string(name);
-  const auto entry = std::ranges::find(source.entry_points(), id, &EntryPoint::function);
-  return entry != source.entry_points().end() ? std::string(entry->name) : fmt::format("%{}", id);
+  const std::string_view entry = source.EntryName(id);
+  return !entry.empty() ? std::string(entry) : fmt::format("%{}", id);
 }
 
 }  // namespace clprintf2vk::reader

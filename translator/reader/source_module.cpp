@@ -38,9 +38,12 @@ SourceModule::SourceModule(std::span<const uint32_t> words)
       first_function_ = std::min(first_function_, i);
       functions_.push_back(inst[2]);
     } else if (inst.op() == Op::OpFunctionEnd) {
+      if (in_function) function_facts_[functions_.back()].end = static_cast<uint32_t>(i);
       in_function = false;
     } else if (!in_function) {
       Index(inst);
+    } else if (inst.op() == Op::OpFunctionCall && inst.size() > 3) {
+      ++function_facts_[inst[3]].callers;
     }
   }
   if (in_function) Fail("the module is truncated: it ends inside a function");
@@ -71,6 +74,8 @@ void SourceModule::Index(const Instruction& inst) {
           Fail("a module cannot hold both kernels and shaders");
         is_shader_ = is_shader;
         entry_points_.push_back({inst.String(3), inst[2]});
+        FunctionFacts& facts = function_facts_[inst[2]];
+        if (facts.callers++ == 0) facts.entry_name = inst.String(3);
       }
       break;
     case Op::OpName: names_.emplace(inst[1], inst.String(2)); break;
@@ -109,9 +114,12 @@ bool SourceModule::IsAtModuleScope(Id id) const {
 std::span<const Instruction> SourceModule::Body(Id function) const {
   const Instruction* begin = &Definition(function);
   if (begin->op() != Op::OpFunction) Fail("malformed module: id {} is not a function", function);
-  const Instruction* end = begin;
-  while (end->op() != Op::OpFunctionEnd) ++end;
-  return {begin, end};
+  return {begin, &instructions_[function_facts_.at(function).end]};
+}
+
+std::string_view SourceModule::EntryName(Id function) const {
+  const auto facts = function_facts_.find(function);
+  return facts != function_facts_.end() ? facts->second.entry_name : "";
 }
 
 std::string_view SourceModule::Name(Id id) const {

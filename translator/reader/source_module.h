@@ -54,6 +54,10 @@ class SourceModule {
   bool IsAtModuleScope(Id id) const;
   /// From OpFunction up to, but without, OpFunctionEnd.
   std::span<const Instruction> Body(Id function) const;
+  /// How many calls and entry points name it.
+  uint32_t CallerCount(Id function) const { return function_facts_.at(function).callers; }
+  /// The name of the first entry point that it is, or nothing.
+  std::string_view EntryName(Id function) const;
 
   /// The name from OpName or else from linkage, or nothing.
   std::string_view Name(Id id) const;
@@ -67,6 +71,12 @@ class SourceModule {
   const Instruction* ExecutionMode(Id function, spv::ExecutionMode mode) const;
 
  private:
+  struct FunctionFacts {
+    uint32_t end = 0;  ///< The position of its OpFunctionEnd.
+    uint32_t callers = 0;
+    std::string_view entry_name;
+  };
+
   void Index(const Instruction& inst);
 
   std::vector<Instruction> instructions_;
@@ -78,6 +88,7 @@ class SourceModule {
   std::vector<Id> descriptors_;
   std::vector<EntryPoint> entry_points_;
   std::vector<Id> functions_;
+  std::unordered_map<Id, FunctionFacts> function_facts_;
   std::vector<Id> spec_constants_;
   bool is_shader_ = false;
   bool has_32_bit_addresses_ = false;

@@ -7,6 +7,30 @@ namespace {
 
 using spv::Op;
 
+/// Arrays and structs are left out, because an existing one may carry a layout.
+bool IsShareable(Op op) {
+  switch (op) {
+    case Op::OpTypeVoid:
+    case Op::OpTypeBool:
+    case Op::OpTypeInt:
+    case Op::OpTypeFloat:
+    case Op::OpTypeVector:
+    case Op::OpTypePointer:
+    case Op::OpTypeFunction:
+    case Op::OpConstant:
+    case Op::OpConstantTrue:
+    case Op::OpConstantFalse: return true;
+    default: return false;
+  }
+}
+
+void AppendNamed(Words& section, Op op, Words operands, std::string_view name) {
+  AppendString(operands, name);
+  Append(section, op, operands);
+}
+
+}  // namespace
+
 Section SectionOf(Op op) {
   switch (op) {
     case Op::OpCapability: return Section::kCapabilities;
@@ -35,30 +59,6 @@ Section SectionOf(Op op) {
     default: return Section::kGlobals;
   }
 }
-
-/// Arrays and structs are left out, because an existing one may carry a layout.
-bool IsShareable(Op op) {
-  switch (op) {
-    case Op::OpTypeVoid:
-    case Op::OpTypeBool:
-    case Op::OpTypeInt:
-    case Op::OpTypeFloat:
-    case Op::OpTypeVector:
-    case Op::OpTypePointer:
-    case Op::OpTypeFunction:
-    case Op::OpConstant:
-    case Op::OpConstantTrue:
-    case Op::OpConstantFalse: return true;
-    default: return false;
-  }
-}
-
-void AppendNamed(Words& section, Op op, Words operands, std::string_view name) {
-  AppendString(operands, name);
-  Append(section, op, operands);
-}
-
-}  // namespace
 
 Editor::Editor(std::span<const uint32_t> module) {
   const std::vector<Instruction> instructions = SplitModule(module);

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "translator/spirv/instruction.h"
 
@@ -26,6 +27,9 @@ enum class Section {
   kGlobals,
   kFunctions,
 };
+
+/// Where an instruction belongs, if it lies outside every function.
+Section SectionOf(spv::Op op);
 
 /// A module held as encoded sections, to build one or to patch one without knowing every opcode.
 class Editor {
@@ -73,14 +77,21 @@ class Editor {
   Words Assemble() const;
 
  private:
+  struct WordsHash {
+    size_t operator()(const Words& words) const {
+      return std::hash<std::string_view>()(
+          {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)});
+    }
+  };
+
   /// `key` is the instruction's opcode and operands without its result id.
   Id Intern(Words key, bool has_type);
 
   uint32_t version_ = 0x00010500;
   Id bound_ = 1;
   std::array<Words, Word(Section::kFunctions) + 1> sections_;
-  std::map<Words, Id> interned_;
-  std::map<std::string, Id, std::less<>> strings_;
+  std::unordered_map<Words, Id, WordsHash> interned_;
+  std::unordered_map<std::string, Id> strings_;
 };
 
 }  // namespace clprintf2vk::spirv

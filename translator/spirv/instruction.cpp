@@ -61,7 +61,7 @@ std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words) {
   return instructions;
 }
 
-std::vector<Instruction> SplitModule(std::span<const uint32_t> module) {
+void CheckHeader(std::span<const uint32_t> module) {
   if (module.empty() || module[0] != spv::MagicNumber) {
     Fail("not a SPIR-V module: the magic number is missing");
   }
@@ -72,6 +72,10 @@ std::vector<Instruction> SplitModule(std::span<const uint32_t> module) {
   if (module[3] > kMaxIdBound) {
     Fail("the module's id bound is {}, and the limit is {}", module[3], kMaxIdBound);
   }
+}
+
+std::vector<Instruction> SplitModule(std::span<const uint32_t> module) {
+  CheckHeader(module);
   return SplitInstructions(module.subspan(kHeaderWords));
 }
 

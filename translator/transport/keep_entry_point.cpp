@@ -1,84 +1,43 @@
 #include "translator/transport/keep_entry_point.h"
 
-#include <spirv-tools/libspirv.h>
-
 #include <algorithm>
-#include <memory>
 #include <set>
-#include <utility>
 
 #include "translator/error.h"
 #include "translator/printf/add_readable_prints.h"
 #include "translator/printf/record.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/features.h"
+#include "translator/spirv/module_index.h"
 
 namespace clprintf2vk {
 namespace {
 
 using spirv::Id;
 using spirv::Instruction;
+using spirv::ModuleIndex;
+using spirv::Position;
 using spirv::Words;
 using spv::Op;
-
-/// The ids that each instruction of a module uses, which only the grammar can tell from literals.
-class UsedIds {
- public:
-  explicit UsedIds(std::span<const uint32_t> module) {
-    const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(
-        spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
-    spv_diagnostic raw = nullptr;
-    const spv_result_t result =
-        spvBinaryParse(context.get(), this, module.data(), module.size(), nullptr, Add, &raw);
-    const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> diagnostic(
-        raw, spvDiagnosticDestroy);
-    if (result != SPV_SUCCESS) Fail("malformed module: {}", raw ? raw->error : "it does not parse");
-  }
-
-  std::span<const Id> operator[](size_t instruction) const {
-    return {ids_.data() + starts_[instruction], ids_.data() + starts_[instruction + 1]};
-  }
-
- private:
-  static spv_result_t Add(void* user, const spv_parsed_instruction_t* instruction) {
-    auto& self = *static_cast<UsedIds*>(user);
-    for (const auto& operand : std::span(instruction->operands, instruction->num_operands)) {
-      if (operand.type == SPV_OPERAND_TYPE_ID || operand.type == SPV_OPERAND_TYPE_TYPE_ID ||
-          operand.type == SPV_OPERAND_TYPE_SCOPE_ID ||
-          operand.type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID) {
-        self.ids_.push_back(instruction->words[operand.offset]);
-      }
-    }
-    self.starts_.push_back(self.ids_.size());
-    return SPV_SUCCESS;
-  }
-
-  std::vector<Id> ids_;
-  std::vector<size_t> starts_{0};
-};
 
 class Pruner {
  public:
   Pruner(std::span<const uint32_t> module, const Kernel& kernel)
-      : module_(module),
-        kernel_(kernel),
-        instructions_(spirv::SplitModule(module)),
-        uses_(module),
-        definitions_(module[3]),
-        live_(module[3]),
-        foreign_set_(module[3]) {}
+      : module_(module), kernel_(kernel), live_(module_.bound()), foreign_set_(module_.bound()) {}
 
   Words Run() {
-    FindDefinitions();
     FindRoots();
     while (!pending_.empty()) {
-      const Range range = definitions_[pending_.back()];
+      const Position definition = module_.PositionOf(pending_.back());
       pending_.pop_back();
-      for (size_t i = range.begin; i < range.end; ++i) Visit(i);
+      if (definition == ModuleIndex::kNowhere || module_.IsLocal(definition)) continue;
+      const Position end = std::max(module_.FunctionAt(definition).end, definition + 1);
+      for (Position i = definition; i < end; ++i) Visit(i);
     }
-    Words result(module_.begin(), module_.begin() + spirv::kHeaderWords);
+    Words result(module_.header().begin(), module_.header().end());
     bool in_live_function = false;
-    for (const Instruction& instruction : instructions_) {
+    for (Position i = 0; i < module_.size(); ++i) {
+      const Instruction instruction = module_[i];
       if (instruction.op() == Op::OpFunction) in_live_function = IsLive(instruction.result());
       if (instruction.words().data() == entry_point_.words().data()) {
         AppendEntryPoint(result);
@@ -91,35 +50,15 @@ class Pruner {
   }
 
  private:
-  /// The instructions that come with an id: one, or a whole function.
-  struct Range {
-    size_t begin = 0;
-    size_t end = 0;
-  };
-
-  void FindDefinitions() {
-    Id function = 0;
-    for (size_t i = 0; i < instructions_.size(); ++i) {
-      const Instruction& instruction = instructions_[i];
-      if (instruction.op() == Op::OpFunction) function = instruction.result();
-      if (instruction.op() == Op::OpExtInstImport) {
-        const std::string_view name = instruction.String(2);
-        foreign_set_[instruction.result()] = name.starts_with("NonSemantic.") && name != kMarkerSet;
-      }
-      if (const Id result = instruction.result();
-          result != 0 && (!function || result == function)) {
-        definitions_[result] = {i, i + 1};
-      }
-      if (instruction.op() == Op::OpFunctionEnd) {
-        definitions_[std::exchange(function, 0)].end = i + 1;
-      }
-    }
-  }
-
   void FindRoots() {
-    for (size_t i = 0; i < instructions_.size(); ++i) {
-      const Instruction& instruction = instructions_[i];
+    for (Position i = 0; i < module_.size(); ++i) {
+      const Instruction instruction = module_[i];
       switch (instruction.op()) {
+        case Op::OpExtInstImport: {
+          const std::string_view name = instruction.String(2);
+          foreign_set_[instruction[1]] = name.starts_with("NonSemantic.") && name != kMarkerSet;
+          break;
+        }
         case Op::OpEntryPoint:
           if (instruction[1] == spirv::Word(spv::ExecutionModel::GLCompute) &&
               instruction.String(3) == kernel_.name) {
@@ -137,7 +76,7 @@ class Pruner {
           }
           break;
         case Op::OpDecorateId:
-          for (const Id id : uses_[i].subspan(1)) MarkLive(id);
+          for (const Id id : module_.UsesOf(i).subspan(1)) MarkLive(id);
           break;
         case Op::OpGroupDecorate:
         case Op::OpGroupMemberDecorate: Visit(i); break;
@@ -147,26 +86,25 @@ class Pruner {
     if (!entry_point_) Fail("the module has no entry point named '{}'", kernel_.name);
   }
 
-  void Visit(size_t index) {
-    const Instruction& instruction = instructions_[index];
+  void Visit(Position position) {
+    const Instruction instruction = module_[position];
     if (IsDebugInformation(instruction)) return;
     if (instruction.op() == Op::OpTypeFloat) float_widths_.insert(instruction[2]);
     MarkLive(instruction.result());
-    for (const Id id : uses_[index]) MarkLive(id);
+    for (const Id id : module_.UsesOf(position)) MarkLive(id);
   }
 
   void MarkLive(Id id) {
-    if (id >= live_.size() || live_[id]) return;
+    if (live_[id]) return;
     live_[id] = true;
     pending_.push_back(id);
   }
 
-  bool IsLive(Id id) const { return id != 0 && id < live_.size() && live_[id]; }
+  bool IsLive(Id id) const { return id != 0 && live_[id]; }
 
   bool IsDebugInformation(const Instruction& instruction) const {
     if (instruction.op() == Op::OpLine || instruction.op() == Op::OpNoLine) return true;
-    return instruction.op() == Op::OpExtInst && instruction[3] < foreign_set_.size() &&
-           foreign_set_[instruction[3]];
+    return instruction.op() == Op::OpExtInst && foreign_set_[instruction[3]];
   }
 
   bool Keeps(const Instruction& instruction) const {
@@ -210,11 +148,8 @@ class Pruner {
     spirv::Append(result, Op::OpEntryPoint, operands);
   }
 
-  std::span<const uint32_t> module_;
+  ModuleIndex module_;
   const Kernel& kernel_;
-  std::vector<Instruction> instructions_;
-  UsedIds uses_;
-  std::vector<Range> definitions_;
   std::vector<bool> live_;
   std::vector<bool> foreign_set_;
   std::vector<Id> pending_;

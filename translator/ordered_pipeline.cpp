@@ -1,4 +1,4 @@
-#include "translator/printf/ordered_pipeline.h"
+#include "translator/ordered_pipeline.h"
 
 #include <condition_variable>
 #include <exception>
