@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import growth
 import workloads
 
 HERE = Path(__file__).resolve().parent
@@ -28,6 +29,20 @@ def compile_opencl(folder: Path, name: str, source: str, level: str = "2") -> No
     subprocess.run(["llvm-spirv-15", "-o", module], input=bitcode.stdout, check=True)
 
 
+def compile_glsl(shader: Path, module: Path) -> None:
+    subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.2", shader, "-o",
+                    module], check=True)
+
+
+def compile_growth(folder: Path, name: str, axis: growth.Axis) -> None:
+    for size in axis.sizes():
+        if axis.is_shader:
+            (folder / f"{name}-{size}.comp").write_text(axis.source(size))
+            compile_glsl(folder / f"{name}-{size}.comp", folder / f"{name}-{size}-O0.spv")
+        else:
+            compile_opencl(folder, f"{name}-{size}", axis.source(size), "0")
+
+
 def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
     subprocess.run(["cmake", "--build", build, "--target", "bench-programs"], check=True,
                    stdout=subprocess.DEVNULL)
@@ -39,8 +54,7 @@ def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
         shutil.copy(module, folder / "corpus" / f"{module.parent.name}-{module.name}")
 
     for shader in HERE.glob("kernels/*.comp"):
-        subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.2", shader, "-o",
-                        folder / f"{shader.stem}-glsl.spv"], check=True)
+        compile_glsl(shader, folder / f"{shader.stem}-glsl.spv")
     for kernel in HERE.glob("kernels/*.cl"):
         for level in "02":
             compile_opencl(folder, kernel.stem, kernel.read_text(), level)
@@ -48,5 +62,5 @@ def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
         compile_opencl(folder, name, flood.source())
     compile_opencl(folder, "large", workloads.large_printing_source())
     compile_opencl(folder, "ends", ENDS_SOURCE)
-    for megabytes in (1, 10):
-        compile_opencl(folder, f"many{megabytes}", workloads.many_kernels_source(megabytes), "0")
+    for name, axis in growth.AXES.items():
+        compile_growth(folder, name, axis)

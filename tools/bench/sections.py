@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable
 
+from growth import AXES
 from measure import Check, Command, Timing, expect_lines, race, report
 from workloads import FLOODS, PLAIN, PROBLEMS
 
@@ -57,6 +59,14 @@ class Bench:
         result = subprocess.run([sys.executable, "-S", "-c", PEAK_MEMORY, *words], cwd=self.folder,
                                 env=os.environ | self.stack, capture_output=True, check=True)
         return int(result.stdout) / 1e6
+
+    def instructions(self, words: list[str]) -> int:
+        if not shutil.which("valgrind"):
+            return 0
+        result = subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
+                                 "--cachegrind-out-file=/dev/null", *words], cwd=self.folder,
+                                capture_output=True, text=True, check=True)
+        return int(re.findall(r"I +refs: +([\d,]+)", result.stderr)[0].replace(",", ""))
 
 
 def flood(bench: Bench) -> None:
@@ -126,15 +136,31 @@ def translation(bench: Bench) -> None:
         _, name, mine, theirs = pairs[index]
         report(f"translate, {rank}: {name}"[:41], mine, theirs, within=0.5)
 
-    small, large = "many1-O0.spv", "many10-O0.spv"
-    sizes = [(bench.folder / name).stat().st_size / 1e6 for name in (small, large)]
-    one, ten, validator = bench.race(ours(small), ours(large),
-                                     Command("spirv-val", ["spirv-val", small], expect_lines([])))
-    report(f"translate {sizes[0]:.1f} MB", one, validator, within=20)
-    report(f"translate {sizes[1]:.1f} MB", ten, replace(one, name="a tenth of it"), within=12)
-    if not one.void:
-        peak = bench.peak_megabytes(ours(small).words)
-        print(f"peak memory for {sizes[0]:.1f} MB: {peak:.0f} MB, target 200")
+    megabyte = f"kernels-{AXES['kernels'].usual}-O0.spv"
+    one, validator = bench.race(ours(megabyte),
+                                Command("spirv-val", ["spirv-val", megabyte], expect_lines([])))
+    report(f"translate {(bench.folder / megabyte).stat().st_size / 1e6:.1f} MB", one, validator,
+           within=20)
+
+
+def growth(bench: Bench) -> None:
+    """Caches and other load blur the time, so the instructions executed are counted as well."""
+    print(f"{'at ten times the size':<24}{'module':>10}{'time':>19}{'memory':>17}"
+          f"{'instructions':>14}")
+    for name, axis in AXES.items():
+        modules = [f"{name}-{size}-O0.spv" for size in axis.sizes()]
+        commands = [tool(bench, name, "./clprintf2vk", module, "-q", *axis.options)
+                    for module in modules]
+        usual, large = bench.race(*commands)
+        if usual.void or large.void:
+            report(name, large, usual)
+            continue
+        peaks = [bench.peak_megabytes(command.words) for command in commands]
+        counts = [bench.instructions(command.words) for command in commands]
+        print(f"{name:<24}{(bench.folder / modules[1]).stat().st_size / 1e6:7.1f} MB"
+              f"{large.process * 1e3:9.0f} ms{large.process / usual.process:6.1f}x"
+              f"{peaks[1]:7.0f} MB{peaks[1] / peaks[0]:6.1f}x"
+              + (f"{counts[1] / counts[0]:13.1f}x" if all(counts) else "   no valgrind"), flush=True)
 
 
 def kernels(bench: Bench) -> None:
@@ -231,7 +257,8 @@ def data(bench: Bench) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
-    for section in (flood, layer, startup, translation, kernels, memory, formats, options, data)
+    for section in (flood, layer, startup, translation, growth, kernels, memory, formats, options,
+                    data)
 }
 # These give the same figures on any Vulkan stack.
-STACK_FREE = {"translation", "data"}
+STACK_FREE = {"translation", "growth", "data"}

@@ -62,15 +62,15 @@ def large_printing_source() -> str:
             f"{stir_statements(1000, 1)}\n  out[i] = x;\n  {PLAIN.body}\n}}\n")
 
 
-def many_kernels_source(megabytes: int) -> str:
-    """Ordinary kernels with loops, branches and private arrays: about this much SPIR-V at -O0."""
+def many_kernels_source(count: int) -> str:
+    """Ordinary kernels with loops, branches and private arrays: 150 make 1 MB of SPIR-V at -O0."""
     return "".join(
         f"kernel void k{k}(global uint* data, uint n) {{\n  uint x = data[get_global_id(0)];\n"
         f"  uint t[8];\n"
         f"  for (uint j = 0; j < n; ++j) {{\n{stir_statements(20, k)}\n    t[j % 8] = x;\n"
         f"    if (x % 5 == 0) continue;\n{stir_statements(20, -k)}\n    if (x < j) break;\n  }}\n"
         f'  data[get_global_id(0)] = t[x % 8];\n  printf("{k} %u\\n", x);\n}}\n'
-        for k in range(megabytes * 150))
+        for k in range(count))
 
 
 @dataclass
