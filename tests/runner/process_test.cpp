@@ -142,6 +142,40 @@ TEST_F(VkRun, OutlivesAWildAccessInATranslatedModule) {
   }
 }
 
+/// Without host memory to import, the records lie in the driver's buffer as they do on a GPU.
+class LostDevice : public VkRun {
+ protected:
+  ProgramResult Run(const Module& module, const char* index, const char* transport,
+                    ProgramSettings settings = {}) const {
+    settings.environment["LD_PRELOAD"] = BuiltProgram("../tests/liblose_device.so");
+    return RunProgram(Command(module, {"--without=VK_EXT_external_memory_host", "--arg=i32[2]",
+                                       "--arg", index, "--transport", transport}),
+                      settings);
+  }
+};
+
+TEST_F(LostDevice, KeepsWhatWasPrinted) {
+  for (const Module& module : {OpenClModule(kWild), Translate(OpenClModule(kWild)).module}) {
+    for (const char* transport : {"auto", "layer", "direct"}) {
+      const ProgramResult result = Run(module, "1", transport);
+      EXPECT_EQ(result.status, 1);
+      EXPECT_EQ(result.output, "before\nafter\n") << transport;
+      EXPECT_THAT(result.errors, AllOf(HasSubstr("faulted"), HasSubstr("VK_ERROR_DEVICE_LOST")));
+    }
+  }
+}
+
+TEST_F(LostDevice, IsExplainedByARunWithChecks) {
+  // The stray store lands in the buffer's padding, so it does no harm of its own.
+  const ProgramResult result =
+      Run(OpenClModule(kWild), "2", "auto",
+          {.environment = {{"LOSE_DEVICE_ONCE", folder().Write("once", "")}}});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_EQ(result.output, "before\n");
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("VK_ERROR_DEVICE_LOST"),
+                                   HasSubstr("writes 4 bytes at offset 8 of argument 0 'out'")));
+}
+
 TEST_F(VkRun, TimeoutStopsAHungKernelAndKeepsItsOutput) {
   for (const char* option :
        {"--transport=auto", "--transport=layer", "--without=VK_EXT_external_memory_host"}) {
