@@ -5,7 +5,6 @@
 #include "translator/error.h"
 #include "translator/spirv/features.h"
 #include "translator/transport/adapt_to_driver.h"
-#include "translator/transport/guard_idle_loads.h"
 
 namespace clprintf2vk {
 namespace {
@@ -137,6 +136,7 @@ void CheckLaunch(const Job& job, const PhysicalDevice& device) {
 transport::StreamOptions FitStream(const Job& job, const PhysicalDevice& device, bool has_layer) {
   transport::StreamOptions stream = job.plan.options;
   stream.descriptor_set = FirstFreeSet(job);
+  stream.guard_idle_loads = device.MayLoadWhenIdle() && !job.program.kernel().is_shader;
   if (stream.route == Route::kBoth && !has_layer) stream.route = Route::kBuffer;
 
   // GPU compilers already merge a subgroup's atomics.
@@ -161,7 +161,6 @@ spirv::Words FitModule(const Job& job, const PhysicalDevice& device,
   if (!job.program.kernel().is_shader) {
     transport::PreserveSubnormals(module, device.SubnormalWidths());
     if (device.MayLimitLoops()) transport::RemoveFences(module);
-    if (device.MayLoadWhenIdle()) transport::GuardIdleLoads(module, stream.descriptor_set);
   }
   transport::AttachStream(module, stream);
   CheckFeatures(job, module, device);

@@ -3,7 +3,6 @@
 
 #include "clprintf2vk/run.h"
 #include "translator/error.h"
-#include "translator/validation/validate.h"
 
 namespace clprintf2vk {
 namespace {
@@ -28,16 +27,8 @@ Program::Program(std::span<const uint32_t> module, std::string entry, bool check
 
 Program::Program(std::span<const uint32_t> module, TranslateOptions options)
     : options_(std::move(options)) {
-  if (std::optional<Reflection> stored = ReadReflection(module)) {
-    if (const auto violation = FindVulkanViolation(module)) {
-      Fail("the translated module is damaged: {}", *violation);
-    }
-    translation_.module.assign(module.begin(), module.end());
-    translation_.reflection = std::move(*stored);
-  } else {
-    original_.assign(module.begin(), module.end());
-    translation_ = Translate(module, options_);
-  }
+  translation_ = Translate(module, options_);
+  if (!translation_.was_translated) original_.assign(module.begin(), module.end());
   kernel_ = FindKernel(translation_.reflection, options_.entry);
   if (!options_.check_bounds || translation_.reflection.checked) return;
   if (kernel().is_shader) {

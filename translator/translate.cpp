@@ -20,6 +20,15 @@ bool HasShaderEntryPoint(std::span<const uint32_t> module) {
   });
 }
 
+/// The result must load again, in vk-run and in any other consumer.
+void RequireWithinLimits(std::span<const uint32_t> module) {
+  if (module.size_bytes() <= spirv::kMaxModuleBytes && module[3] < spirv::kMaxIdBound) return;
+  Fail(
+      "the translated module would have {} bytes and {} ids, and the limits are {} and {}\n"
+      "  note: turn repeated calls into a loop, or translate one kernel at a time with --entry",
+      module.size_bytes(), module[3], spirv::kMaxModuleBytes, spirv::kMaxIdBound - 1);
+}
+
 spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& options,
                     Translation& result) {
   if (HasShaderEntryPoint(module)) {
@@ -54,6 +63,7 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
   if (std::optional<Reflection> stored = ReadReflection(module)) {
     result.module.assign(module.begin(), module.end());
     result.reflection = std::move(*stored);
+    result.was_translated = true;
   } else {
     spirv::Editor output = Lower(module, options, result);
     if (result.reflection.kernels.empty()) FailWithoutKernels(result.reflection, options.entry);
@@ -62,9 +72,11 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
       EmbedReflection(output, result.reflection);
     }
     result.module = output.Assemble();
+    RequireWithinLimits(result.module);
   }
   if (const auto violation = FindVulkanViolation(result.module)) {
-    // What is patched in place or returned as it came has mostly the input's own faults.
+    if (result.was_translated) Fail("the translated module is damaged: {}", *violation);
+    // What is patched in place has mostly the input's own faults.
     if (HasShaderEntryPoint(module)) Fail("the shader is not valid for Vulkan 1.2: {}", *violation);
     Fail("the translated module is not valid for Vulkan: {}", *violation);
   }

@@ -1,14 +1,18 @@
-// InlineCalls, Simplify, MakeReducible and Structurize.
+// InlineCalls, Simplify, SplitWideJoins, MakeReducible and Structurize, and the analyses they use.
 
 #include <fmt/core.h>
+
+#include <set>
 
 #include "tests/translator/interpreter.h"
 #include "tests/translator/mutation.h"
 #include "tests/translator/pass_fixture.h"
+#include "translator/ir/frontiers.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/make_reducible.h"
 #include "translator/passes/promote_variables.h"
 #include "translator/passes/simplify.h"
+#include "translator/passes/split_wide_joins.h"
 #include "translator/passes/structurize.h"
 
 namespace clprintf2vk::test {
@@ -194,6 +198,20 @@ struct RandomGraph {
     }
   }
 
+  /// A long chain, in which every block may also jump to one of a few that are early or late.
+  static RandomGraph WithHubs(uint32_t seed) {
+    std::minstd_rand random(seed + 1);
+    RandomGraph graph(seed);
+    graph.targets.assign(150 + random() % 200, {});
+    const size_t last = graph.targets.size() - 1;
+    const size_t hubs[] = {random() % last, last - 1 - random() % 40};
+    for (size_t i = 0; i < last; ++i) {
+      graph.targets[i].assign(15, i + 1);
+      graph.targets[i].push_back(hubs[random() % 2]);
+    }
+    return graph;
+  }
+
   std::vector<uint64_t> Trace(uint32_t state, size_t limit) const {
     std::vector<uint64_t> trace;
     for (size_t at = 0; trace.size() < limit;
@@ -232,13 +250,58 @@ struct RandomGraph {
   }
 };
 
+/// By the definition: whether every path to `block` passes `dominator`.
+bool IsOnEveryPath(const ir::Function& function, const ir::Block* dominator,
+                   const ir::Block* block) {
+  std::set<const ir::Block*> seen{dominator};
+  for (std::vector<const ir::Block*> work{function.blocks[0]}; !work.empty();) {
+    const ir::Block* next = work.back();
+    work.pop_back();
+    if (!seen.insert(next).second) continue;
+    if (next == block) return false;
+    work.insert(work.end(), next->successors.begin(), next->successors.end());
+  }
+  return true;
+}
+
+TEST_F(ControlFlowTest, DominatorsAndFrontiersMatchTheirDefinitions) {
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    const ir::Function& function = Read(RandomGraph(seed).Text());
+    const ir::DominatorTree tree(function);
+    ir::Frontiers frontiers(tree);
+    for (ir::Block* writer : function.blocks) {
+      std::vector<ir::Block*> joins;
+      const auto add_frontier = [&](const ir::Block* of) {
+        for (ir::Block* block : function.blocks) {
+          const auto is_inside = [&](const ir::Block* from) { return tree.Dominates(of, from); };
+          if (std::ranges::any_of(block->predecessors, is_inside) &&
+              (block == of || !is_inside(block)) && std::ranges::count(joins, block) == 0) {
+            joins.push_back(block);
+          }
+        }
+      };
+      add_frontier(writer);
+      for (size_t done = 0; done != joins.size();) add_frontier(joins[done++]);
+      ASSERT_THAT(frontiers.JoinsOf({writer}), testing::UnorderedElementsAreArray(joins));
+      for (const ir::Block* block : function.blocks) {
+        ASSERT_EQ(tree.Dominates(writer, block), IsOnEveryPath(function, writer, block));
+      }
+    }
+  }
+}
+
 TEST_F(ControlFlowTest, RandomGraphsKeepTheirTraceAndValidate) {
   constexpr size_t kLimit = 200;
-  for (uint32_t seed = 0; seed < 600; ++seed) {
+  for (uint32_t seed = 0; seed < 612; ++seed) {
     SCOPED_TRACE(seed);
-    const RandomGraph graph(seed);
+    const RandomGraph graph = seed < 600 ? RandomGraph(seed) : RandomGraph::WithHubs(seed);
     const ir::Function& function = Read(graph.Text());
+    // Joins are split both with phis and without.
+    if (seed % 2 == 0) Run(SplitWideJoins);
     Run(PromoteVariables, true);
+    Run(SplitWideJoins);
+    for (const ir::Block* block : function.blocks) ASSERT_LT(block->predecessors.size(), 50);
     Run(Simplify);
     const size_t stores = Count(Op::kStore);
     Structure();

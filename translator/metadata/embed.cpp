@@ -28,16 +28,6 @@ bool IsList(const Instruction& instruction, Id set) {
   return instruction.op() == Op::OpExtInst && instruction[3] == set;
 }
 
-void EraseIf(spirv::Words& section, const auto& matches) {
-  spirv::Words kept;
-  kept.reserve(section.size());
-  for (const Instruction& instruction : spirv::SplitInstructions(section)) {
-    if (matches(instruction)) continue;
-    kept.insert(kept.end(), instruction.words().begin(), instruction.words().end());
-  }
-  section = std::move(kept);
-}
-
 }  // namespace
 
 void EmbedReflection(spirv::Editor& module, const Reflection& reflection) {
@@ -58,15 +48,16 @@ void RemoveReflection(spirv::Editor& module) {
   const Id set = module.FindImport(kReflectionSet);
   if (set == 0) return;
   std::set<Id> pieces;
-  EraseIf(module[Section::kGlobals], [&](const Instruction& instruction) {
+  spirv::EraseIf(module[Section::kGlobals], [&](const Instruction& instruction) {
     if (!IsList(instruction, set)) return false;
     for (const Id piece : instruction.From(kFirstPieceWord)) pieces.insert(piece);
     return true;
   });
-  EraseIf(module[Section::kStrings], [&](const Instruction& instruction) {
+  spirv::EraseIf(module[Section::kStrings], [&](const Instruction& instruction) {
     return instruction.op() == Op::OpString && pieces.contains(instruction[1]);
   });
-  EraseIf(module[Section::kImports], [&](const Instruction& import) { return import[1] == set; });
+  spirv::EraseIf(module[Section::kImports],
+                 [&](const Instruction& import) { return import[1] == set; });
 }
 
 std::optional<Reflection> ReadReflection(std::span<const uint32_t> module) {

@@ -220,7 +220,8 @@ bool CanAffordBranches(std::span<const Part> run) {
 class ReadablePrints {
  public:
   ReadablePrints(spirv::Editor& module, std::span<const PrintSite> sites)
-      : module_(module), sites_(sites), functions_(module), set_(module.Import(kDebugPrintfSet)) {
+      : module_(module), sites_(sites), functions_(module) {
+    module.Import(spirv::kDebugPrintfSet);
     for (const Instruction& global : spirv::SplitInstructions(module[Section::kGlobals])) {
       if (global.op() == Op::OpConstant) constants_[global[2]] = global[3];
       if (global.op() == Op::OpConstantNull) constants_[global[2]] = 0;
@@ -260,11 +261,12 @@ class ReadablePrints {
     for (std::span<const Part> rest = call.parts(); !rest.empty();) {
       const std::span<const Part> run = rest.first(RunLength(rest));
       rest = rest.subspan(run.size());
-      Words operands{DefineRun(run)};
+      const Id function = DefineRun(run);
+      Words operands;
       for (const Part& part : run) {
         for (const Id word : part.words) operands.push_back(word);
       }
-      body.Emit(Op::OpFunctionCall, module_.VoidType(), operands);
+      body.Call(function, operands);
       if (!rest.empty()) NoteShortfall(kSplit);
     }
   }
@@ -322,7 +324,7 @@ class ReadablePrints {
   static CodeValue LowestBit(CodeValue mask) {
     CodeBuilder& code = *mask.code;
     const CodeValue below = ((mask.Like(0) - mask) & mask) - 1;
-    return {&code, code.Emit(Op::OpBitCount, code.Type(32), {below.id})};
+    return {&code, code.Value(Op::OpBitCount, code.Type(32), {below.id})};
   }
 
   void EmitArms(const std::vector<std::vector<LayerMessage>>& arms, CodeValue selector,
@@ -351,9 +353,7 @@ class ReadablePrints {
 
   void EmitMessages(const std::vector<LayerMessage>& messages, CodeBuilder& code) {
     for (const LayerMessage& message : messages) {
-      Words operands{set_, kDebugPrintfOpcode, module_.String(message.format)};
-      for (const Id operand : message.operands) operands.push_back(operand);
-      code.Emit(Op::OpExtInst, module_.VoidType(), operands);
+      code.DebugPrintf(message.format, message.operands);
     }
   }
 
@@ -366,7 +366,6 @@ class ReadablePrints {
   spirv::Editor& module_;
   std::span<const PrintSite> sites_;
   ReadableFunctions functions_;
-  Id set_;
   std::unordered_map<Id, uint32_t> constants_;
   uint32_t site_ = 0;
   std::map<uint32_t, std::string_view> shortfalls_;
@@ -382,7 +381,7 @@ std::vector<InexactCall> AddReadablePrints(spirv::Editor& module,
 void RemoveReadablePrints(spirv::Editor& module) {
   std::unordered_set<Id> print_sets;
   for (const Instruction& import : spirv::SplitInstructions(module[Section::kImports])) {
-    if (import.String(2) == kDebugPrintfSet) print_sets.insert(import[1]);
+    if (import.String(2) == spirv::kDebugPrintfSet) print_sets.insert(import[1]);
   }
   if (print_sets.empty()) return;
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "translator/spirv/editor.h"
+#include "translator/spirv/code.h"
 
 namespace clprintf2vk {
 
@@ -59,24 +59,15 @@ struct CodeValue {
   CodeValue Operand(uint64_t value) const { return Like(value); }
 };
 
-/// Builds straight-line code, or the body of a new function.
-class CodeBuilder {
+/// Code whose values know their width, and so can be combined with operators.
+class CodeBuilder : public spirv::Code {
  public:
-  explicit CodeBuilder(spirv::Editor& module) : module_(module) {}
+  explicit CodeBuilder(spirv::Editor& module) : Code(module, words_) {}
   CodeBuilder(const CodeBuilder&) = delete;  // Values point at their builder.
-
-  spirv::Editor& module() { return module_; }
-  spirv::Words& words() { return words_; }
-
-  /// Appends an instruction that has a result.
-  spirv::Id Emit(spv::Op op, spirv::Id type, std::span<const spirv::Id> operands);
-  spirv::Id Emit(spv::Op op, spirv::Id type, std::initializer_list<spirv::Id> operands) {
-    return Emit(op, type, std::span(operands));
-  }
 
   spirv::Id Type(uint32_t bits);
   spirv::Id VectorType(uint32_t words);
-  CodeValue Constant(uint64_t value, uint32_t bits = 32);
+  CodeValue Number(uint64_t value, uint32_t bits = 32);
   CodeValue Extract(spirv::Id vector, uint32_t index);
   /// Two words as one 64-bit value.
   CodeValue Join(CodeValue low, CodeValue high);
@@ -84,14 +75,13 @@ class CodeBuilder {
   /// The bits of the float nearest to `value` * `scale`, which must be a power of two.
   CodeValue ToFloatBits(CodeValue value, float scale = 1);
 
-  /// Adds a 32-bit parameter to the function that Define will make.
+  /// Adds a 32-bit parameter to the function that Finish will make.
   CodeValue AddParameter();
   /// Appends to `out` a function with this code as its body, and returns its id. It returns
   /// nothing, one word, or a vector of words.
-  spirv::Id Define(std::initializer_list<CodeValue> results, spirv::Words& out);
+  spirv::Id Finish(std::initializer_list<CodeValue> results, spirv::Words& out);
 
  private:
-  spirv::Editor& module_;
   spirv::Words words_;
   std::vector<spirv::Id> parameters_;
   spirv::Id word_type_ = 0;

@@ -10,17 +10,17 @@ using spv::Op;
 void EraseResults(spirv::Editor& module, std::unordered_set<spirv::Id> ids) {
   ids.erase(0);
   bool in_erased_function = false;
-  EraseIf(module[Section::kFunctions], [&](const Instruction& instruction) {
+  spirv::EraseIf(module[Section::kFunctions], [&](const Instruction& instruction) {
     const spirv::Id result = instruction.result();
     if (instruction.op() == Op::OpFunction) in_erased_function = ids.contains(result);
     if (in_erased_function && result != 0) ids.insert(result);
     return in_erased_function || ids.contains(result);
   });
   for (const Section section : {Section::kImports, Section::kStrings, Section::kGlobals}) {
-    EraseIf(module[section], [&](const Instruction& i) { return ids.contains(i.result()); });
+    spirv::EraseIf(module[section], [&](const Instruction& i) { return ids.contains(i.result()); });
   }
   for (const Section section : {Section::kNames, Section::kDecorations}) {
-    EraseIf(module[section], [&](const Instruction& i) {
+    spirv::EraseIf(module[section], [&](const Instruction& i) {
       return i.op() != Op::OpModuleProcessed && ids.contains(i[1]);
     });
   }

@@ -9,9 +9,6 @@
 
 namespace clprintf2vk {
 
-inline constexpr const char* kDebugPrintfSet = "NonSemantic.DebugPrintf";
-inline constexpr uint32_t kDebugPrintfOpcode = 1;
-
 /// The largest width or precision that a conversion may have in a message.
 inline constexpr int32_t kMaxLayerField = 800;
 

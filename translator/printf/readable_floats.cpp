@@ -54,7 +54,7 @@ spirv::Id DefineWidenHalf(spirv::Editor& module, spirv::Words& out) {
   const CodeValue special = shifted | kFloatInfinity;
   CodeValue result = (magnitude < 0x7C00).Select(normal, special);
   result = (magnitude < 0x400).Select(subnormal, result);
-  return code.Define({(half & 0x8000) << 16 | result}, out);
+  return code.Finish({(half & 0x8000) << 16 | result}, out);
 }
 
 spirv::Id DefineNarrowDouble(spirv::Editor& module, spirv::Words& out) {
@@ -75,19 +75,19 @@ spirv::Id DefineNarrowDouble(spirv::Editor& module, spirv::Words& out) {
   const CodeValue upper = code.ToFloatBits(high.significand, 0x1p-20F);
   const CodeValue lower = code.ToFloatBits(low, 0x1p-52F);
   const spirv::Id sum =
-      code.Emit(spv::Op::OpFAdd, module.FloatType(), {code.AsFloat(upper), code.AsFloat(lower)});
-  CodeValue result{&code, code.Emit(spv::Op::OpBitcast, code.Type(32), {sum})};
+      code.Value(spv::Op::OpFAdd, module.FloatType(), {code.AsFloat(upper), code.AsFloat(lower)});
+  CodeValue result{&code, code.Value(spv::Op::OpBitcast, code.Type(32), {sum})};
   result = is_special.Select(has_no_fraction.Select(kFloatInfinity, kFloatQuietNan), result);
   result = is_normal.Select(rounded, result);
 
   const CodeValue is_simple = is_zero | is_special;
   const CodeValue in_range = is_normal | is_simple;
   const CodeValue is_exact = ((low << 3).Equals(0) & is_normal) | is_simple;
-  const CodeValue zero = code.Constant(0);
+  const CodeValue zero = code.Number(0);
   const CodeValue exponent = in_range.Select(zero, high.exponent - kDoubleBias);
   CodeValue forms = in_range.Select(kNearestFloat | kFloatAndExponent, kFloatAndExponent);
-  forms = is_exact.Select(code.Constant((1 << kDoubleForms) - 1), forms);
-  return code.Define({result | high.sign, exponent, forms}, out);
+  forms = is_exact.Select(code.Number((1 << kDoubleForms) - 1), forms);
+  return code.Finish({result | high.sign, exponent, forms}, out);
 }
 
 spirv::Id DefineSplitDouble(spirv::Editor& module, spirv::Words& out) {
@@ -100,7 +100,7 @@ spirv::Id DefineSplitDouble(spirv::Editor& module, spirv::Words& out) {
 
   // The value is significand / 2^shift, with a shift of at least 29 wherever the result is used.
   const CodeValue significand = code.Join(low, high.significand);
-  const CodeValue shift = code.Constant(kDoubleBias + 52) - high.exponent;
+  const CodeValue shift = code.Number(kDoubleBias + 52) - high.exponent;
   const CodeValue short_shift = shift.Min(63);
   const CodeValue whole = significand >> short_shift;
   const CodeValue fraction = significand - (whole << short_shift);
@@ -111,20 +111,20 @@ spirv::Id DefineSplitDouble(spirv::Editor& module, spirv::Words& out) {
   const CodeValue product_high = MultiplyHigh(fraction, power);
   const CodeValue from_high = product_high >> (drop - 64).Min(63);
   const CodeValue from_low = fraction * power >> drop;
-  const CodeValue from_both = product_high << (code.Constant(64) - drop) | from_low;
+  const CodeValue from_both = product_high << (code.Number(64) - drop) | from_low;
   const CodeValue twice = (drop < 64).Select(from_both, from_high);
-  const CodeValue one = code.Constant(1, 64);
+  const CodeValue one = code.Number(1, 64);
   const CodeValue sticky = (((one << drop.Min(63)) - 1) & fraction).IsNonZero().Resize(64);
   const CodeValue truncated = twice >> 1;
   const CodeValue last = precision.Equals(0).Select(whole, truncated);
   const CodeValue rounded = ((last | sticky) & twice & one) + truncated;
 
   const CodeValue carried = rounded.Equals(power << precision);
-  const CodeValue digits = carried.Select(code.Constant(0, 64), rounded);
+  const CodeValue digits = carried.Select(code.Number(0, 64), rounded);
   const CodeValue upper = digits / kPowersOfTen[kFractionGroupDigits];
   const CodeValue lower = digits - upper * kPowersOfTen[kFractionGroupDigits];
   const CodeValue whole_bits = code.ToFloatBits((carried.Resize(64) + whole).Resize(32));
-  return code.Define({whole_bits | high.sign, upper.Resize(32), lower.Resize(32),
+  return code.Finish({whole_bits | high.sign, upper.Resize(32), lower.Resize(32),
                       (high.biased < kDoubleBias + 24).Select(kSplitAtPoint, 0)},
                      out);
 }

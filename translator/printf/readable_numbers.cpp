@@ -48,7 +48,7 @@ std::optional<DigitGroup> GroupOf(const Spelling& spelling, uint32_t bits) {
 
 /// Layers from 1.4.309 look an operand up among the function's results, where no parameter is.
 Id AsResult(CodeValue value) {
-  return value.code->Emit(Op::OpCopyObject, value.code->Type(value.bits), {value.id});
+  return value.code->Value(Op::OpCopyObject, value.code->Type(value.bits), {value.id});
 }
 
 Alternatives Graded(std::vector<LayerText> texts, CodeValue forms, std::string_view shortfall) {
@@ -63,7 +63,7 @@ ReadableFunctions::ReadableFunctions(spirv::Editor& module) : module_(module) {
   }
 }
 
-Id ReadableFunctions::Define(CodeBuilder& code) { return Name(code.Define({}, words_)); }
+Id ReadableFunctions::Define(CodeBuilder& code) { return Name(code.Finish({}, words_)); }
 
 Id ReadableFunctions::Shared(Definer definer) {
   Id& function = shared_[definer];
@@ -157,7 +157,7 @@ Alternatives ReadableNumber::Show(std::span<const CodeValue> words, bool may_bra
   if (bits_ == 64) return ShowDouble(words[0], words[1]);
   if (bits_ == 32) return ShowFloat(words[0], may_branch);
   const Id widen = functions_->Shared(DefineWidenHalf);
-  return ShowFloat({&code, code.Emit(Op::OpFunctionCall, code.Type(32), {widen, words[0].id})},
+  return ShowFloat({&code, code.Value(Op::OpFunctionCall, code.Type(32), {widen, words[0].id})},
                    may_branch);
 }
 
@@ -195,7 +195,7 @@ Alternatives ReadableNumber::ShowInRanges(CodeValue value) const {
     text.Add(range.after);
     if (ranges_.size() == 1) break;
 
-    const CodeValue index = code.Constant(result.texts.size() - 1);
+    const CodeValue index = code.Number(result.texts.size() - 1);
     result.selector = result.texts.size() == 1
                           ? index
                           : (ordered < range.lowest + offset).Select(result.selector, index);
@@ -259,7 +259,7 @@ Alternatives ReadableNumber::ShowFloat(CodeValue bits, bool may_branch) const {
 Alternatives ReadableNumber::ShowDouble(CodeValue low, CodeValue high) const {
   CodeBuilder& code = *low.code;
   const Id narrow = functions_->Shared(DefineNarrowDouble);
-  const Id narrowed = code.Emit(Op::OpFunctionCall, code.VectorType(3), {narrow, low.id, high.id});
+  const Id narrowed = code.Value(Op::OpFunctionCall, code.VectorType(3), {narrow, low.id, high.id});
   const Id value = code.AsFloat(code.Extract(narrowed, 0));
   const Id exponent = code.Extract(narrowed, 1).id;
   CodeValue forms = code.Extract(narrowed, 2);
@@ -279,9 +279,9 @@ Alternatives ReadableNumber::ShowDouble(CodeValue low, CodeValue high) const {
   if (style == 'f' && precision <= 2 * kFractionGroupDigits && functions_->has_int64()) {
     const Id function = functions_->Shared(DefineSplitDouble);
     const uint64_t power = kPowersOfFive[precision];
-    const Id split = code.Emit(Op::OpFunctionCall, code.VectorType(4),
-                               {function, low.id, high.id, code.Constant(precision).id,
-                                code.Constant(power).id, code.Constant(power >> 32).id});
+    const Id split = code.Value(Op::OpFunctionCall, code.VectorType(4),
+                                {function, low.id, high.id, code.Number(precision).id,
+                                 code.Number(power).id, code.Number(power >> 32).id});
     Spelling whole = spelling_;
     whole.precision = 0;
     whole.width = std::max(whole.width - precision - (precision > 0), 0);

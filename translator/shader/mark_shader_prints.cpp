@@ -149,9 +149,9 @@ class ShaderMarker {
     for (const Id word : EmitRecordWords(index_, call, code)) operands.push_back(word);
 
     if (status != zero) Append(code.words(), Op::OpStore, {status, zero});
-    code.Emit(Op::OpExtInst, module_.VoidType(), operands);
+    code.Value(Op::OpExtInst, module_.VoidType(), operands);
     if (is_c) {
-      const Id value = status != zero ? code.Emit(Op::OpLoad, code.Type(32), {status}) : zero;
+      const Id value = status != zero ? code.Value(Op::OpLoad, code.Type(32), {status}) : zero;
       Append(code.words(), print[1] == code.Type(32) ? Op::OpCopyObject : Op::OpBitcast,
              {print[1], print[2], value});
     }

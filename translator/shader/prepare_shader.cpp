@@ -90,18 +90,18 @@ void PrepareShader(spirv::Editor& module, const TranslateOptions& options) {
 
 void RemoveRelaxedDebugInfo(spirv::Editor& module) {
   const size_t size_before = module[Section::kExtensions].size();
-  EraseIf(module[Section::kExtensions], [](const Instruction& extension) {
+  spirv::EraseIf(module[Section::kExtensions], [](const Instruction& extension) {
     return extension.String(1) == "SPV_KHR_relaxed_extended_instruction";
   });
   if (module[Section::kExtensions].size() == size_before) return;
 
   constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433);
   std::unordered_set<Id> sets;
-  EraseIf(module[Section::kImports], [&](const Instruction& import) {
+  spirv::EraseIf(module[Section::kImports], [&](const Instruction& import) {
     return import.String(2).starts_with(kShaderDebugInfoSet) && sets.insert(import[1]).second;
   });
   for (const Section section : {Section::kGlobals, Section::kFunctions}) {
-    EraseIf(module[section], [&](const Instruction& i) {
+    spirv::EraseIf(module[section], [&](const Instruction& i) {
       return i.op() == kExtInstWithForwardRefs || (i.op() == Op::OpExtInst && sets.contains(i[3]));
     });
   }

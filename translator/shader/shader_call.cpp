@@ -56,8 +56,8 @@ void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, CodeBu
   const bool extends_sign = op == Op::OpTypeInt && dialect == Dialect::kGlsl && scalar[3] != 0;
   if (op == Op::OpTypeInt && module.Definition(value).op() == Op::OpConstant && bits > 0) {
     const uint64_t constant = ExtendInteger(*module.ValueOf(value), bits, extends_sign);
-    words.push_back(code.Constant(constant).id);
-    if (bits > 32) words.push_back(code.Constant(constant >> 32).id);
+    words.push_back(code.Number(constant).id);
+    if (bits > 32) words.push_back(code.Number(constant >> 32).id);
     return;
   }
 
@@ -67,19 +67,19 @@ void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, CodeBu
     const Op widen = op == Op::OpTypeFloat ? Op::OpFConvert
                      : extends_sign        ? Op::OpSConvert
                                            : Op::OpUConvert;
-    value = code.Emit(
+    value = code.Value(
         widen, components > 1 ? editor.Type(Op::OpTypeVector, {type, components}) : type, {value});
   }
   for (uint32_t i = 0; i < components; ++i) {
-    const Id part = components > 1 ? code.Emit(Op::OpCompositeExtract, type, {value, i}) : value;
+    const Id part = components > 1 ? code.Value(Op::OpCompositeExtract, type, {value, i}) : value;
     if (op == Op::OpTypeBool) {
       words.push_back(CodeValue{&code, part, CodeValue::kBool}.Resize(32).id);
     } else if (bits > 32) {
-      const Id pair = code.Emit(Op::OpBitcast, code.VectorType(2), {part});
+      const Id pair = code.Value(Op::OpBitcast, code.VectorType(2), {part});
       for (const uint32_t half : {0, 1}) words.push_back(code.Extract(pair, half).id);
     } else {
       words.push_back(type == code.Type(32) ? part
-                                            : code.Emit(Op::OpBitcast, code.Type(32), {part}));
+                                            : code.Value(Op::OpBitcast, code.Type(32), {part}));
     }
   }
 }
@@ -89,7 +89,8 @@ void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, CodeBu
 std::optional<Dialect> PrintDialect(const ShaderIndex& module, const Instruction& instruction) {
   if (instruction.op() != Op::OpExtInst) return std::nullopt;
   const std::string_view set = module.Definition(instruction[3]).String(2);
-  if (set == kDebugPrintfSet && instruction[4] == kDebugPrintfOpcode) return Dialect::kGlsl;
+  if (set == spirv::kDebugPrintfSet && instruction[4] == spirv::kDebugPrintfOpcode)
+    return Dialect::kGlsl;
   if (set == "OpenCL.std" && instruction[4] == OpenCLLIB::Printf) return Dialect::kC;
   return std::nullopt;
 }

@@ -77,6 +77,17 @@ inline void Append(Words& words, spv::Op op, std::initializer_list<uint32_t> ope
   Append(words, op, std::span(operands));
 }
 
+/// Drops the instructions that match from a run of whole ones.
+void EraseIf(Words& words, const auto& matches) {
+  Words kept;
+  kept.reserve(words.size());
+  for (const Instruction& instruction : SplitInstructions(words)) {
+    if (matches(instruction)) continue;
+    kept.insert(kept.end(), instruction.words().begin(), instruction.words().end());
+  }
+  words = std::move(kept);
+}
+
 /// "OpIAdd", or "opcode 1234" for one that is newer than our headers.
 std::string OpName(spv::Op op);
 std::optional<spv::Op> OpNamed(std::string_view name);

@@ -1,13 +1,11 @@
 #include "translator/transport/adapt_to_driver.h"
 
-#include "translator/transport/code.h"
-
 namespace clprintf2vk::transport {
 
 using spirv::Section;
 
 void PreserveSubnormals(spirv::Editor& module, std::span<const uint32_t> widths) {
-  const Id entry = spirv::Instruction(module[Section::kEntryPoints])[2];
+  const spirv::Id entry = spirv::Instruction(module[Section::kEntryPoints])[2];
   for (const uint32_t width : widths) {
     module.Capability(spv::Capability::DenormPreserve);
     spirv::Append(module[Section::kExecutionModes], spv::Op::OpExecutionMode,
@@ -16,7 +14,7 @@ void PreserveSubnormals(spirv::Editor& module, std::span<const uint32_t> widths)
 }
 
 void RemoveFences(spirv::Editor& module) {
-  RemoveIf(module[Section::kFunctions], [](const spirv::Instruction& instruction) {
+  spirv::EraseIf(module[Section::kFunctions], [](const spirv::Instruction& instruction) {
     return instruction.op() == spv::Op::OpMemoryBarrier;
   });
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "translator/printf/record.h"
+#include "translator/transport/guard_idle_loads.h"
 #include "translator/transport/markers.h"
 #include "translator/transport/piece.h"
 #include "translator/transport/stream.h"
@@ -47,6 +48,7 @@ class StreamCarrier final : public Carrier {
     module_.Capability(spv::Capability::Int64);
     UseDeviceAddresses();
     DeclareParameters();
+    if (options_.guard_idle_loads) GuardIdleLoads(module_, counters_address_);
     if (options_.route == Route::kNone) return;
     capacity_ = generator_.PrivateWord();
     position_ = generator_.PrivateWord(kNowhere);
@@ -305,16 +307,9 @@ class StreamCarrier final : public Carrier {
 
   Id Subgroup(Code& code) { return code.Constant(Word(spv::Scope::Subgroup)); }
 
-  Id ActiveLanes(Code& code) {
-    module_.Capability(spv::Capability::GroupNonUniformBallot);
-    return code.Value(Op::OpGroupNonUniformBallot,
-                      module_.Type(Op::OpTypeVector, {module_.UintType(), 4}),
-                      {Subgroup(code), module_.Bool(true)});
-  }
-
   /// Like Claim, but with one atomic for the subgroup: on a CPU the cores fight over the cursor.
   void ClaimTogether(Code& code, Id cost, Id calls) {
-    const Id lanes = ActiveLanes(code);
+    const Id lanes = code.ActiveLanes();
     const auto count = [&](spv::GroupOperation operation) {
       return code.Uint(Op::OpGroupNonUniformBallotBitCount,
                        {Subgroup(code), Word(operation), lanes});
@@ -410,7 +405,7 @@ class StreamCarrier final : public Carrier {
     const Id lane = generator_.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1);
     const Id nearby = code.Uint(
         Op::OpVectorExtractDynamic,
-        {ActiveLanes(code), code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(5)})});
+        {code.ActiveLanes(), code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(5)})});
     const auto cluster_bits = [&](Id count) {
       return code.Uint(Op::OpBitFieldUExtract, {nearby, masked(lane, 32 - lanes), count});
     };

@@ -1,6 +1,4 @@
-#include "translator/transport/code.h"
-
-#include <spirv/unified1/NonSemanticDebugPrintf.h>
+#include "translator/transport/generator.h"
 
 #include <utility>
 
@@ -33,82 +31,13 @@ Instruction FindGlobal(const spirv::Editor& module, Id id) {
 
 }  // namespace
 
-void RemoveIf(Words& section, const std::function<bool(const Instruction&)>& unwanted) {
-  const Words old = std::exchange(section, {});
-  for (const Instruction& instruction : SplitInstructions(old)) {
-    if (!unwanted(instruction)) spirv::Append(section, instruction.op(), instruction.From(1));
-  }
-}
-
-Id Code::Value(Op op, Id type, std::span<const uint32_t> operands) {
-  const Id result = module_.NewId();
-  Words words{type, result};
-  for (const uint32_t operand : operands) words.push_back(operand);
-  spirv::Append(body_, op, words);
-  return result;
-}
-
-Id Code::Pair(Id low, Id high) {
-  const Id halves = module_.Type(Op::OpTypeVector, {module_.UintType(), 2});
-  return Value(Op::OpBitcast, module_.UintType(64),
-               {Value(Op::OpCompositeConstruct, halves, {low, high})});
-}
-
-void Code::Call(Id function, std::span<const Id> arguments) {
-  Words operands{function};
-  for (const Id argument : arguments) operands.push_back(argument);
-  Value(Op::OpFunctionCall, module_.VoidType(), operands);
-}
-
-void Code::DebugPrintf(std::string_view format, std::span<const Id> operands) {
-  Words words{module_.Import("NonSemantic.DebugPrintf"), NonSemanticDebugPrintfDebugPrintf,
-              module_.String(format)};
-  for (const Id operand : operands) words.push_back(operand);
-  Value(Op::OpExtInst, module_.VoidType(), words);
-}
-
-void Code::If(Id condition, const std::function<void()>& then) {
-  const Id taken = module_.NewId();
-  const Id merge = module_.NewId();
-  Effect(Op::OpSelectionMerge, {merge, 0});
-  Effect(Op::OpBranchConditional, {condition, taken, merge});
-  Effect(Op::OpLabel, {taken});
-  then();
-  Effect(Op::OpBranch, {merge});
-  Effect(Op::OpLabel, {merge});
-}
-
-void Code::While(const std::function<Id()>& condition, const std::function<void()>& body) {
-  const Id header = module_.NewId();
-  const Id step = module_.NewId();
-  const Id merge = module_.NewId();
-  Effect(Op::OpBranch, {header});
-  Effect(Op::OpLabel, {header});
-  const Id again = condition();
-  Effect(Op::OpLoopMerge, {merge, step, Word(spv::LoopControlMask::DontUnroll)});
-  Effect(Op::OpBranchConditional, {again, step, merge});
-  Effect(Op::OpLabel, {step});
-  body();
-  Effect(Op::OpBranch, {header});
-  Effect(Op::OpLabel, {merge});
-}
-
 Id Generator::Function(size_t parameter_count, const Body& body) {
-  Words signature(parameter_count + 1, module_.UintType());
-  signature[0] = module_.VoidType();
+  std::vector<Id> parameters(parameter_count);
+  for (Id& parameter : parameters) parameter = module_.NewId();
   Words words;
   Code code(module_, words);
-  const Id function =
-      code.Value(Op::OpFunction, signature[0], {0, module_.Type(Op::OpTypeFunction, signature)});
-  std::vector<Id> parameters(parameter_count);
-  for (Id& parameter : parameters) parameter = code.Uint(Op::OpFunctionParameter, {});
-  code.Effect(Op::OpLabel, {module_.NewId()});
   body(code, parameters);
-  code.Effect(Op::OpReturn, {});
-  code.Effect(Op::OpFunctionEnd, {});
-  Words& functions = module_[Section::kFunctions];
-  functions.insert(functions.end(), words.begin(), words.end());
-  return function;
+  return code.Define(module_[Section::kFunctions], parameters);
 }
 
 Id Generator::Variable(spv::StorageClass storage, Id type) { return Declare(storage, type, 0); }

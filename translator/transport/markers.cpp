@@ -93,7 +93,7 @@ void RemoveUnusedIdArithmetic(spirv::Editor& module) {
         std::ranges::count(kOps, last.op()) != 0 && (last.op() != Op::OpLoad || last.size() == 4);
     if (is_pure && mentions[last.result()] == 1) count(last.words(), -1);
   }
-  RemoveIf(module[Section::kFunctions], [&](const Instruction& instruction) {
+  spirv::EraseIf(module[Section::kFunctions], [&](const Instruction& instruction) {
     return instruction.result() != 0 && mentions[instruction.result()] == 0;
   });
 }
@@ -103,9 +103,10 @@ void RemoveUnusedIdArithmetic(spirv::Editor& module) {
 void ReplaceMarkers(Generator& generator, Carrier& carrier) {
   spirv::Editor& module = generator.module();
   const Id marker_set = module.FindImport(kMarkerSet);
-  RemoveIf(module[Section::kImports], [&](const auto& import) { return import[1] == marker_set; });
+  spirv::EraseIf(module[Section::kImports],
+                 [&](const auto& import) { return import[1] == marker_set; });
   // It comes back with the first DebugPrintf. Without one, the device need not support it.
-  RemoveIf(module[Section::kExtensions], [](const Instruction& extension) {
+  spirv::EraseIf(module[Section::kExtensions], [](const Instruction& extension) {
     return extension.String(1) == "SPV_KHR_non_semantic_info";
   });
 

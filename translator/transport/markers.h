@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "translator/transport/code.h"
+#include "translator/transport/generator.h"
 
 namespace clprintf2vk::transport {
 

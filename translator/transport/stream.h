@@ -66,6 +66,7 @@ struct StreamOptions {
   LoopProbe probe = LoopProbe::kNone;
   /// For kLayer with no shared lanes: store the records too, in case the kernel never ends.
   bool keep_copy = false;
+  bool guard_idle_loads = false;  ///< See GuardIdleLoads.
 
   bool Stores() const { return route == Route::kBuffer || route == Route::kBoth || keep_copy; }
 };

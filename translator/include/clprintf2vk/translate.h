@@ -37,6 +37,7 @@ struct Translation {
   Reflection reflection;
   std::vector<std::string> warnings;
   std::vector<InexactCall> inexact_calls;
+  bool was_translated = false;  ///< The input was a translated module, and came back as it is.
 };
 
 /// The words of a SPIR-V file in either byte order. Throws an Error that says what the bytes are
