@@ -237,6 +237,26 @@ TEST(LoopLimit, NeverLetsAWrongNumberThrough) {
   }
 }
 
+TEST(Checks, FindTheOneOfManyVariablesThatAPointerReaches) {
+  // Array `a<i>` has i + 1 elements, and its last holds i.
+  std::string source = "kernel void k(int which, int index) {\n  int* p = 0;\n";
+  for (int i = 0; i < 40; ++i) {
+    source += fmt::format("int a{0}[{0} + 1]; a{0}[{0}] = {0}; if (which == {0}) p = a{0};\n", i);
+  }
+  const Module kernel =
+      OpenClModule(source + R"(p[index] += 100; printf("%d", p[index]); })", {.optimization = "0"});
+  const auto run = [&](int which, int index) {
+    return TryRun(kernel, {ByValue(which), ByValue(index)}, {}, {.check = true});
+  };
+  for (const int which : {0, 17, 39}) {
+    EXPECT_EQ(run(which, which).text, std::to_string(100 + which));
+    EXPECT_THAT(run(which, which + 1).error,
+                HasSubstr(fmt::format("reads 4 bytes at offset {} of", 4 * which + 4)));
+    EXPECT_THAT(run(which, -1).error, HasSubstr(fmt::format("which has {} bytes", 4 * which + 4)));
+  }
+  EXPECT_THAT(run(40, 0).error, HasSubstr("null"));
+}
+
 TEST(Checks, NameTheWorkItemObjectOffsetAndLine) {
   const Module kernel =
       OpenClModule(R"(kernel void k(global int* out, local int* scratch, int mode) {

@@ -73,6 +73,9 @@ AXES = {
                                   before="uint v@ = data[@];", after="data[@] = v@;"), 500),
     "variables": Axis(kernel("uint v@ = n; if (x > @) v@ = data[@]; x += v@;"), 1000),
     "arrays": Axis(kernel("uint a@[4] = {x, n, i, @}; x += a@[x % 4];"), 500),
+    "pointers-checked": Axis(kernel("uint a@[2] = {x, n}; if (x == data[@]) p = a@; x += p[x % 2];",
+                                    "uint* p = &x;"), 200, ("--check",)),
+    "pointer-steps": Axis(kernel("data += n; x += *data;"), 3000),
     "barriers": Axis(kernel("row[i % 64] = x; barrier(CLK_LOCAL_MEM_FENCE); x += row[@ % 64];",
                             "local uint row[64];"), 2000),
     "functions": Axis(kernel("x = f@(x, data);", outside=(

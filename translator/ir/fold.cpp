@@ -10,6 +10,8 @@ namespace {
 
 /// Looking through more arithmetic than this for a cheaper 32-bit form rarely finds one.
 constexpr int kNarrowingDepth = 5;
+/// More offsets than any type can nest, but not every step of a pointer that walks an array.
+constexpr int kRootDepth = 200;
 
 bool IsCommutative(Op op) {
   return op == Op::kAdd || op == Op::kMul || op == Op::kAnd || op == Op::kOr || op == Op::kXor ||
@@ -297,7 +299,9 @@ std::optional<StaticAddress> AsStaticAddress(Value pointer) {
 }
 
 Value RootOf(Value pointer) {
-  while (pointer->op == Op::kPtrAdd) pointer = pointer->operands[0];
+  for (int steps = 0; steps < kRootDepth && pointer->op == Op::kPtrAdd; ++steps) {
+    pointer = pointer->operands[0];
+  }
   return pointer;
 }
 

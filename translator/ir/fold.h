@@ -21,7 +21,7 @@ struct StaticAddress {
 };
 std::optional<StaticAddress> AsStaticAddress(Value pointer);
 
-/// The pointer that `pointer` was reached from by offsets alone.
+/// The pointer that `pointer` was reached from by offsets alone, or one far back on the way.
 Value RootOf(Value pointer);
 
 /// What a load reads from a variable's initializer, or null if that is out of bounds or part of a

@@ -35,15 +35,40 @@ PointsTo::PointsTo(const Function& function) : origins_(function.inst_count()) {
   }
   for (Value word : function.UsedLeaves(Op::kArgumentWord)) origins_[word->id].flags = kFromHost;
 
-  for (bool changed = true; changed;) {
-    changed = false;
-    function.ForEachInst([&](const Inst* inst) { changed |= Propagate(inst); });
-    function.module.Spend(function.inst_count() / 64);
-  }
+  PropagateAll(function);
   UniteLoadedWithEscaped(function);
 
   members_.resize(variables.size());
   for (Class i = 0; i < variables.size(); ++i) members_[Find(i)].push_back(variables[i]);
+}
+
+void PointsTo::PropagateAll(const Function& function) {
+  // The users of each value, as linked lists. Link 0 ends them.
+  struct Link {
+    const Inst* user = nullptr;
+    uint32_t next = 0;
+  };
+  std::vector<Link> links(1);
+  std::vector<uint32_t> first_links(function.inst_count());
+  std::vector<const Inst*> work;
+  const auto visit = [&](const Inst* inst) {
+    if (!Propagate(inst)) return;
+    for (uint32_t link = first_links[inst->id]; link != 0; link = links[link].next) {
+      work.push_back(links[link].user);
+    }
+  };
+  function.ForEachInst([&](const Inst* inst) {
+    for (Value source : Sources(inst)) {
+      links.push_back({inst, first_links[source->id]});
+      first_links[source->id] = static_cast<uint32_t>(links.size() - 1);
+    }
+    visit(inst);
+  });
+  while (!work.empty()) {
+    const Inst* inst = work.back();
+    work.pop_back();
+    visit(inst);
+  }
 }
 
 bool PointsTo::Propagate(const Inst* inst) {

@@ -47,6 +47,8 @@ class PointsTo {
   Class Find(Class group) const;
   /// Returns whether `into` had no class before.
   bool Unite(Class& into, Class other);
+  void PropagateAll(const Function& function);
+  /// Returns whether the origin changed.
   bool Propagate(const Inst* inst);
   void UniteLoadedWithEscaped(const Function& function);
 

@@ -27,6 +27,9 @@ using ir::Variable;
 enum Slot : uint32_t { kFaultSlot, kPointerSlot };
 
 constexpr uint64_t kTableEntryBytes = 16;
+/// A pointer that may reach more variables looks its own up, and is not compared with each.
+constexpr size_t kMaxComparedVariables = 32;
+constexpr ir::Access kBoundsAccess{ir::Space::kPrivate, 8};
 
 Value IsStopped(Builder& b) { return b.Ne(b.ReadSlot(kFaultSlot, 32), 0); }
 
@@ -83,6 +86,7 @@ class Checker {
       const bool is_checked = ir::IsAccess(inst->op) && !inst->is_invariant;
       return is_checked ? Check(b, inst, points_to, targets[inst->id]) : inst;
     });
+    if (bounds_ != nullptr) ir::EmitAtEntry(function_, [&](Builder& b) { FillBounds(b); });
     LeaveLoopsWhenStopped(function_);
     ReportAtExits();
     ir::BuildSsa(function_);
@@ -123,19 +127,54 @@ class Checker {
                 b.LoadInvariant(b.PtrAdd(entry, 8), 64));
   }
 
+  Value FitsOneOf(Builder& b, std::span<Variable* const> variables, Value pointer, uint32_t size) {
+    const auto fits = [&](Variable* variable) {
+      return Fits(b, b.Sub(pointer, b.Address(variable)), size, SizeOf(b, variable));
+    };
+    const Inst* root = ir::RootOf(pointer);
+    if (root->op == Op::kAddress) {
+      return root->variable->space == variables[0]->space ? fits(root->variable) : b.Bool(false);
+    }
+    if (variables.size() > kMaxComparedVariables) {
+      Value entry = BoundsOf(b, pointer);
+      Value start = b.Load(entry, 64, kBoundsAccess);
+      return Fits(b, b.Sub(pointer, start), size, b.Load(b.PtrAdd(entry, 8), 64, kBoundsAccess));
+    }
+    Value fits_any = b.Bool(false);
+    for (Variable* variable : variables) fits_any = b.Or(fits_any, fits(variable));
+    return fits_any;
+  }
+
+  /// The entry, in a private table of addresses and sizes, of the variable that a pointer names.
+  /// PlaceMemory numbers the variables from 1, and the table is one of them.
+  Value BoundsOf(Builder& b, Value pointer) {
+    const uint64_t count = variables_.size() + 1;
+    if (bounds_ == nullptr) {
+      bounds_ =
+          b.module().NewVariable({.name = "bounds", .size = count * kTableEntryBytes, .align = 8});
+    }
+    Value index = b.Sub(b.LShr(b.Shl(pointer, 2), kObjectShift + 2), 1);
+    return b.PtrAdd(b.Address(bounds_),
+                    b.Mul(b.Min(false, index, b.U64(count - 1)), kTableEntryBytes));
+  }
+
+  void FillBounds(Builder& b) {
+    const auto fill = [&](Variable* variable, Value size) {
+      Value entry = BoundsOf(b, b.Address(variable));
+      b.Store(entry, b.Address(variable), kBoundsAccess);
+      b.Store(b.PtrAdd(entry, 8), size, kBoundsAccess);
+    };
+    fill(bounds_, b.U64(0));
+    for (Variable* variable : variables_) fill(variable, SizeOf(b, variable));
+  }
+
   Value Check(Builder& b, Inst* access, const ir::PointsTo& points_to,
               const ir::PointsTo::Targets& targets) {
     Value pointer = access->operands[0];
     const uint32_t size = access->access_bits / 8;
     Value is_good = targets.global ? CheckGlobal(b, access) : b.Bool(false);
-    const Inst* root = ir::RootOf(pointer);
     for (const auto& group : {targets.local, targets.own}) {
-      if (!group) continue;
-      for (Variable* variable : points_to.Members(*group)) {
-        if (root->op == Op::kAddress && root->variable != variable) continue;
-        is_good =
-            b.Or(is_good, Fits(b, b.Sub(pointer, b.Address(variable)), size, SizeOf(b, variable)));
-      }
+      if (group) is_good = b.Or(is_good, FitsOneOf(b, points_to.Members(*group), pointer, size));
     }
     const bool writes = access->operands.size() > 1;
     Value was_stopped = IsStopped(b);
@@ -192,6 +231,7 @@ class Checker {
   ir::Function& function_;
   Kernel& kernel_;
   std::vector<Variable*> variables_;
+  Variable* bounds_ = nullptr;
   std::map<std::tuple<bool, uint32_t, uint32_t>, uint32_t> numbers_;
 };
 

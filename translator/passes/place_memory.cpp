@@ -66,8 +66,7 @@ class Placement {
       for (PointsTo::Class group = 0; group < usages.size(); ++group) {
         arrays_.push_back(LayOut(b, points_to_.Members(group), usages[group]));
       }
-      for (Value address : addresses)
-        pointers.push_back(PointerTo(b, address->variable, pointers.size() + 1));
+      for (Value address : addresses) pointers.push_back(PointerTo(b, address->variable));
     });
     ir::Rewrite(function_, [&](Builder& b, Inst* inst) {
       return ir::IsAccess(inst->op) ? Lower(b, *inst) : inst;
@@ -117,11 +116,11 @@ class Placement {
     return function_.module.NewVariable(std::move(array));
   }
 
-  Value PointerTo(Builder& b, Variable* variable, uint64_t object) {
+  Value PointerTo(Builder& b, Variable* variable) {
     if (variable->descriptor) return nullptr;
     if (variable->space != Space::kGlobal) {
       const uint64_t tag = variable->space == Space::kLocal ? kLocalTag : kPrivateTag;
-      return b.Add(b.Resize(offsets_.at(variable), 64), ObjectPointer(tag, object));
+      return b.Add(b.Resize(offsets_.at(variable), 64), ObjectPointer(tag, ++object_count_));
     }
     if (options_.check_bounds) return b.U64(ObjectPointer(0, program_data_.IndexOf(variable) + 1));
     return b.PtrAdd(ir::ReadLaunchField(b, LaunchField::Kind::kProgramData),
@@ -223,6 +222,7 @@ class Placement {
   std::vector<PointsTo::Targets> targets_;
   std::vector<Variable*> arrays_;
   std::unordered_map<const Variable*, Value> offsets_;
+  uint64_t object_count_ = 0;
   uint64_t private_bytes_ = 0;
   uint64_t local_bytes_ = 0;
 };
