@@ -20,15 +20,6 @@ bool HasShaderEntryPoint(std::span<const uint32_t> module) {
   });
 }
 
-/// The result must load again, in vk-run and in any other consumer.
-void RequireWithinLimits(std::span<const uint32_t> module) {
-  if (module.size_bytes() <= spirv::kMaxModuleBytes && module[3] < spirv::kMaxIdBound) return;
-  Fail(
-      "the translated module would have {} bytes and {} ids, and the limits are {} and {}\n"
-      "  note: turn repeated calls into a loop, or translate one kernel at a time with --entry",
-      module.size_bytes(), module[3], spirv::kMaxModuleBytes, spirv::kMaxIdBound - 1);
-}
-
 spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& options,
                     Translation& result) {
   if (HasShaderEntryPoint(module)) {
@@ -71,8 +62,13 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
       result.inexact_calls = AddReadablePrints(output, result.reflection.sites);
       EmbedReflection(output, result.reflection);
     }
+    if (output.bound() >= spirv::kMaxIdBound) {
+      Fail(
+          "the translated module needs {} ids, and the limit is {}\n"
+          "  note: turn repeated calls into a loop, or translate one kernel at a time with --entry",
+          output.bound(), spirv::kMaxIdBound - 1);
+    }
     result.module = output.Assemble();
-    RequireWithinLimits(result.module);
   }
   if (const auto violation = FindVulkanViolation(result.module)) {
     if (result.was_translated) Fail("the translated module is damaged: {}", *violation);

@@ -66,9 +66,6 @@ void CheckHeader(std::span<const uint32_t> module) {
     Fail("not a SPIR-V module: the magic number is missing");
   }
   if (module.size() <= kHeaderWords) Fail("the module is truncated: it has no instructions");
-  if (module.size_bytes() > kMaxModuleBytes) {
-    Fail("the module has {} bytes, and the limit is {}", module.size_bytes(), kMaxModuleBytes);
-  }
   if (module[3] > kMaxIdBound) {
     Fail("the module's id bound is {}, and the limit is {}", module[3], kMaxIdBound);
   }
@@ -76,6 +73,9 @@ void CheckHeader(std::span<const uint32_t> module) {
 
 std::vector<Instruction> SplitModule(std::span<const uint32_t> module) {
   CheckHeader(module);
+  if (module.size_bytes() > kMaxModuleBytes) {
+    Fail("the module has {} bytes, and the limit is {}", module.size_bytes(), kMaxModuleBytes);
+  }
   return SplitInstructions(module.subspan(kHeaderWords));
 }
 

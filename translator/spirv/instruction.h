@@ -62,10 +62,10 @@ class Instruction {
 /// Splits a run of whole instructions. Throws Error if one is empty or cut short.
 std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words);
 
-/// Throws Error unless the words start as a module does, within the limits above.
+/// Throws Error unless the words start as a module does, with an id bound within the limit.
 void CheckHeader(std::span<const uint32_t> module);
 
-/// Checks a module's header, and splits the rest.
+/// Checks a module's header and size, and splits the rest.
 std::vector<Instruction> SplitModule(std::span<const uint32_t> module);
 
 constexpr size_t StringWords(std::string_view text) { return text.size() / 4 + 1; }
