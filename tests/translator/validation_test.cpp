@@ -83,6 +83,41 @@ TEST(PiecesTest, AFaultThatSpansPiecesIsFound) {
   }
 }
 
+// Flattening hides all of these from SPIRV-Tools.
+TEST(PiecesTest, AFaultInTheControlFlowIsFound) {
+  constexpr std::string_view kBranches = R"(
+    %is_zero = OpIEqual %bool %y %zero
+    OpSelectionMerge %end None
+    OpSwitch %y %last 1 %first 2 %second
+    %first = OpLabel
+    OpBranchConditional %is_zero %second %end
+    %second = OpLabel
+    OpBranch %end
+    %last = OpLabel
+    OpBranch %end
+    %end = OpLabel
+    %phi = OpPhi %uint %x %first %zero %second %y %last
+    OpReturn)";
+  const auto with = [&](std::string_view old, std::string_view fault) {
+    return ShaderWith(
+        {{"OpReturn", kBranches}, {"%block =", "%bool = OpTypeBool\n%block ="}, {old, fault}});
+  };
+  ASSERT_TRUE(PassesInPieces(with("", ""), 1));
+  for (const auto& [old, fault] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"1 %first 2 %second", "2 %second 1 %first"},
+           {"OpBranchConditional %is_zero", "OpBranchConditional %y"},
+           {"%y %last\n", "%is_zero %last\n"},
+           {"%y %last\n", "%a %last\n"},
+           {"%y %last\n", "%y %first\n"},
+           {"%phi =", "%before = OpNot %uint %x\n%phi ="},
+           {"OpReturn", "OpReturnValue %phi"},
+       }) {
+    const spirv::Words module = with(old, fault);
+    EXPECT_NE(validation::FindViolationInWhole(module), std::nullopt) << fault;
+    EXPECT_FALSE(validation::IsValidInPieces(module, 1)) << fault;
+  }
+}
+
 TEST(PiecesTest, TheyStaySmallAndAddUpToTheModule) {
   KernelText text;
   for (int i = 0; i < 2000; ++i) {
@@ -214,23 +249,22 @@ class Graph {
     return phi;
   }
 
-  /// Puts a new selection or loop between a block and its branch.
+  /// Puts a new loop, selection or switch between a block and its branch.
   void Wrap(size_t at, std::minstd_rand& random) {
     if (blocks_.size() > kMaxBlocks) return;
     const auto head = static_cast<uint32_t>(blocks_.size());
     const uint32_t body = head + 1;
     const uint32_t tail = head + 2;
     const uint32_t end = head + 3;
-    const bool is_loop = random() % 2 == 0;
     const Block rest{end, std::exchange(blocks_[at].targets, {head}),
                      std::exchange(blocks_[at].merge, {}),
                      std::exchange(blocks_[at].is_switch, false)};
-    blocks_.insert(
-        blocks_.begin() + static_cast<ptrdiff_t>(at) + 1,
-        {is_loop ? Block{head, {body, end}, {end, tail}} : Block{head, {body, tail}, {end}},
-         {body, {is_loop ? tail : end}},
-         {tail, {is_loop ? head : end}},
-         rest});
+    const std::vector<Block> constructs[] = {
+        {{head, {body, end}, {end, tail}}, {body, {tail}}, {tail, {head}}, rest},
+        {{head, {body, tail}, {end}}, {body, {end}}, {tail, {end}}, rest},
+        {{head, {end, body, tail}, {end}}, {body, {tail}}, {tail, {end}}, rest}};
+    const std::vector<Block>& added = constructs[random() % std::size(constructs)];
+    blocks_.insert(blocks_.begin() + static_cast<ptrdiff_t>(at) + 1, added.begin(), added.end());
   }
 
   std::vector<Block> blocks_{1};
