@@ -157,10 +157,11 @@ def growth(bench: Bench) -> None:
             continue
         peaks = [bench.peak_megabytes(command.words) for command in commands]
         counts = [bench.instructions(command.words) for command in commands]
+        work = f"{counts[1] / counts[0]:.1f}x" if all(counts) else "no valgrind"
         print(f"{name:<24}{(bench.folder / modules[1]).stat().st_size / 1e6:7.1f} MB"
               f"{large.process * 1e3:9.0f} ms{large.process / usual.process:6.1f}x"
               f"{peaks[1]:7.0f} MB{peaks[1] / peaks[0]:6.1f}x"
-              + (f"{counts[1] / counts[0]:13.1f}x" if all(counts) else "   no valgrind"), flush=True)
+              f"{work:>14}", flush=True)
 
 
 def kernels(bench: Bench) -> None:
