@@ -34,8 +34,8 @@ void ShowToLayer(const PrintSite& site, std::span<const uint32_t> fixed, bool ha
   for (const uint32_t word : fixed) {
     marker.push_back(word % 2 == 0 ? module.Uint(word) : code.AddParameter().id);
   }
-  code.Emit(spv::Op::OpExtInst, module.VoidType(), marker);
-  code.Define({}, module[spirv::Section::kFunctions]);
+  code.Value(spv::Op::OpExtInst, module.VoidType(), marker);
+  code.Finish({}, module[spirv::Section::kFunctions]);
 
   const spirv::Words before = module[spirv::Section::kFunctions];
   AddReadablePrints(module, {&site, 1});

@@ -240,6 +240,42 @@ TEST(ControlFlowTest, SwitchThatEntersALoop) {
                 Tabulate(20, [](int64_t id) { return (id + 1) * id; }), {.items = 20});
 }
 
+TEST(ControlFlowTest, SwitchThatEntersALoopAtSixtyPlaces) {
+  std::string cases;
+  for (int i = 0; i < 60; ++i)
+    cases += fmt::format("case {0}: x = x * 3 % 1009 + kept + {0};\n", i);
+  ExpectResults(
+      KernelAround("int laps = id % 3;\nswitch (id) { do {" + cases + "} while (laps--); }"),
+      Tabulate(64,
+               [](int64_t id) {
+                 int64_t x = 0;
+                 for (int64_t i = id; id < 60 && i < 60 * (id % 3 + 1); ++i)
+                   x = x * 3 % 1009 + id + i % 60;
+                 return x;
+               }),
+      {.items = 64});
+}
+
+TEST(ControlFlowTest, LoopWithSixtyExitsThatEachBringAValue) {
+  // Lane `id` leaves by exit id % 60 of lap id / 60, and skips the rest of any earlier odd lap.
+  std::string exits;
+  for (int i = 0; i < 60; ++i) {
+    exits += fmt::format(
+        "int v{0} = kept * {0} + lap; if (kept == lap * 60 + {0}) {{ x += v{0}; break; }}\n"
+        "if (kept / 60 > lap && lap % 2 && kept % 60 == {0}) continue;\nx += 2;\n",
+        i);
+  }
+  ExpectResults(KernelAround("for (int lap = 0;; lap += one) {\n" + exits + "}"),
+                Tabulate(192,
+                         [](int64_t id) {
+                           int64_t x = 0;
+                           for (int64_t lap = 0; lap < id / 60; ++lap)
+                             x += 2 * (lap % 2 != 0 ? id % 60 : 60);
+                           return x + 2 * (id % 60) + id * (id % 60) + id / 60;
+                         }),
+                {.items = 192, .group = 96});
+}
+
 TEST(ControlFlowTest, ValuesOutliveALoopThatLanesLeaveAtDifferentTimes) {
   ExpectResults(KernelAround(R"(
       int i = 0, square;

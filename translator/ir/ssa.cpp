@@ -109,7 +109,8 @@ void ConnectUsedPhis(Function& function, const DominatorTree& tree, std::vector<
   };
   function.ForEachInst([&](Inst* inst) {
     for (Value& operand : inst->operands) {
-      if (is_unconnected(operand = Resolve(operand))) work.push_back(operand);
+      operand = Resolve(operand);
+      if (is_unconnected(operand)) work.push_back(operand);
     }
   });
   while (!work.empty()) {

@@ -6,7 +6,7 @@
 
 #include "translator/spirv/instruction.h"
 
-struct spv_parsed_instruction_t;
+struct spv_parsed_instruction_t;  // NOLINT(readability-identifier-naming)
 
 namespace clprintf2vk::spirv {
 

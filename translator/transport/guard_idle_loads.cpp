@@ -10,7 +10,6 @@ namespace {
 using spirv::Id;
 using spirv::Instruction;
 using spirv::Section;
-using spirv::Word;
 using spv::Op;
 
 bool LoadsFrom(const Instruction& inst, Id pointer) {
