@@ -201,8 +201,8 @@ void Rewrite(Function& function, const std::function<Value(Builder&, Inst*)>& lo
     Block* block = function.blocks[i];
     insts.assign(block->insts.begin(), block->insts.end());
     block->insts.clear();
-    std::vector<Block*> successors = std::exchange(block->successors, {});
-    std::vector<Block::Case> cases = std::exchange(block->cases, {});
+    Block::List<Block*> successors = std::exchange(block->successors, {});
+    Block::List<Block::Case> cases = std::exchange(block->cases, {});
     builder.set_block(block);
     for (Inst* inst : insts) {
       for (Value& operand : inst->operands) operand = Resolve(operand);
@@ -232,7 +232,7 @@ void Rewrite(Function& function, const std::function<Value(Builder&, Inst*)>& lo
 void EmitAtEntry(Function& function, const std::function<void(Builder&)>& emit) {
   Builder builder(function);
   builder.set_block(function.blocks[0]);
-  const Values rest = std::exchange(builder.block()->insts, {});
+  const Block::List<Value> rest = std::exchange(builder.block()->insts, {});
   emit(builder);
   for (Inst* inst : rest) builder.Append(inst);
 }

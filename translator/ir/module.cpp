@@ -28,9 +28,21 @@ Function::Function(Module& owner, std::string function_name)
 void Function::Release() {
   parameters.clear();
   std::exchange(blocks, {});
-  std::exchange(block_storage_, {});
-  std::exchange(leaf_index_, {});
+  leaf_index_ = decltype(leaf_index_)(&arena_);
   arena_.release();
+}
+
+Block* Function::NewBlock() {
+  constexpr size_t kUsualInsts = 4;
+  auto* block = new (arena_.allocate(sizeof(Block), alignof(Block)))
+      Block{.insts = Block::List<Value>(&arena_),
+            .predecessors = Block::List<Block*>(&arena_),
+            .successors = Block::List<Block*>(&arena_),
+            .cases = Block::List<Block::Case>(&arena_)};
+  block->predecessors.reserve(2);
+  block->successors.reserve(2);
+  block->insts.reserve(kUsualInsts);
+  return block;
 }
 
 void Function::AppendBlock(Block* block) {

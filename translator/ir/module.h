@@ -117,17 +117,22 @@ inline Value Resolve(Value value) {
   return last;
 }
 
+/// Its lists lie next to it in its function's arena. On the heap they would scatter, and each pass
+/// over a large function would miss the cache at every block.
 struct Block {
+  template <typename T>
+  using List = std::pmr::vector<T>;
+
   struct Case {
     uint64_t value = 0;
     uint32_t successor = 0;
   };
 
-  uint32_t index = 0;                ///< Its position in Function::blocks.
-  Values insts;                      ///< Phis first and the terminator last.
-  std::vector<Block*> predecessors;  ///< No block appears twice, here or among the successors.
-  std::vector<Block*> successors;
-  std::vector<Case> cases;
+  uint32_t index = 0;         ///< Its position in Function::blocks.
+  List<Value> insts;          ///< Phis first and the terminator last.
+  List<Block*> predecessors;  ///< No block appears twice, here or among the successors.
+  List<Block*> successors;
+  List<Case> cases;
 
   // Set by Structurize on the header of a selection or a loop.
   Block* merge = nullptr;
@@ -157,7 +162,7 @@ class Function {
   void Release();
 
   /// A block that is not yet in `blocks`.
-  Block* NewBlock() { return &block_storage_.emplace_back(); }
+  Block* NewBlock();
   void AppendBlock(Block* block);
   /// A copy of `model` with its own id and operands, in no block.
   Inst* NewInst(const Inst& model, std::span<const Value> operands);
@@ -191,8 +196,7 @@ class Function {
   };
 
   std::pmr::monotonic_buffer_resource arena_;
-  std::deque<Block> block_storage_;
-  std::unordered_map<LeafKey, Value, LeafHash> leaf_index_;
+  std::pmr::unordered_map<LeafKey, Value, LeafHash> leaf_index_{&arena_};
   uint32_t inst_count_ = 0;
 };
 

@@ -43,7 +43,7 @@ void DropEdgesToUnreachable(ir::Function& function) {
     return block->insts.size() == 1 && block->terminator()->op == Op::kUnreachable;
   };
   for (Block* block : function.blocks) {
-    std::vector<Block*>& successors = block->successors;
+    Block::List<Block*>& successors = block->successors;
     if (successors.size() < 2) continue;
     if (block->terminator()->op == Op::kCondBranch) {
       const auto dead = std::ranges::find_if(successors, is_dead_end);

@@ -173,7 +173,7 @@ class FunctionReader {
   }
 
   void ReadPhi(const SourceBlock& block, const Instruction& inst) {
-    const Values& before = block.head->insts;
+    const std::span<const Value> before = block.head->insts;
     if (builder_.block() != block.head || (!before.empty() && before.back()->op != ir::Op::kPhi) ||
         &block == blocks_.data()) {
       Fail("malformed module: OpPhi is not at the start of a block that has predecessors");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 #include <unordered_map>
 
@@ -84,7 +85,8 @@ class ValueReader {
   ir::Block* prologue_;
   bool in_prologue_ = false;
   SpecConstants spec_constants_;
-  std::unordered_map<Id, Operand> operands_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<Id, Operand> operands_{&arena_};
   Id next_temporary_;
 };
 

@@ -256,7 +256,7 @@ class FlowChecker {
 
   bool CheckPhi(Position at, const ir::DominatorTree& tree) {
     const Instruction phi = module_[at];
-    const std::vector<ir::Block*>& predecessors = BlockAt(at).node.predecessors;
+    const std::span<ir::Block* const> predecessors = BlockAt(at).node.predecessors;
     if (phi.size() != 3 + 2 * predecessors.size() || !IsPlainType(module_, phi[1])) return false;
     for (const ir::Block* from : predecessors) blocks_[from->index].awaited_by = at;
     for (size_t i = 3; i < phi.size(); i += 2) {
