@@ -141,6 +141,9 @@ def translation(bench: Bench) -> None:
                                 Command("spirv-val", ["spirv-val", megabyte], expect_lines([])))
     report(f"translate {(bench.folder / megabyte).stat().st_size / 1e6:.1f} MB", one, validator,
            within=20)
+    if not one.void:
+        peak = bench.peak_megabytes(ours(megabyte).words)
+        print(f"peak memory for that: {peak:.0f} MB, target 200")
 
 
 def growth(bench: Bench) -> None:
