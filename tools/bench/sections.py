@@ -136,14 +136,15 @@ def translation(bench: Bench) -> None:
         _, name, mine, theirs = pairs[index]
         report(f"translate, {rank}: {name}"[:41], mine, theirs, within=0.5)
 
-    megabyte = f"kernels-{AXES['kernels'].usual}-O0.spv"
-    one, validator = bench.race(ours(megabyte),
-                                Command("spirv-val", ["spirv-val", megabyte], expect_lines([])))
-    report(f"translate {(bench.folder / megabyte).stat().st_size / 1e6:.1f} MB", one, validator,
-           within=20)
+    small, large = (f"kernels-{size}-O0.spv" for size in AXES["kernels"].sizes())
+    sizes = [(bench.folder / name).stat().st_size / 1e6 for name in (small, large)]
+    one, ten, validator = bench.race(ours(small), ours(large),
+                                     Command("spirv-val", ["spirv-val", small], expect_lines([])))
+    report(f"translate {sizes[0]:.1f} MB", one, validator, within=20)
+    report(f"translate {sizes[1]:.1f} MB", ten, replace(one, name="a tenth of it"), within=12)
     if not one.void:
-        peak = bench.peak_megabytes(ours(megabyte).words)
-        print(f"peak memory for that: {peak:.0f} MB, target 200")
+        peak = bench.peak_megabytes(ours(small).words)
+        print(f"peak memory for {sizes[0]:.1f} MB: {peak:.0f} MB, target 200")
 
 
 def growth(bench: Bench) -> None:
