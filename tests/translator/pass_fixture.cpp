@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <set>
 
-#include "clprintf2vk/translate.h"
 #include "runner/source/source.h"
 
 namespace clprintf2vk::test {
@@ -69,11 +66,8 @@ std::vector<spirv::Words> CorpusModules(uintmax_t max_bytes) {
     }
   }
   std::vector<spirv::Words> modules;
-  for (const std::filesystem::path& path : paths) {
-    std::ifstream file(path, std::ios::binary);
-    const std::string bytes(std::istreambuf_iterator<char>(file), {});
-    modules.push_back(LoadWords(std::as_bytes(std::span(bytes))));
-  }
+  modules.reserve(paths.size());
+  for (const std::filesystem::path& path : paths) modules.push_back(LoadModule(path).words);
   return modules;
 }
 

@@ -20,9 +20,7 @@ Frontiers::Frontiers(const DominatorTree& tree) : tree_(tree), is_join_(tree.pre
   }
   first_edges_.push_back(targets_.size());
   reaches_.assign(2 * std::bit_ceil(targets_.size()), kTaken);
-  for (size_t edge = 0; edge < targets_.size(); ++edge) {
-    SetReach(edge, tree.position(tree.parent(targets_[edge])));
-  }
+  for (size_t edge = 0; edge < targets_.size(); ++edge) PutEdge(edge);
 }
 
 std::vector<Block*> Frontiers::JoinsOf(const std::vector<Block*>& writers) {
@@ -37,7 +35,7 @@ std::vector<Block*> Frontiers::JoinsOf(const std::vector<Block*>& writers) {
   }
   for (const size_t edge : taken_) {
     is_join_[targets_[edge]->index] = false;
-    SetReach(edge, tree_.position(tree_.parent(targets_[edge])));
+    PutEdge(edge);
   }
   taken_.clear();
   return joins;
@@ -52,6 +50,10 @@ void Frontiers::TakeEdges(const Block* block, size_t node, size_t first, size_t 
   if (width == 1) return SetReach(taken_.emplace_back(first), kTaken);
   TakeEdges(block, 2 * node, first, width / 2);
   TakeEdges(block, 2 * node + 1, first + width / 2, width / 2);
+}
+
+void Frontiers::PutEdge(size_t edge) {
+  SetReach(edge, tree_.position(tree_.parent(targets_[edge])));
 }
 
 void Frontiers::SetReach(size_t edge, uint32_t reach) {

@@ -19,6 +19,8 @@ class Frontiers {
   /// Takes the edges below `node`, which covers `width` of them from `first`, that leave the part
   /// of the graph that `block` dominates.
   void TakeEdges(const Block* block, size_t node, size_t first, size_t width);
+  /// Makes an edge one that can be taken.
+  void PutEdge(size_t edge);
   void SetReach(size_t edge, uint32_t reach);
 
   const DominatorTree& tree_;

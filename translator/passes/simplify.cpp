@@ -136,7 +136,7 @@ void JoinBlocks(ir::Function& function) {
 }  // namespace
 
 void Simplify(ir::Function& function) {
-  // Minimal SSA has many dead phis, which are cheaper to drop than to fold.
+  // What the last pass left dead is cheaper to drop than to fold.
   RemoveDeadCode(function);
   bool changed = true;
   for (int round = 0; changed && round < kMaxRounds; ++round) {

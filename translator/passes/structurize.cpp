@@ -177,6 +177,7 @@ class Structurizer {
     Targets body;
     Targets pending = BreakOut(BlockNode(node, body, inner), inner);
     pending = Sequence(std::move(body), std::move(pending), inner);
+    // One more break, for all the exits that have waited.
     ++breaks.left;
     BreakOut(std::move(pending), inner);
     Enter(header->continue_target);

@@ -7,16 +7,13 @@
 #include "translator/ir/verify.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/value_reader.h"
+#include "translator/spirv/classify.h"
 
 namespace clprintf2vk::reader {
 namespace {
 
+using spirv::EndsBlock;
 using spv::Op;
-
-bool EndsBlock(Op op) {
-  return op == Op::OpBranch || op == Op::OpBranchConditional || op == Op::OpSwitch ||
-         op == Op::OpReturn || op == Op::OpReturnValue || op == Op::OpUnreachable;
-}
 
 struct SourceBlock {
   Id label = 0;

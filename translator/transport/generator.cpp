@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "translator/spirv/classify.h"
+
 namespace clprintf2vk::transport {
 namespace {
 
@@ -14,10 +16,7 @@ using spv::Op;
 
 Id FindBuiltIn(const spirv::Editor& module, spv::BuiltIn built_in) {
   for (const Instruction& decoration : SplitInstructions(module[Section::kDecorations])) {
-    if (decoration.op() == Op::OpDecorate && decoration[2] == Word(spv::Decoration::BuiltIn) &&
-        decoration[3] == Word(built_in)) {
-      return decoration[1];
-    }
+    if (spirv::DecoratesBuiltIn(decoration, built_in)) return decoration[1];
   }
   return 0;
 }

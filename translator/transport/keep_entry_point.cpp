@@ -6,6 +6,7 @@
 #include "translator/error.h"
 #include "translator/printf/add_readable_prints.h"
 #include "translator/printf/record.h"
+#include "translator/spirv/classify.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/features.h"
 #include "translator/spirv/module_index.h"
@@ -70,10 +71,7 @@ class Pruner {
           if (entry_point_ && instruction[1] == entry_point_[2]) Visit(i);
           break;
         case Op::OpDecorate:
-          if (instruction[2] == spirv::Word(spv::Decoration::BuiltIn) &&
-              instruction[3] == spirv::Word(spv::BuiltIn::WorkgroupSize)) {
-            Visit(i);
-          }
+          if (spirv::DecoratesBuiltIn(instruction, spv::BuiltIn::WorkgroupSize)) Visit(i);
           break;
         case Op::OpDecorateId:
           for (const Id id : module_.UsesOf(i).subspan(1)) MarkLive(id);
@@ -103,7 +101,7 @@ class Pruner {
   bool IsLive(Id id) const { return id != 0 && live_[id]; }
 
   bool IsDebugInformation(const Instruction& instruction) const {
-    if (instruction.op() == Op::OpLine || instruction.op() == Op::OpNoLine) return true;
+    if (spirv::IsLine(instruction.op())) return true;
     return instruction.op() == Op::OpExtInst && foreign_set_[instruction[3]];
   }
 

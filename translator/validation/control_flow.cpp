@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/ir/cfg.h"
+#include "translator/spirv/classify.h"
 
 namespace clprintf2vk::validation {
 namespace {
@@ -26,8 +27,6 @@ using BlockNumber = uint32_t;
 constexpr BlockNumber kNoBlock = 0;
 
 bool IsMerge(Op op) { return op == Op::OpSelectionMerge || op == Op::OpLoopMerge; }
-bool IsLine(Op op) { return op == Op::OpLine || op == Op::OpNoLine; }
-bool IsTerminator(Op op) { return IsControlFlow(op) && op != Op::OpLabel && !IsMerge(op); }
 
 /// Where the constructs around a block let it branch.
 struct Exits {
@@ -86,10 +85,10 @@ class FlowChecker {
     while (module_[at].op() == Op::OpLabel) {
       const Position label = at++;
       const Op leader = blocks_.empty() ? Op::OpVariable : Op::OpPhi;
-      while (module_[at].op() == leader || IsLine(module_[at].op())) ++at;
+      while (module_[at].op() == leader || spirv::IsLine(module_[at].op())) ++at;
       while (IsOrdinary(module_[at].op())) ++at;
       if (IsMerge(module_[at].op())) ++at;
-      if (!IsTerminator(module_[at].op())) return false;
+      if (!spirv::EndsBlock(module_[at].op())) return false;
       const auto number = static_cast<BlockNumber>(blocks_.size());
       blocks_.push_back({.label = label, .terminator = at++, .node = {.index = number}});
       std::fill_n(&block_at_[label - function_.begin], at - label, number);
@@ -282,11 +281,7 @@ bool HasPlainControlFlow(const ModuleIndex& module, ModuleIndex::Range function)
   return FlowChecker(module, function).Check();
 }
 
-bool IsControlFlow(Op op) {
-  return op == Op::OpLabel || IsMerge(op) || op == Op::OpBranch || op == Op::OpBranchConditional ||
-         op == Op::OpSwitch || op == Op::OpReturn || op == Op::OpReturnValue ||
-         op == Op::OpUnreachable;
-}
+bool IsControlFlow(Op op) { return op == Op::OpLabel || IsMerge(op) || spirv::EndsBlock(op); }
 
 bool IsPlainType(const ModuleIndex& module, Id type) {
   Instruction scalar = module.Definition(type);

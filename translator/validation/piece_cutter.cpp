@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "translator/error.h"
+#include "translator/spirv/classify.h"
 #include "translator/spirv/editor.h"
 #include "translator/validation/control_flow.h"
 
@@ -16,11 +17,6 @@ using spirv::Instruction;
 using spirv::ModuleIndex;
 using spirv::Word;
 using spv::Op;
-
-bool DecoratesGroupSize(const Instruction& inst) {
-  return inst.op() == Op::OpDecorate && inst[2] == Word(spv::Decoration::BuiltIn) &&
-         inst[3] == Word(spv::BuiltIn::WorkgroupSize);
-}
 
 /// Otherwise an entry point might use two push constant blocks, each in a stretch of its own.
 bool HasOnePushConstantAtMost(const ModuleIndex& module, std::span<const Id> ids) {
@@ -49,8 +45,7 @@ void PieceCutter::IndexModuleScope() {
   spirv::Section section{};
   for (Position at = 0; at < module_.size(); ++at) {
     const Instruction inst = module_[at];
-    const bool is_line = inst.op() == Op::OpLine || inst.op() == Op::OpNoLine;
-    if (!is_line || section != spirv::Section::kFunctions) {
+    if (!spirv::IsLine(inst.op()) || section != spirv::Section::kFunctions) {
       const spirv::Section before = std::exchange(section, spirv::SectionOf(inst.op()));
       if (section < before) Fail("{} is out of order", spirv::OpName(inst.op()));
     }
@@ -67,7 +62,8 @@ void PieceCutter::IndexModuleScope() {
     if (inst.op() == Op::OpFunction) {
       at = module_.FunctionAt(at).end - 1;
     } else if (module_.ResultOf(at) == 0) {
-      if (module_.UsesOf(at).empty() || DecoratesGroupSize(inst)) {
+      if (module_.UsesOf(at).empty() ||
+          spirv::DecoratesBuiltIn(inst, spv::BuiltIn::WorkgroupSize)) {
         common_.push_back(at);
       } else {
         states_[at].next_attachment = std::exchange(attachments_[module_.UsesOf(at)[0]], at);
