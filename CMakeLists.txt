@@ -25,7 +25,7 @@ if(CLPRINTF2VK_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-foreach(part shaders translator runner runner/files runner/source runner/arguments tools)
+foreach(part shaders translator runner tools)
   add_subdirectory(${part})
 endforeach()
 

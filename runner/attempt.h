@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "runner/bound_arguments.h"
-#include "runner/host_memory.h"
 #include "runner/launch_plan.h"
+#include "runner/platform/host_memory.h"
 #include "runner/stream_plan.h"
 
 // An attempt runs a kernel once. It is described by a Job and leaves all its results in an

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk {
 namespace {
@@ -29,8 +29,8 @@ void RefuseOverlaps(std::vector<BoundArguments::Buffer> buffers) {
   for (size_t i = 1; i < buffers.size(); ++i) {
     const std::span<std::byte> before = buffers[i - 1].data;
     if (std::less()(buffers[i].data.data(), before.data() + before.size())) {
-      Fail("{} starts inside {}\n  note: pass the same buffer and an offset", buffers[i].name,
-           buffers[i - 1].name);
+      Fail(ErrorCode::kSystem, "{} starts inside {}\n  note: pass the same buffer and an offset",
+           buffers[i].name, buffers[i - 1].name);
     }
   }
 }
@@ -38,13 +38,14 @@ void RefuseOverlaps(std::vector<BoundArguments::Buffer> buffers) {
 void BindValue(BoundArguments& bound, const Parameter& parameter, const ValueArgument& value,
                const std::string& name) {
   if (value.bytes.size() != parameter.size) {
-    Fail("{} has {} bytes, and its parameter takes {}", name, value.bytes.size(), parameter.size);
+    Fail(ErrorCode::kSystem, "{} has {} bytes, and its parameter takes {}", name,
+         value.bytes.size(), parameter.size);
   }
   std::ranges::copy(value.bytes, bound.block.begin() + parameter.offset);
   for (const ValueArgument::Pointer& pointer : value.pointers) {
     if (pointer.offset + sizeof(uint64_t) > parameter.size) {
-      Fail("{} has a pointer at offset {}, outside its {} bytes", name, pointer.offset,
-           parameter.size);
+      Fail(ErrorCode::kSystem, "{} has a pointer at offset {}, outside its {} bytes", name,
+           pointer.offset, parameter.size);
     }
     const std::string field = fmt::format("the buffer at byte {} of {}", pointer.offset, name);
     bound.pointers.push_back(
@@ -54,16 +55,10 @@ void BindValue(BoundArguments& bound, const Parameter& parameter, const ValueArg
 
 }  // namespace
 
-std::string ArgumentName(const Kernel& kernel, size_t index) {
-  const std::string& name = kernel.parameters.at(index).name;
-  return name.empty() ? fmt::format("argument {}", index)
-                      : fmt::format("argument {} '{}'", index, name);
-}
-
 BoundArguments BindArguments(const Kernel& kernel, std::span<const Argument> arguments) {
   if (arguments.size() != kernel.parameters.size()) {
-    Fail("kernel '{}' takes {} arguments, and was given {}", kernel.name, kernel.parameters.size(),
-         arguments.size());
+    Fail(ErrorCode::kSystem, "kernel '{}' takes {} arguments, and was given {}", kernel.name,
+         kernel.parameters.size(), arguments.size());
   }
   BoundArguments bound;
   bound.block.resize(kernel.argument_block_size);
@@ -75,21 +70,24 @@ BoundArguments BindArguments(const Kernel& kernel, std::span<const Argument> arg
     const auto* local = std::get_if<LocalArgument>(&arguments[i]);
     switch (parameter.kind) {
       case Parameter::Kind::kValue:
-        if (value == nullptr) Fail("{} must be a value of type {}", name, parameter.type);
+        if (value == nullptr)
+          Fail(ErrorCode::kSystem, "{} must be a value of type {}", name, parameter.type);
         BindValue(bound, parameter, *value, name);
         break;
       case Parameter::Kind::kBuffer:
         if (std::holds_alternative<NullArgument>(arguments[i])) break;
-        if (buffer == nullptr) Fail("{} must be a buffer or null", name);
+        if (buffer == nullptr) Fail(ErrorCode::kSystem, "{} must be a buffer or null", name);
         bound.pointers.push_back({parameter.offset, AddBuffer(bound, *buffer, name)});
         break;
       case Parameter::Kind::kLocal:
-        if (local == nullptr || local->size == 0) Fail("{} must be a size of local memory", name);
+        if (local == nullptr || local->size == 0)
+          Fail(ErrorCode::kSystem, "{} must be a size of local memory", name);
         bound.local_sizes[i] = local->size;
         break;
       case Parameter::Kind::kStorageBuffer:
       case Parameter::Kind::kUniformBuffer:
-        if (buffer == nullptr || buffer->data.empty()) Fail("{} must be a buffer with data", name);
+        if (buffer == nullptr || buffer->data.empty())
+          Fail(ErrorCode::kSystem, "{} must be a buffer with data", name);
         bound.descriptors.push_back({i, AddBuffer(bound, *buffer, name)});
         break;
     }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "clprintf2vk/faults.h"
 #include "clprintf2vk/run.h"
 
 namespace clprintf2vk {
@@ -35,8 +36,5 @@ struct BoundArguments {
 
 /// Throws Error if the arguments are of the wrong number, kind or size.
 BoundArguments BindArguments(const Kernel& kernel, std::span<const Argument> arguments);
-
-/// Such as "argument 1 'out'".
-std::string ArgumentName(const Kernel& kernel, size_t index);
 
 }  // namespace clprintf2vk

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "runner/executor.h"
-#include "runner/system_call.h"
+#include "runner/platform/system_call.h"
 
 namespace clprintf2vk {
 namespace {
@@ -70,8 +70,8 @@ ChildProcess::ChildProcess(const DeviceOptions& options, const Job& job,
     : exchange_(std::move(exchange)) {
   int ends[2] = {};
   CheckSystem(pipe2(ends, O_CLOEXEC), "pipe2");
-  pipe_ = Descriptor(ends[0]);
-  const Descriptor write_end(ends[1]);
+  pipe_ = FileHandle(ends[0]);
+  const FileHandle write_end(ends[1]);
   const pid_t parent = getpid();
   pid_ = CheckSystem(fork(), "fork");
   if (pid_ != 0) return;

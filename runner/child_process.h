@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "runner/attempt.h"
-#include "runner/files/descriptor.h"
+#include "runner/platform/file_handle.h"
 
 namespace clprintf2vk {
 
@@ -30,7 +30,7 @@ class ChildProcess {
   int KillAndReap();
 
   std::shared_ptr<Exchange> exchange_;
-  Descriptor pipe_;
+  FileHandle pipe_;
   pid_t pid_ = 0;
 };
 

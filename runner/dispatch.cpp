@@ -3,10 +3,10 @@
 #include <cstring>
 #include <utility>
 
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/pointer.h"
 #include "runner/fit_device.h"
-#include "translator/checked_pointer.h"
-#include "translator/error.h"
-#include "translator/printf/record.h"
+#include "translator/abi/record.h"
 
 namespace clprintf2vk {
 namespace {
@@ -33,7 +33,7 @@ size_t SpecSize(const SpecConstant& constant, const Kernel& kernel) {
   return as_declared ? constant.bits / 8 : sizeof(uint32_t);
 }
 
-vulkan::Specialization Specialize(const Job& job, const GroupBlock& block, bool fuses_fma) {
+vulkan::Specialization Specialize(const Job& job, const GroupBlock& block, const Target& target) {
   const Kernel& kernel = job.program.kernel();
   vulkan::Specialization values;
   for (const SpecConstant& constant : job.program.translation().reflection.spec_constants) {
@@ -52,7 +52,7 @@ vulkan::Specialization Specialize(const Job& job, const GroupBlock& block, bool 
       case kGroupItems: bits = Volume(block.local); break;
       case kLocalSize: bits = block.local[constant.dimension]; break;
       case kEnqueuedLocalSize: bits = job.range.local[constant.dimension]; break;
-      case kDeviceFusesFma: bits = fuses_fma ? 1 : 0; break;
+      default: bits = DeviceConstant(constant.kind, target).value_or(0); break;
     }
   }
   return values;
@@ -200,7 +200,7 @@ void Dispatch::PlanSteps(const Job& job, const Addresses& addresses,
   const Kernel& kernel = job.program.kernel();
   const uint32_t* const limit = device.limits().maxComputeWorkGroupCount;
   for (const GroupBlock& groups : SplitRange(job.range, {limit[0], limit[1], limit[2]})) {
-    Step step{.pipeline = shader_->Specialize(Specialize(job, groups, device.FusesFma())),
+    Step step{.pipeline = shader_->Specialize(Specialize(job, groups, device.target())),
               .push_constants = std::vector<std::byte>(kernel.push_constant_size),
               .groups = groups.count};
     if (kernel.argument_block_offset) {
@@ -249,10 +249,10 @@ void Dispatch::Collect(const Job& job) {
   const bool undisturbed = counters.lost_words == 0 && counters.flags == 0;
   if (stream_options_.route == Route::kLayer && undisturbed &&
       receiver_.layer_words() != counters.cursor) {
-    Fail(
-        "the validation layer did not deliver all of the kernel's output{}\n"
-        "  note: the direct transport needs no layer",
-        context_->inbox().TakeErrors());
+    Fail(ErrorCode::kSystem,
+         "the validation layer did not deliver all of the kernel's output{}\n"
+         "  note: the direct transport needs no layer",
+         context_->inbox().TakeErrors());
   }
   const bool layer_had_all =
       stream_options_.route == Route::kLayer ||

@@ -3,9 +3,10 @@
 #include <future>
 #include <thread>
 
+#include "clprintf2vk/fail.h"
 #include "runner/dispatch.h"
 #include "runner/fit_device.h"
-#include "translator/error.h"
+#include "translator/transport/keep_entry_point.h"
 
 namespace clprintf2vk {
 namespace {
@@ -65,13 +66,26 @@ std::shared_ptr<vulkan::Context> Executor::ContextFor(const StreamPlan& plan) {
   return plain_;
 }
 
-Outcome Executor::Attempt(const Job& job, const std::shared_ptr<Exchange>& exchange,
+Outcome Executor::Attempt(const Job& portable, const std::shared_ptr<Exchange>& exchange,
                           const StopPoll& should_stop) {
   Report& report = exchange->report();
   const auto began = std::chrono::steady_clock::now();
-  const std::shared_ptr<vulkan::Context> context = ContextFor(job.plan);
+  const std::shared_ptr<vulkan::Context> context = ContextFor(portable.plan);
   report.device.Set(context->physical().name());
-  if (NeedsWideTypes(job, context->physical())) return Outcome::kNeedsWideTypes;
+  if (NeedsWideTypes(portable, context->physical())) return Outcome::kNeedsWideTypes;
+  TranslateOptions options = portable.program.options();
+  options.target = context->physical().target();
+  const Program program =
+      portable.program.has_original() ? portable.program.Retranslate(options) : portable.program;
+  const spirv::Words module = KeepEntryPoint(program.translation().module, program.kernel());
+  const Job job{program,
+                module,
+                portable.arguments,
+                portable.range,
+                portable.spec_values,
+                portable.has_loops,
+                portable.plan,
+                portable.only};
   auto dispatch = std::make_shared<Dispatch>(context, exchange, job);
   report.setup_seconds = SecondsSince(began) - report.compile_seconds;
 
@@ -93,7 +107,8 @@ Outcome Executor::Attempt(const Job& job, const std::shared_ptr<Exchange>& excha
   }
   dispatch.reset();
   const std::string errors = context->inbox().TakeErrors();
-  if (options_.validate && !errors.empty()) Fail("the validation layer found errors{}", errors);
+  if (options_.validate && !errors.empty())
+    Fail(ErrorCode::kSystem, "the validation layer found errors{}", errors);
   return Outcome::kFinished;
 }
 

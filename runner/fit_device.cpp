@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/quirk.h"
+#include "translator/quirks/adapt_to_driver.h"
 #include "translator/spirv/features.h"
-#include "translator/transport/adapt_to_driver.h"
 
 namespace clprintf2vk {
 namespace {
@@ -32,7 +33,8 @@ bool IsNarrow(std::string_view feature) {
 void RequireAtMost(uint64_t request, uint64_t limit, std::string_view what,
                    const PhysicalDevice& device) {
   if (request > limit) {
-    Fail("the launch needs {} {}, and {} allows {}", request, what, device.name(), limit);
+    Fail(ErrorCode::kLimitExceeded, "the launch needs {} {}, and {} allows {}", request, what,
+         device.name(), limit);
   }
 }
 
@@ -61,8 +63,8 @@ void CheckGroups(const Job& job, const PhysicalDevice& device) {
 
   const std::optional<uint32_t> lanes = kernel.required_subgroup_size;
   if (lanes && *lanes != device.subgroup_size() && !device.CanRequireSubgroupSize(*lanes)) {
-    Fail("kernel '{}' requires subgroups of {}, and {} has subgroups of {}", kernel.name, *lanes,
-         device.name(), device.subgroup_size());
+    Fail(ErrorCode::kSystem, "kernel '{}' requires subgroups of {}, and {} has subgroups of {}",
+         kernel.name, *lanes, device.name(), device.subgroup_size());
   }
 }
 
@@ -104,12 +106,13 @@ void CheckFeatures(const Job& job, const spirv::Editor& module, const PhysicalDe
   for (const std::string& feature : features) {
     if (device.Has(feature)) continue;
     if (feature == "shaderFloat64") {
-      Fail(
-          "kernel '{}' computes in double, and {} lacks the feature shaderFloat64\n"
-          "  note: use float, and write literals as 1.0f; or choose another device",
-          kernel.name, device.name());
+      Fail(ErrorCode::kSystem,
+           "kernel '{}' computes in double, and {} lacks the feature shaderFloat64\n"
+           "  note: use float, and write literals as 1.0f; or choose another device",
+           kernel.name, device.name());
     }
-    Fail("kernel '{}' needs the feature {}, which {} lacks{}", kernel.name, feature, device.name(),
+    Fail(ErrorCode::kSystem, "kernel '{}' needs the feature {}, which {} lacks{}", kernel.name,
+         feature, device.name(),
          IsNarrow(feature) && !kernel.is_shader
              ? "\n  note: run the original module, which is then translated to do without it"
              : "");
@@ -136,7 +139,8 @@ void CheckLaunch(const Job& job, const PhysicalDevice& device) {
 transport::StreamOptions FitStream(const Job& job, const PhysicalDevice& device, bool has_layer) {
   transport::StreamOptions stream = job.plan.options;
   stream.descriptor_set = FirstFreeSet(job);
-  stream.guard_idle_loads = device.MayLoadWhenIdle() && !job.program.kernel().is_shader;
+  stream.guard_idle_loads =
+      device.target().Has(Quirk::kIdleLoads) && !job.program.kernel().is_shader;
   if (stream.route == Route::kBoth && !has_layer) stream.route = Route::kBuffer;
 
   // GPU compilers already merge a subgroup's atomics.
@@ -147,7 +151,7 @@ transport::StreamOptions FitStream(const Job& job, const PhysicalDevice& device,
   stream.shared_lanes =
       sharing_pays && can_share ? std::min(stream.shared_lanes, device.subgroup_size()) : 1;
 
-  if (!job.has_loops || !device.MayLimitLoops()) {
+  if (!job.has_loops || !device.target().Has(Quirk::kLoopLimit)) {
     stream.probe = LoopProbe::kNone;
   } else if (stream.probe == LoopProbe::kNone) {
     stream.probe = LoopProbe::kAtEnd;
@@ -158,10 +162,7 @@ transport::StreamOptions FitStream(const Job& job, const PhysicalDevice& device,
 spirv::Words FitModule(const Job& job, const PhysicalDevice& device,
                        const transport::StreamOptions& stream) {
   spirv::Editor module(job.module);
-  if (!job.program.kernel().is_shader) {
-    transport::PreserveSubnormals(module, device.SubnormalWidths());
-    if (device.MayLimitLoops()) transport::RemoveFences(module);
-  }
+  AdaptToDriver(module, job.program.kernel(), device.target());
   transport::AttachStream(module, stream);
   CheckFeatures(job, module, device);
   return module.Assemble();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk {
 namespace {
@@ -50,14 +50,15 @@ Extent ResolveLocalSize(const Kernel& kernel, const Launch& launch, const Extent
     if (value != options.spec_values.end()) local[constant.dimension] = value->second;
   }
   if (!launch.local.empty() && given != local) {
-    Fail("kernel '{}' requires a local size of {}, and the launch asks for {}", kernel.name,
-         ToText(local), ToText(given));
+    Fail(ErrorCode::kSystem, "kernel '{}' requires a local size of {}, and the launch asks for {}",
+         kernel.name, ToText(local), ToText(given));
   }
   return local;
 }
 
 void RoundToWholeGroups(Range& range, const RunOptions& options) {
-  if (range.offset != Extent{}) Fail("a Vulkan shader cannot take a global offset");
+  if (range.offset != Extent{})
+    Fail(ErrorCode::kSystem, "a Vulkan shader cannot take a global offset");
   const Extent asked = range.global;
   for (size_t i = 0; i < asked.size(); ++i) range.global[i] = range.Groups(i) * range.local[i];
   if (range.global != asked && Volume(asked) > 1 && options.on_warning) {
@@ -99,24 +100,28 @@ std::string ToText(const Extent& extent) {
 Range ResolveRange(const Kernel& kernel, const Launch& launch, const RunOptions& options) {
   const size_t dimensions =
       std::max({launch.global.size(), launch.local.size(), launch.offset.size(), size_t{1}});
-  if (dimensions > 3) Fail("a launch has at most 3 dimensions, and this one has {}", dimensions);
+  if (dimensions > 3)
+    Fail(ErrorCode::kLimitExceeded, "a launch has at most 3 dimensions, and this one has {}",
+         dimensions);
   Range range{.dimensions = static_cast<uint32_t>(dimensions),
               .global = Padded(launch.global, 1),
               .offset = Padded(launch.offset, 0)};
   if (std::ranges::count(range.global, 0) != 0) {
-    Fail("the global size {} has no work-items", ToText(range.global));
+    Fail(ErrorCode::kSystem, "the global size {} has no work-items", ToText(range.global));
   }
   range.local = ResolveLocalSize(kernel, launch, range.global, options);
   if (std::ranges::count(range.local, 0) != 0) {
-    Fail("the local size {} has no work-items", ToText(range.local));
+    Fail(ErrorCode::kSystem, "the local size {} has no work-items", ToText(range.local));
   }
   for (size_t i = 0; i < range.global.size(); ++i) {
     if (range.Groups(i) > kMaxGroups) {
-      Fail("the launch has {} groups in dimension {}, and the limit is {}", range.Groups(i), i,
+      Fail(ErrorCode::kLimitExceeded,
+           "the launch has {} groups in dimension {}, and the limit is {}", range.Groups(i), i,
            kMaxGroups);
     }
     if (range.offset[i] > std::numeric_limits<uint64_t>::max() - (range.global[i] - 1)) {
-      Fail("the global offset {} puts work-item ids beyond 64 bits", ToText(range.offset));
+      Fail(ErrorCode::kSystem, "the global offset {} puts work-item ids beyond 64 bits",
+           ToText(range.offset));
     }
   }
   if (kernel.is_shader) RoundToWholeGroups(range, options);
@@ -130,8 +135,8 @@ std::vector<GroupBlock> SplitRange(const Range& range, const Extent& max_count) 
   }
   if (const uint64_t count = Volume({runs[0].size(), runs[1].size(), runs[2].size()});
       count > kMaxBlocks) {
-    Fail("the range {} would take {} dispatches, and the limit is {}", ToText(range.global), count,
-         kMaxBlocks);
+    Fail(ErrorCode::kLimitExceeded, "the range {} would take {} dispatches, and the limit is {}",
+         ToText(range.global), count, kMaxBlocks);
   }
   std::vector<GroupBlock> blocks;
   for (const Run& z : runs[2]) {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "clprintf2vk/fail.h"
 #include "clprintf2vk/run.h"
-#include "translator/error.h"
 
 namespace clprintf2vk {
 namespace {
@@ -12,11 +12,12 @@ size_t FindKernel(const Reflection& reflection, const std::string& entry) {
   const auto found = std::ranges::find(reflection.kernels, entry, &Kernel::name);
   if (found != reflection.kernels.end()) return found - reflection.kernels.begin();
   const auto refused = std::ranges::find(reflection.refused, entry, &RefusedKernel::name);
-  if (refused != reflection.refused.end()) throw Error(refused->reason);
+  if (refused != reflection.refused.end()) throw Error(ErrorCode::kUnsupported, refused->reason);
   std::string names;
   for (const Kernel& kernel : reflection.kernels) names += "\n  kernel: " + kernel.name;
-  if (entry.empty()) Fail("the module has several kernels, so one must be named{}", names);
-  Fail("the module has no kernel named '{}'{}", entry, names);
+  if (entry.empty())
+    Fail(ErrorCode::kSystem, "the module has several kernels, so one must be named{}", names);
+  Fail(ErrorCode::kInvalidArgument, "the module has no kernel named '{}'{}", entry, names);
 }
 
 }  // namespace
@@ -32,15 +33,18 @@ Program::Program(std::span<const uint32_t> module, TranslateOptions options)
   kernel_ = FindKernel(translation_.reflection, options_.entry);
   if (!options_.check_bounds || translation_.reflection.checked) return;
   if (kernel().is_shader) {
-    Fail("memory checks are for kernels, and '{}' is a Vulkan shader", kernel().name);
+    Fail(ErrorCode::kSystem, "memory checks are for kernels, and '{}' is a Vulkan shader",
+         kernel().name);
   }
-  Fail(
-      "memory checks are added during translation, and this module is already translated\n"
-      "  note: check the original module or its source");
+  Fail(ErrorCode::kInvalidArgument,
+       "memory checks are added during translation, and this module is already translated\n"
+       "  note: check the original module or its source");
 }
 
 Program Program::Retranslate(TranslateOptions options) const {
-  if (!has_original()) Fail("the module is already translated, and cannot be translated again");
+  if (!has_original())
+    Fail(ErrorCode::kInvalidArgument,
+         "the module is already translated, and cannot be translated again");
   options.entry = kernel().name;
   return {original_, std::move(options)};
 }

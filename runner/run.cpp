@@ -5,11 +5,11 @@
 #include <limits>
 #include <utility>
 
+#include "clprintf2vk/decoder.h"
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/faults.h"
 #include "runner/child_process.h"
 #include "runner/executor.h"
-#include "runner/fault_report.h"
-#include "translator/error.h"
-#include "translator/printf/decoder.h"
 #include "translator/transport/keep_entry_point.h"
 
 namespace clprintf2vk {
@@ -110,6 +110,13 @@ class Session {
   const Program& program() const { return subject_->program; }
   const std::string& name() const { return program().kernel().name; }
   BoundArguments Bind() const { return BindArguments(program().kernel(), given_); }
+  std::string Describe(std::span<const FaultRecord> faults) const {
+    const BoundArguments bound = Bind();
+    LaunchObjects objects{.local_sizes = bound.local_sizes};
+    for (const auto& buffer : bound.buffers)
+      objects.buffers.push_back({buffer.name, buffer.data.size()});
+    return DescribeFaults(program().translation().reflection, program().kernel(), objects, faults);
+  }
   bool Cancelled() const { return options_.cancel != nullptr && *options_.cancel; }
 
   void Retranslate(const std::function<void(TranslateOptions&)>& change) {
@@ -123,7 +130,8 @@ class Session {
     for (size_t i = 0; i < only_.size(); ++i) {
       only_[i] = (*output_.only)[i] - range_.offset[i];
       if (only_[i] >= range_.global[i]) {
-        Fail("work-item {} is outside the range, which has size {} and offset {}",
+        Fail(ErrorCode::kSystem,
+             "work-item {} is outside the range, which has size {} and offset {}",
              ToText(*output_.only), ToText(range_.global), ToText(range_.offset));
       }
     }
@@ -135,15 +143,16 @@ class Session {
     bool stale = false;
     for (const auto& [id, bits] : options_.spec_values) {
       const auto constant = std::ranges::find(constants, id, &SpecConstant::id);
-      if (constant == constants.end()) Fail("the module has no specialization constant {}", id);
+      if (constant == constants.end())
+        Fail(ErrorCode::kSystem, "the module has no specialization constant {}", id);
       // Any of a shader's constants may decide its group size or the size of its shared memory.
       stale |= program().kernel().is_shader && program().has_original();
       if (!constant->frozen || constant->value == bits) continue;
       if (!program().has_original()) {
-        Fail(
-            "specialization constant {} was fixed when the module was translated\n"
-            "  note: run the original module",
-            id);
+        Fail(ErrorCode::kSystem,
+             "specialization constant {} was fixed when the module was translated\n"
+             "  note: run the original module",
+             id);
       }
       stale = true;
     }
@@ -157,7 +166,8 @@ class Session {
                             static_cast<bool>(output_.on_message);
     if ((work_items || output_.only) &&
         std::ranges::max(range_.global) - 1 > std::numeric_limits<uint32_t>::max()) {
-      Fail("output cannot be told apart by work-item in a range with a side above 2^32");
+      Fail(ErrorCode::kSystem,
+           "output cannot be told apart by work-item in a range with a side above 2^32");
     }
     return {.transport = transport,
             .shape = subject_->shape,
@@ -256,8 +266,9 @@ class Session {
         }
       }
       if (again.exchange && !Decoder(again).Summarize(Records(again)).faults.empty()) {
-        Fail("kernel '{}' faulted ({}), so it was run again with memory checks\n  {}", name(),
-             cause, DescribeFaults(program(), Bind(), Deliver(again).faults));
+        Fail(ErrorCode::kSystem,
+             "kernel '{}' faulted ({}), so it was run again with memory checks\n  {}", name(),
+             cause, Describe(Deliver(again).faults));
       }
       subject_ = crashed.subject;
     }
@@ -265,7 +276,8 @@ class Session {
       crashed = RunWithRoom(Transport::kDirect, LoopProbe::kNone);
     }
     Deliver(crashed);
-    Fail("kernel '{}' faulted ({})\n  note: the output is what it printed before that{}", name(),
+    Fail(ErrorCode::kSystem,
+         "kernel '{}' faulted ({})\n  note: the output is what it printed before that{}", name(),
          cause,
          program().has_original() || program().kernel().is_shader
              ? ""
@@ -294,7 +306,7 @@ class Session {
     const bool heed_cancel = !Cancelled();
     const auto unless_cancelled = [&](const auto& callback) {
       return [&](const auto& item) {
-        if (heed_cancel && Cancelled()) Fail("interrupted while printing");
+        if (heed_cancel && Cancelled()) Fail(ErrorCode::kCancelled, "interrupted while printing");
         callback(item);
       };
     };
@@ -338,8 +350,7 @@ class Session {
 
   void ThrowIfUnsound(const Attempt& attempt, const DecodeSummary& summary) const {
     std::vector<std::string> problems;
-    if (!summary.faults.empty())
-      problems.push_back(DescribeFaults(program(), Bind(), summary.faults));
+    if (!summary.faults.empty()) problems.push_back(Describe(summary.faults));
     if (attempt.outcome() == Outcome::kStopped) {
       problems.push_back(DescribeStop(attempt));
     } else if (attempt.outcome() != Outcome::kFinished) {

@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+# Tests may look inside any folder.
+include_directories(${PROJECT_SOURCE_DIR})
+
 add_custom_target(all_unit_tests)
 add_custom_target(all_e2e_tests)
 

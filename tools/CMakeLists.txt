@@ -1,11 +1,9 @@
-# What both programs share. It stays clear of Vulkan, which clprintf2vk must not need.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-add_library(clprintf2vk_cli STATIC ${sources})
-clprintf2vk_configure_target(clprintf2vk_cli)
+# What both programs share. It stays clear of Vulkan, which clprintf2vk must not need: of the
+# runner it has the plain argument types alone.
+clprintf2vk_add_folder(arguments STATIC USES compile)
+target_include_directories(clprintf2vk_arguments PUBLIC ${PROJECT_SOURCE_DIR}/runner/include)
+clprintf2vk_add_folder(cli STATIC USES arguments PRIVATE CLI11::CLI11)
 target_compile_definitions(clprintf2vk_cli PRIVATE CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clprintf2vk_cli
-  PUBLIC clprintf2vk_source clprintf2vk_arguments
-  PRIVATE CLI11::CLI11)
 
 # Builds a program from the folder of its name.
 function(clprintf2vk_add_program name)
@@ -13,6 +11,7 @@ function(clprintf2vk_add_program name)
   add_executable(${name} ${sources})
   add_executable(clprintf2vk::${name} ALIAS ${name})
   clprintf2vk_configure_target(${name})
+  clprintf2vk_expose_folder(${name} PRIVATE ${name})
   target_link_libraries(${name} PRIVATE clprintf2vk_cli ${ARGN})
 endfunction()
 

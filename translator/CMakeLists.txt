@@ -1,13 +1,30 @@
 include(${PROJECT_SOURCE_DIR}/cmake/SpirvNames.cmake)
 clprintf2vk_write_spirv_names(${PROJECT_BINARY_DIR}/generated)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(clprintf2vk_translator STATIC ${sources})
-add_library(clprintf2vk::translator ALIAS clprintf2vk_translator)
-clprintf2vk_configure_target(clprintf2vk_translator)
-add_dependencies(clprintf2vk_translator clprintf2vk_device_library)
-target_include_directories(clprintf2vk_translator
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(clprintf2vk_translator PRIVATE ${CLPRINTF2VK_SPIRV_TOOLS} Threads::Threads
-                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+add_library(clprintf2vk_translator_headers INTERFACE)
+target_include_directories(clprintf2vk_translator_headers INTERFACE include)
+
+clprintf2vk_add_folder(base OBJECT USES translator_headers)
+clprintf2vk_add_folder(abi OBJECT USES base PRIVATE nlohmann_json::nlohmann_json)
+clprintf2vk_add_folder(format OBJECT USES abi)
+clprintf2vk_add_folder(spirv OBJECT USES abi PRIVATE ${CLPRINTF2VK_SPIRV_TOOLS})
+clprintf2vk_add_folder(ir OBJECT USES abi)
+clprintf2vk_add_folder(validation OBJECT USES ir spirv PRIVATE ${CLPRINTF2VK_SPIRV_TOOLS})
+clprintf2vk_add_folder(reader OBJECT USES ir spirv)
+clprintf2vk_add_folder(passes OBJECT USES reader format)
+clprintf2vk_add_folder(checks OBJECT USES ir)
+clprintf2vk_add_folder(quirks OBJECT USES reader)
+clprintf2vk_add_folder(writer OBJECT USES ir spirv)
+clprintf2vk_add_folder(readable OBJECT USES format spirv)
+clprintf2vk_add_folder(shader OBJECT USES readable)
+clprintf2vk_add_folder(transport OBJECT USES quirks readable)
+clprintf2vk_add_folder(translate OBJECT USES checks passes quirks shader validation writer)
+
+add_dependencies(clprintf2vk_reader clprintf2vk_device_library)
+foreach(target clprintf2vk_spirv clprintf2vk_reader)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endforeach()
+
+clprintf2vk_add_library(translator base abi format spirv ir validation reader passes checks quirks
+                        writer readable shader transport translate)
+target_link_libraries(clprintf2vk_translator PRIVATE ${CLPRINTF2VK_SPIRV_TOOLS} Threads::Threads)

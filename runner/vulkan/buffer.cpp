@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
@@ -24,7 +24,7 @@ uint32_t FindMemoryType(const PhysicalDevice& device, uint32_t allowed,
       if ((allowed >> i & 1) != 0 && (flags & wanted) == wanted) return i;
     }
   }
-  Fail("{} has no suitable memory type for a buffer", device.name());
+  Fail(ErrorCode::kSystem, "{} has no suitable memory type for a buffer", device.name());
 }
 
 }  // namespace
@@ -66,8 +66,8 @@ Buffer::Buffer(Context& context, std::span<std::byte> pages) : context_(&context
 void Buffer::CreateHandle(uint64_t size, const void* next) {
   const PhysicalDevice& physical = context_->physical();
   if (size > physical.max_allocation()) {
-    Fail("a buffer of {} bytes is too large: {} allows {}", size, physical.name(),
-         physical.max_allocation());
+    Fail(ErrorCode::kLimitExceeded, "a buffer of {} bytes is too large: {} allows {}", size,
+         physical.name(), physical.max_allocation());
   }
   buffer_ = Create<OwnedBuffer>(
       context_->device(), vkCreateBuffer, "vkCreateBuffer",

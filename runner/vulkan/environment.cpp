@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runner/system_call.h"
+#include "runner/platform/system_call.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
@@ -43,7 +43,7 @@ SettingsScope::SettingsScope(const std::optional<LayerSettings>& layer)
     : lock_(EnvironmentMutex()) {
   // The file lives in memory, so that not even a crash leaves it behind.
   if (layer) {
-    file_ = Descriptor(CheckSystem(memfd_create("settings", MFD_CLOEXEC), "memfd_create"));
+    file_ = FileHandle(CheckSystem(memfd_create("settings", MFD_CLOEXEC), "memfd_create"));
     const std::string text = fmt::format(
         "khronos_validation.printf_buffer_size = {}\n"
         "khronos_validation.printf_to_stdout = false\n"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "runner/files/descriptor.h"
+#include "runner/platform/file_handle.h"
 
 namespace clprintf2vk::vulkan {
 
@@ -31,7 +31,7 @@ class SettingsScope {
   void HideUserSettings();
 
   std::unique_lock<std::mutex> lock_;
-  Descriptor file_;
+  FileHandle file_;
   std::map<std::string, std::optional<std::string>> saved_;
 };
 

@@ -34,6 +34,7 @@ std::string ResultName(VkResult result) {
 }  // namespace
 
 CallFailed::CallFailed(std::string_view call, VkResult result)
-    : Error(fmt::format("{} failed with {}", call, ResultName(result))), result_(result) {}
+    : Error(ErrorCode::kDriver, fmt::format("{} failed with {}", call, ResultName(result))),
+      result_(result) {}
 
 }  // namespace clprintf2vk::vulkan

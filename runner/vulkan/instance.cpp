@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
@@ -132,10 +132,10 @@ Instance::Instance(const std::optional<LayerSettings>& layer) {
   VkInstance instance = VK_NULL_HANDLE;
   const VkResult result = vkCreateInstance(&info, nullptr, &instance);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
-    Fail(
-        "there is no Vulkan device: {}\n"
-        "  note: install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU",
-        CallFailed("vkCreateInstance", result).what());
+    Fail(ErrorCode::kNoDevice,
+         "there is no Vulkan device: {}\n"
+         "  note: install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU",
+         CallFailed("vkCreateInstance", result).what());
   }
   if (layer && result == VK_ERROR_LAYER_NOT_PRESENT) {
     throw LayerUnavailable(

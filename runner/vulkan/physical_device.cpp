@@ -6,13 +6,10 @@
 #include <sstream>
 #include <utility>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
-
-constexpr uint32_t kAmd = 0x1002;
-constexpr uint32_t kNvidia = 0x10DE;
 
 constexpr const char* kExtensions[] = {
     VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
@@ -168,6 +165,20 @@ std::optional<uint32_t> FindComputeQueue(VkPhysicalDevice device) {
   return std::nullopt;
 }
 
+/// The float widths that may be given a float control. Widths that are not independent must agree.
+std::set<uint32_t> WidthsWith(VkShaderFloatControlsIndependence independence, bool half,
+                              bool single, bool wide) {
+  if (independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) half = wide = half && wide;
+  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) {
+    half = wide = single = single && wide;
+  }
+  std::set<uint32_t> widths;
+  if (half) widths.insert(16);
+  if (single) widths.insert(32);
+  if (wide) widths.insert(64);
+  return widths;
+}
+
 bool NameMatches(const PhysicalDevice& device, std::string_view wanted) {
   const auto same = [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);
@@ -186,6 +197,10 @@ PhysicalDevice::PhysicalDevice(VkPhysicalDevice handle, std::span<const std::str
   vkGetPhysicalDeviceMemoryProperties(handle_, &memory_);
   if (core_.apiVersion >= VK_API_VERSION_1_2) QueryCapabilities();
   for (const std::string& name : masked) offered_.erase(name);
+  target_ = DescribeTarget();
+  for (const std::string& name : masked) {
+    if (const std::optional<Quirk> quirk = QuirkNamed(name)) target_.Set(*quirk, false);
+  }
 }
 
 void PhysicalDevice::QueryCapabilities() {
@@ -221,43 +236,40 @@ bool PhysicalDevice::CanRequireSubgroupSize(uint32_t size) const {
          size >= subgroup_sizes_.minSubgroupSize && size <= subgroup_sizes_.maxSubgroupSize;
 }
 
-std::vector<uint32_t> PhysicalDevice::SubnormalWidths() const {
-  bool half = vulkan12_.shaderDenormPreserveFloat16 == VK_TRUE;
-  bool single = vulkan12_.shaderDenormPreserveFloat32 == VK_TRUE;
-  bool wide = vulkan12_.shaderDenormPreserveFloat64 == VK_TRUE;
-  const VkShaderFloatControlsIndependence independence = vulkan12_.denormBehaviorIndependence;
-  if (independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) half = wide = half && wide;
-  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) {
-    half = wide = single = single && wide;
+Target PhysicalDevice::DescribeTarget() const {
+  const VkPhysicalDeviceVulkan12Properties& has = vulkan12_;
+  Target target{.is_portable = false,
+                .limits = {.subgroup_size = subgroup_size(),
+                           .push_constant_bytes = limits().maxPushConstantsSize,
+                           .preserves_subnormals = WidthsWith(
+                               has.denormBehaviorIndependence, has.shaderDenormPreserveFloat16,
+                               has.shaderDenormPreserveFloat32, has.shaderDenormPreserveFloat64),
+                           .preserves_signed_zero_inf_nan =
+                               WidthsWith(VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+                                          has.shaderSignedZeroInfNanPreserveFloat16,
+                                          has.shaderSignedZeroInfNanPreserveFloat32,
+                                          has.shaderSignedZeroInfNanPreserveFloat64),
+                           .rounds_to_nearest = WidthsWith(
+                               has.roundingModeIndependence, has.shaderRoundingModeRTEFloat16,
+                               has.shaderRoundingModeRTEFloat32, has.shaderRoundingModeRTEFloat64),
+                           .rounds_toward_zero = WidthsWith(
+                               has.roundingModeIndependence, has.shaderRoundingModeRTZFloat16,
+                               has.shaderRoundingModeRTZFloat32, has.shaderRoundingModeRTZFloat64)},
+                .quirks = QuirksOf({.vendor_id = core_.vendorID,
+                                    .device_id = core_.deviceID,
+                                    .driver_id = has.driverID,
+                                    .driver_info = has.driverInfo,
+                                    .device_name = core_.deviceName,
+                                    .subgroup_size = subgroup_size()})};
+  FeatureChain chain(*this);
+  for (const auto& [name, value] : chain.Features()) {
+    if (!Has(name)) target.missing_features.emplace(name);
   }
-  std::vector<uint32_t> widths;
-  if (half) widths.push_back(16);
-  if (single) widths.push_back(32);
-  if (wide) widths.push_back(64);
-  return widths;
+  for (const auto& [name, bit] : kSubgroupOperations) {
+    if (!Has(name)) target.missing_features.emplace(name);
+  }
+  return target;
 }
-
-bool PhysicalDevice::FusesFma() const {
-  return !is_cpu() && (core_.vendorID == kNvidia || core_.vendorID == kAmd);
-}
-
-std::optional<std::pair<int, int>> PhysicalDevice::LavapipeVersion() const {
-  if (vulkan12_.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return std::nullopt;
-  std::istringstream info(vulkan12_.driverInfo);
-  std::string mesa;
-  std::pair<int, int> version;
-  char dot = 0;
-  info >> mesa >> version.first >> dot >> version.second;
-  return version;
-}
-
-// Each of these faults is in one of Mesa 22.3 and 26.2. The remedies are harmless in between.
-bool PhysicalDevice::MayLimitLoops() const {
-  const auto version = LavapipeVersion();
-  return version && *version < std::pair(26, 2);
-}
-
-bool PhysicalDevice::MayLoadWhenIdle() const { return LavapipeVersion() > std::pair(22, 3); }
 
 int PhysicalDevice::Rank() const {
   const auto* found = std::ranges::find(kDeviceTypes, core_.deviceType, &DeviceType::type);
@@ -321,9 +333,9 @@ std::vector<PhysicalDevice> ListPhysicalDevices(VkInstance instance,
 
 size_t ChooseDevice(std::span<const PhysicalDevice> devices, std::string_view name) {
   if (devices.empty()) {
-    Fail(
-        "there is no Vulkan device\n"
-        "  note: install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU");
+    Fail(ErrorCode::kNoDevice,
+         "there is no Vulkan device\n"
+         "  note: install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU");
   }
   size_t index = 0;
   const auto [stop, error] = std::from_chars(name.begin(), name.end(), index);
@@ -339,8 +351,8 @@ size_t ChooseDevice(std::span<const PhysicalDevice> devices, std::string_view na
     if (wanted && problem.empty() && (!best || devices[i].Rank() > devices[*best].Rank())) best = i;
   }
   if (best) return *best;
-  if (name.empty()) Fail("no Vulkan device can run kernels{}", listing);
-  Fail("no usable Vulkan device matches '{}'{}", name, listing);
+  if (name.empty()) Fail(ErrorCode::kNoDevice, "no Vulkan device can run kernels{}", listing);
+  Fail(ErrorCode::kSystem, "no usable Vulkan device matches '{}'{}", name, listing);
 }
 
 }  // namespace clprintf2vk::vulkan

@@ -31,13 +31,7 @@ class PhysicalDevice {
   uint32_t queue_family() const { return queue_family_.value(); }
   uint32_t subgroup_size() const { return vulkan11_.subgroupSize; }
   bool CanRequireSubgroupSize(uint32_t size) const;
-  /// The float widths whose subnormals a shader may ask it to keep.
-  std::vector<uint32_t> SubnormalWidths() const;
-  bool FusesFma() const;
-  /// Whether it may silently end all loops once an invocation has run 65,535 iterations.
-  bool MayLimitLoops() const;
-  /// Whether it may carry out a global load although no lane is active.
-  bool MayLoadWhenIdle() const;
+  const Target& target() const { return target_; }
 
   /// How good a default it is: the higher the better.
   int Rank() const;
@@ -47,7 +41,7 @@ class PhysicalDevice {
   OwnedDevice Open() const;
 
  private:
-  std::optional<std::pair<int, int>> LavapipeVersion() const;
+  Target DescribeTarget() const;
 
   void QueryCapabilities();
 
@@ -60,6 +54,7 @@ class PhysicalDevice {
   VkPhysicalDeviceMemoryProperties memory_{};
   std::optional<uint32_t> queue_family_;
   std::set<std::string, std::less<>> offered_;
+  Target target_;
 };
 
 std::vector<PhysicalDevice> ListPhysicalDevices(VkInstance instance,

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <random>
 
-#include "runner/arguments/data_file.h"
-#include "runner/arguments/parse_argument.h"
-#include "runner/arguments/usage_error.h"
+#include "tools/arguments/data_file.h"
+#include "tools/arguments/parse_argument.h"
+#include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/cli/sandbox.h"
-#include "translator/metadata/json.h"
+#include "translator/abi/json.h"
 
 namespace clprintf2vk {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "runner/files/files.h"
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "runner/platform/files.h"
 
 namespace clprintf2vk {
 namespace {
@@ -22,7 +22,7 @@ std::string Slurp(const fs::path& path) { return ReadFile(path, uint64_t{1} << 3
 
 Sandbox::Sandbox() {
   std::string name = fs::temp_directory_path() / "clprintf2vk-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) Fail("cannot make {}", name);
+  if (mkdtemp(name.data()) == nullptr) Fail(ErrorCode::kSystem, "cannot make {}", name);
   folder_ = name;
 }
 

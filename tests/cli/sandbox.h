@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/source/subprocess.h"
+#include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "runner/source/source.h"
+#include "runner/compile/source.h"
 #include "tests/cli/sandbox.h"
 #include "translator/validation/validate.h"
 

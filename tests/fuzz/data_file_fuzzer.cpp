@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "clprintf2vk/error.h"
-#include "runner/arguments/data_file.h"
+#include "tools/arguments/data_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clprintf2vk;

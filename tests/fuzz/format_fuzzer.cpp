@@ -4,11 +4,11 @@
 
 #include <cstdlib>
 
-#include "translator/printf/add_readable_prints.h"
-#include "translator/printf/binding.h"
-#include "translator/printf/code_builder.h"
-#include "translator/printf/decoder.h"
-#include "translator/printf/site_layout.h"
+#include "clprintf2vk/decoder.h"
+#include "translator/abi/site_layout.h"
+#include "translator/format/binding.h"
+#include "translator/readable/add_readable_prints.h"
+#include "translator/spirv/code_builder.h"
 
 namespace clprintf2vk {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "clprintf2vk/translate.h"
-#include "translator/metadata/json.h"
+#include "translator/abi/json.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clprintf2vk;

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "translator/printf/decoder.h"
+#include "clprintf2vk/decoder.h"
 
 namespace clprintf2vk {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "translator/printf/add_readable_prints.h"
+#include "translator/readable/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <optional>
 
+#include "clprintf2vk/fail.h"
 #include "tests/maths/checks.h"
 #include "tests/maths/elementwise.h"
 #include "tests/maths/sweep.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -125,9 +125,9 @@ void Check(const Conversion& conversion, const Number& from, const Number& to) {
       if (!expected || actual == *expected) continue;
       if (to.IsFloat() && to.Format().Same(actual, *expected)) continue;
       if (to.Decode(actual) == 0 && (from.Flushes(value) || to.Flushes(value))) continue;
-      Fail("{} {}{} from {} to {} of {:#x} gave {:#x} for {:#x}", conversion.name,
-           variants[k].mode.name, variants[k].saturates ? " saturated" : "", from.Stored().Id(),
-           to.Stored().Id(), samples[i], actual, *expected);
+      Fail(ErrorCode::kSystem, "{} {}{} from {} to {} of {:#x} gave {:#x} for {:#x}",
+           conversion.name, variants[k].mode.name, variants[k].saturates ? " saturated" : "",
+           from.Stored().Id(), to.Stored().Id(), samples[i], actual, *expected);
     }
   }
 }

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <spirv/unified1/spirv.hpp11>
 
+#include "clprintf2vk/fail.h"
 #include "clprintf2vk/run.h"
 #include "tests/support/kernels.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -128,7 +128,7 @@ void CheckFloat64IsNeeded(const Elementwise& kernel, const Program& program) {
   if (std::ranges::count(program.kernel().features, "shaderFloat64") != 0 &&
       std::ranges::none_of(kernel.operands, is_double) &&
       std::ranges::none_of(kernel.results, is_double)) {
-    Fail("a kernel without doubles needs shaderFloat64: {}", kernel.body);
+    Fail(ErrorCode::kSystem, "a kernel without doubles needs shaderFloat64: {}", kernel.body);
   }
 }
 

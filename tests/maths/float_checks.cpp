@@ -1,9 +1,9 @@
 #include <optional>
 
+#include "clprintf2vk/fail.h"
 #include "tests/maths/checks.h"
 #include "tests/maths/elementwise.h"
 #include "tests/maths/sweep.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -15,8 +15,11 @@ void CheckAccuracy(const MathFunction& function) {
     if (!limit) continue;
     // Vectors are lowered alike at every width, so one width stands for all.
     const SweepResult result = Sweep(function, format, kSamples, format.width == 16 ? 2 : 1);
-    if (result.error > *limit) Fail("{}: {} ulp, over {}", result.worst_case, result.error, *limit);
-    if (result.checked < 100) Fail("only {} {} samples were defined", result.checked, format.name);
+    if (result.error > *limit)
+      Fail(ErrorCode::kLimitExceeded, "{}: {} ulp, over {}", result.worst_case, result.error,
+           *limit);
+    if (result.checked < 100)
+      Fail(ErrorCode::kSystem, "only {} {} samples were defined", result.checked, format.name);
   }
 }
 
@@ -27,7 +30,8 @@ void CheckNan() {
     const Column values = Evaluate(kernel, {SpecialIntegers(format.width)})[0];
     const Bits quiet_nan = format.Encode(kNan);
     for (const Bits bits : values) {
-      if ((bits & quiet_nan) != quiet_nan) Fail("{:#x} is not a quiet {} NaN", bits, format.name);
+      if ((bits & quiet_nan) != quiet_nan)
+        Fail(ErrorCode::kSystem, "{:#x} is not a quiet {} NaN", bits, format.name);
     }
   }
 }

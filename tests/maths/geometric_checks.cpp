@@ -2,9 +2,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "clprintf2vk/fail.h"
 #include "tests/maths/checks.h"
 #include "tests/maths/elementwise.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -117,8 +117,8 @@ void Check(const GeometricFunction& function, const FloatFormat& format, int com
                                         std::abs(actual - expected[c]) <= limit * unit) {
         continue;
       }
-      Fail("{} of {}, row {}, component {}, gave {} for {}", function.name, operand.Id(), row, c,
-           static_cast<double>(actual), static_cast<double>(expected[c]));
+      Fail(ErrorCode::kSystem, "{} of {}, row {}, component {}, gave {} for {}", function.name,
+           operand.Id(), row, c, static_cast<double>(actual), static_cast<double>(expected[c]));
     }
   }
 }

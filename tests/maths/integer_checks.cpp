@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "clprintf2vk/fail.h"
 #include "tests/maths/checks.h"
 #include "tests/maths/elementwise.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -131,8 +131,8 @@ void Check(const IntegerFunction& function, int width) {
     const Bits expected =
         function.reference({width, in[0][i], in[1][i], in[2][i]}) & Mask(result.width);
     if (actual[i] != expected) {
-      Fail("{}-bit {} of {:#x} {:#x} {:#x} gave {:#x} for {:#x}", width, function.name, in[0][i],
-           in[1][i], in[2][i], actual[i], expected);
+      Fail(ErrorCode::kSystem, "{}-bit {} of {:#x} {:#x} {:#x} gave {:#x} for {:#x}", width,
+           function.name, in[0][i], in[1][i], in[2][i], actual[i], expected);
     }
   }
 }

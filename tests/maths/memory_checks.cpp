@@ -2,9 +2,9 @@
 
 #include <cstdio>
 
+#include "clprintf2vk/fail.h"
 #include "tests/maths/checks.h"
 #include "tests/maths/elementwise.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -66,7 +66,7 @@ Column Store(const std::string& name, const Type& data, const Type& element, con
     if (component >= 0 && component < layout.components) {
       stored.push_back(memory[i]);
     } else if (memory[i] != Mask(element.width)) {
-      Fail("{} of {} wrote element {}", name, data.Id(), i);
+      Fail(ErrorCode::kSystem, "{} of {} wrote element {}", name, data.Id(), i);
     }
   }
   return stored;
@@ -76,7 +76,8 @@ void CheckVectorLoad() {
   for (const Type& type : kVectorTypes) {
     const auto [loaded, sources] =
         Load("vloadn", type, type, {type.components}, Counting(960, type.width));
-    if (loaded != sources) Fail("vloadn of {} read the wrong elements", type.Id());
+    if (loaded != sources)
+      Fail(ErrorCode::kSystem, "vloadn of {} read the wrong elements", type.Id());
   }
 }
 
@@ -84,7 +85,7 @@ void CheckVectorStore() {
   for (const Type& type : kVectorTypes) {
     const Column values = Counting(960, type.width);
     if (Store("vstoren", type, type, {type.components}, values) != values) {
-      Fail("vstoren of {} wrote the wrong values", type.Id());
+      Fail(ErrorCode::kSystem, "vstoren of {} wrote the wrong values", type.Id());
     }
   }
 }
@@ -105,8 +106,8 @@ void CheckHalfLoad(const std::string& name) {
         Load(name, {'f', 16}, {'f', 32, layout.components}, layout, memory);
     for (size_t i = 0; i < loaded.size(); ++i) {
       if (!kFloat.Same(loaded[i], kFloat.Encode(kHalf.Decode(sources[i])))) {
-        Fail("{} of {} halves gave {:#x} for {:#x}", name, layout.components, loaded[i],
-             sources[i]);
+        Fail(ErrorCode::kSystem, "{} of {} halves gave {:#x} for {:#x}", name, layout.components,
+             loaded[i], sources[i]);
       }
     }
   }
@@ -119,7 +120,8 @@ void CheckHalfStore(const std::string& name, const FloatFormat& format, const La
       Store(name, {'f', format.width, layout.components}, {'f', 16}, layout, values, mode.name);
   for (size_t i = 0; i < values.size(); ++i) {
     if (!kHalf.Same(stored[i], kHalf.Encode(format.Decode(values[i]), mode.rounding))) {
-      Fail("{} {} of the {} {:#x} gave {:#x}", name, mode.name, format.name, values[i], stored[i]);
+      Fail(ErrorCode::kSystem, "{} {} of the {} {:#x} gave {:#x}", name, mode.name, format.name,
+           values[i], stored[i]);
     }
   }
 }
@@ -143,7 +145,8 @@ void CheckPrefetch() {
   const Column values = Counting(64, 32);
   const std::string body =
       "%done = OpExtInst %void %cl prefetch %in0 %n16\n%r0 = OpCopyObject %i32 %x0";
-  if (Evaluate({{type}, {type}, body}, {values})[0] != values) Fail("prefetch changed the data");
+  if (Evaluate({{type}, {type}, body}, {values})[0] != values)
+    Fail(ErrorCode::kSystem, "prefetch changed the data");
 }
 
 void CheckPrintf() {
@@ -173,8 +176,9 @@ void CheckPrintf() {
     expected.append(line, std::snprintf(line, sizeof line, kFormat, i, i / 7.0));
   }
   std::string text;
-  if (Evaluate(kernel, in, &text)[0] != Column(64, 0)) Fail("printf did not return 0");
-  if (text != expected) Fail("printf wrote:\n{}", text);
+  if (Evaluate(kernel, in, &text)[0] != Column(64, 0))
+    Fail(ErrorCode::kSystem, "printf did not return 0");
+  if (text != expected) Fail(ErrorCode::kSystem, "printf wrote:\n{}", text);
 }
 
 }  // namespace

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "clprintf2vk/fail.h"
 #include "tests/maths/checks.h"
 #include "tests/maths/elementwise.h"
 #include "tests/maths/reference.h"
 #include "tests/maths/sweep.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::maths {
 namespace {
@@ -58,8 +58,8 @@ void CheckPredicate(const Predicate& predicate, const FloatFormat& format) {
         FlushesSubnormals(format)) {
       continue;
     }
-    Fail("{} {} of {:#x} {:#x} gave {}", format.name, predicate.name, in[0][i], in[1][i],
-         actual[i]);
+    Fail(ErrorCode::kSystem, "{} {} of {:#x} {:#x} gave {}", format.name, predicate.name, in[0][i],
+         in[1][i], actual[i]);
   }
 }
 
@@ -77,7 +77,7 @@ void CheckExtendedAgainstConstant() {
   for (size_t i = 0; i < in.size(); ++i) {
     const int64_t value = SignExtend(in[i], 32);
     if (out[0][i] != Bits{value < 2} || out[1][i] != Bits{1 < value}) {
-      Fail("{} compares wrongly once extended to 64 bits", value);
+      Fail(ErrorCode::kSystem, "{} compares wrongly once extended to 64 bits", value);
     }
   }
 }
@@ -94,7 +94,8 @@ void CheckMoves(const std::string& name, const std::vector<Type>& operands, cons
   const Column actual = Evaluate({operands, {result}, Apply(name, result, operands.size())}, in)[0];
   for (size_t i = 0; i < actual.size(); ++i) {
     if (actual[i] != expected(in, i)) {
-      Fail("{} to {} gave {:#x} for {:#x}", name, result.Id(), actual[i], expected(in, i));
+      Fail(ErrorCode::kSystem, "{} to {} gave {:#x} for {:#x}", name, result.Id(), actual[i],
+           expected(in, i));
     }
   }
 }

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "clprintf2vk/error.h"
-#include "translator/metadata/embed.h"
-#include "translator/metadata/json.h"
+#include "translator/abi/json.h"
+#include "translator/spirv/embed_reflection.h"
 
 namespace clprintf2vk {
 namespace {

@@ -1,4 +1,4 @@
-#include "translator/printf/decoder.h"
+#include "clprintf2vk/decoder.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 
 #include "clprintf2vk/error.h"
 #include "tests/printf/random_conversion.h"
-#include "translator/printf/record.h"
+#include "translator/abi/record.h"
 
 namespace clprintf2vk {
 namespace {

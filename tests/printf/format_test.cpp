@@ -4,11 +4,11 @@
 #include <cfloat>
 #include <climits>
 
+#include "clprintf2vk/decoder.h"
 #include "clprintf2vk/error.h"
 #include "tests/printf/random_conversion.h"
-#include "translator/printf/binding.h"
-#include "translator/printf/decoder.h"
-#include "translator/printf/record.h"
+#include "translator/abi/record.h"
+#include "translator/format/binding.h"
 
 namespace clprintf2vk {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <functional>
 
-#include "translator/printf/decoder.h"
-#include "translator/printf/record.h"
+#include "clprintf2vk/decoder.h"
+#include "translator/abi/record.h"
 
 namespace clprintf2vk {
 namespace {

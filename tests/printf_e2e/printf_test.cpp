@@ -3,7 +3,7 @@
 
 #include "tests/printf/random_kernel.h"
 #include "tests/support/kernels.h"
-#include "translator/printf/record.h"
+#include "translator/abi/record.h"
 
 namespace clprintf2vk::test {
 namespace {

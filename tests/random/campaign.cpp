@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "clprintf2vk/fail.h"
 #include "tests/random/generator.h"
 #include "tests/random/host_run.h"
 #include "tests/support/kernels.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::test {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
+#include "clprintf2vk/fail.h"
 #include "tests/random/dice.h"
 #include "tests/random/generator.h"
 #include "tests/support/programs.h"
-#include "translator/error.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -75,7 +75,8 @@ static void run(void (*function)(uint*)) {
 std::string OutputOf(std::vector<std::string> command, const char* what, uint64_t seed) {
   ProgramResult result = RunProgram(std::move(command));
   if (result.status != 0) {
-    Fail("{} failed with status {} near seed {}\n{}", what, result.status, seed, result.errors);
+    Fail(ErrorCode::kSystem, "{} failed with status {} near seed {}\n{}", what, result.status, seed,
+         result.errors);
   }
   return std::move(result.output);
 }

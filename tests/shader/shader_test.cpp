@@ -6,8 +6,8 @@
 #include <random>
 
 #include "clprintf2vk/translate.h"
-#include "runner/source/source.h"
-#include "translator/printf/add_readable_prints.h"
+#include "runner/compile/source.h"
+#include "translator/readable/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
 #include "translator/validation/validate.h"
 

@@ -4,10 +4,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "runner/files/files.h"
+#include "clprintf2vk/fail.h"
+#include "runner/platform/files.h"
 #include "tests/support/programs.h"
-#include "translator/error.h"
-#include "translator/spirv/instruction.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -41,7 +40,7 @@ Module OpenClModule(std::string_view source, const SourceOptions& options) {
   if (cache == nullptr) return Compile(source, options);
   const std::filesystem::path path = std::filesystem::path(cache) / CacheName(source, options);
   if (exists(path)) {
-    const std::string bytes = ReadFile(path, spirv::kMaxModuleBytes);
+    const std::string bytes = ReadFile(path, kMaxModuleBytes);
     return LoadWords(std::as_bytes(std::span(bytes)));
   }
   Module module = Compile(source, options);

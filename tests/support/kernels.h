@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clprintf2vk/run.h"
-#include "runner/source/source.h"
+#include "runner/compile/source.h"
 
 // Compiling and running kernels in tests. Link with clprintf2vk_test_support.
 

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <limits>
 
-#include "runner/files/files.h"
-#include "runner/system_call.h"
+#include "runner/platform/files.h"
+#include "runner/platform/system_call.h"
 
 namespace clprintf2vk::test {
 
@@ -31,7 +31,7 @@ std::string TempFolder::Write(std::string_view name, std::string_view bytes) con
   const fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
   if (!(std::ofstream(file, std::ios::binary) << bytes << std::flush)) {
-    Fail("cannot write {}", file.string());
+    Fail(ErrorCode::kSystem, "cannot write {}", file.string());
   }
   return file;
 }

@@ -2,7 +2,7 @@
 
 #include "tests/translator/interpreter.h"
 #include "tests/translator/pass_fixture.h"
-#include "translator/passes/check_bounds.h"
+#include "translator/checks/check_bounds.h"
 #include "translator/passes/join_accesses.h"
 #include "translator/passes/lower_copies.h"
 #include "translator/passes/place_memory.h"

@@ -6,7 +6,7 @@
 
 #include "clprintf2vk/translate.h"
 #include "translator/ir/verify.h"
-#include "translator/pipeline.h"
+#include "translator/translate/lower_kernels.h"
 #include "translator/validation/validate.h"
 
 // Shared by the module fuzzer and the seeded mutation test.
@@ -14,7 +14,7 @@
 namespace clprintf2vk::test {
 
 /// A piece size that cuts nothing, so that only the control flow is checked apart.
-inline constexpr size_t kWholeModule = spirv::kMaxModuleBytes;
+inline constexpr size_t kWholeModule = kMaxModuleBytes;
 
 /// Changes one instruction but keeps the module in one piece, so that the change reaches the
 /// passes. Most changes borrow from another instruction, which makes them plausible.

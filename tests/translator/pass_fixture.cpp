@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <set>
 
-#include "runner/source/source.h"
+#include "runner/compile/source.h"
 
 namespace clprintf2vk::test {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "runner/source/source.h"
+#include "runner/compile/source.h"
 #include "tests/translator/mutation.h"
 #include "tests/translator/pass_fixture.h"
 #include "translator/validation/control_flow.h"

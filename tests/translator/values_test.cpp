@@ -5,11 +5,11 @@
 #include "clprintf2vk/translate.h"
 #include "tests/translator/interpreter.h"
 #include "tests/translator/pass_fixture.h"
-#include "translator/passes/hide_zeros.h"
 #include "translator/passes/lower_float_conversions.h"
 #include "translator/passes/lower_printf.h"
-#include "translator/passes/split_wide_compares.h"
 #include "translator/passes/widen_integers.h"
+#include "translator/quirks/hide_zeros.h"
+#include "translator/quirks/split_wide_compares.h"
 
 namespace clprintf2vk::test {
 namespace {

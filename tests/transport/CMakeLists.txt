@@ -1,1 +1,1 @@
-clprintf2vk_add_tests(transport_tests LABEL unit LIBRARIES clprintf2vk_source)
+clprintf2vk_add_tests(transport_tests LABEL unit LIBRARIES clprintf2vk_compile)

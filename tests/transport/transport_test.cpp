@@ -3,7 +3,7 @@
 
 #include "clprintf2vk/exact_text.h"
 #include "clprintf2vk/translate.h"
-#include "runner/source/source.h"
+#include "runner/compile/source.h"
 #include "translator/transport/keep_entry_point.h"
 #include "translator/transport/stream.h"
 #include "translator/validation/validate.h"

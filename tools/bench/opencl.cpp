@@ -15,7 +15,7 @@ namespace clprintf2vk::bench {
 namespace {
 
 void Check(cl_int status, const char* call) {
-  if (status != CL_SUCCESS) Fail("{} failed with {}", call, status);
+  if (status != CL_SUCCESS) Fail(ErrorCode::kSystem, "{} failed with {}", call, status);
 }
 
 #define CALL(function, ...) Check(function(__VA_ARGS__), #function)

@@ -13,7 +13,7 @@ namespace clprintf2vk::bench {
 namespace {
 
 #define CALL(function, ...) \
-  if (function(__VA_ARGS__) < VK_SUCCESS) Fail(#function " failed")
+  if (function(__VA_ARGS__) < VK_SUCCESS) Fail(ErrorCode::kSystem, #function " failed")
 
 VKAPI_ATTR VkBool32 VKAPI_CALL Print(VkDebugUtilsMessageSeverityFlagBitsEXT,
                                      VkDebugUtilsMessageTypeFlagsEXT,

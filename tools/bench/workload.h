@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/files/files.h"
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "runner/platform/files.h"
 
 // What the benchmark's programs share. Each is started as
 //
@@ -23,7 +23,8 @@ namespace clprintf2vk::bench {
 
 struct Workload {
   explicit Workload(std::vector<std::string> words) {
-    if (words.size() < 4) Fail("usage: KERNEL GLOBAL LOCAL REPEATS [BUFFER_FILE]...");
+    if (words.size() < 4)
+      Fail(ErrorCode::kSystem, "usage: KERNEL GLOBAL LOCAL REPEATS [BUFFER_FILE]...");
     kernel = Read(words[0]);
     global = std::stoull(words[1]);
     local = std::stoull(words[2]);

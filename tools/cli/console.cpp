@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "runner/files/files.h"
+#include "runner/platform/files.h"
 
 namespace clprintf2vk::cli {
 namespace {

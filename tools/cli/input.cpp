@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "clprintf2vk/translate.h"
-#include "runner/arguments/number.h"
-#include "runner/arguments/usage_error.h"
+#include "tools/arguments/number.h"
+#include "tools/arguments/usage_error.h"
 #include "tools/cli/kernel_names.h"
 
 namespace clprintf2vk::cli {

@@ -9,8 +9,8 @@
 #include <numeric>
 #include <vector>
 
-#include "runner/arguments/number.h"
-#include "runner/arguments/usage_error.h"
+#include "tools/arguments/number.h"
+#include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "clprintf2vk/reflection.h"
-#include "runner/arguments/usage_error.h"
-#include "runner/files/files.h"
+#include "runner/platform/files.h"
+#include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "runner/source/source.h"
+#include "runner/compile/source.h"
 
 // The two command lines as text. Values that only a module gives meaning to are read later.
 

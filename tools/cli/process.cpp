@@ -6,7 +6,7 @@
 #include <csignal>
 #include <new>
 
-#include "runner/arguments/usage_error.h"
+#include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk::cli {
 namespace {

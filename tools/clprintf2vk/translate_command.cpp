@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "clprintf2vk/translate.h"
-#include "runner/arguments/number.h"
-#include "runner/arguments/usage_error.h"
-#include "runner/files/files.h"
+#include "runner/platform/files.h"
+#include "tools/arguments/number.h"
+#include "tools/arguments/usage_error.h"
 #include "tools/cli/input.h"
 #include "tools/cli/kernel_names.h"
 
@@ -35,9 +35,9 @@ Translation TranslateInput(const Input& input, const InputOptions& wanted) {
       wanted.check || !wanted.specs.empty() ||
       (!input.entry.empty() && input.kernel_names != std::vector{input.entry});
   if (changes_module && ReadReflection(input.words)) {
-    Fail(
-        "the module is already translated\n"
-        "  note: apply --entry, --spec and --check to the original");
+    Fail(ErrorCode::kInvalidArgument,
+         "the module is already translated\n"
+         "  note: apply --entry, --spec and --check to the original");
   }
   if (!wanted.specs.empty()) {
     // Only a translation tells the constants' types.

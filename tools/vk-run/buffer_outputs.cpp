@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "runner/arguments/data_file.h"
-#include "runner/arguments/text_table.h"
-#include "runner/arguments/usage_error.h"
-#include "runner/files/files.h"
+#include "runner/platform/files.h"
+#include "tools/arguments/data_file.h"
+#include "tools/arguments/text_table.h"
+#include "tools/arguments/usage_error.h"
 #include "tools/vk-run/listing.h"
 
 namespace clprintf2vk::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/arguments/parse_argument.h"
+#include "tools/arguments/parse_argument.h"
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
 

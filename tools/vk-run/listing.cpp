@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runner/arguments/parse_argument.h"
+#include "tools/arguments/parse_argument.h"
 #include "tools/cli/kernel_names.h"
 
 namespace clprintf2vk::cli {

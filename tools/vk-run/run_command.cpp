@@ -1,7 +1,7 @@
 #include "tools/vk-run/run_command.h"
 
-#include "runner/arguments/usage_error.h"
-#include "runner/files/files.h"
+#include "runner/platform/files.h"
+#include "tools/arguments/usage_error.h"
 #include "tools/cli/kernel_names.h"
 #include "tools/cli/process.h"
 #include "tools/vk-run/buffer_outputs.h"
@@ -37,7 +37,7 @@ std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Inpu
     } catch (const UsageError& error) {
       FailUsage("{}: {}{}", label, error.what(), help());
     } catch (const Error& error) {
-      Fail("{}: {}", label, error.what());
+      Fail(error.code(), "{}: {}", label, error.what());
     }
   }
   return arguments;
@@ -92,7 +92,7 @@ void RunKernel(const RunCommand& command, Console& console) {
     const InterruptScope interrupts;
     options.cancel = &interrupts.flag();
     result = device.Run(program, arguments, launch, output, options);
-    if (interrupts.flag()) Fail("interrupted");
+    if (interrupts.flag()) Fail(ErrorCode::kCancelled, "interrupted");
   }
   buffer_outputs.Deliver(console);
   if (command.stats) console.Report("note", DescribeRun(result));
@@ -108,7 +108,8 @@ void ShowKernels(const InputOptions& options, Console& console) {
 void ShowDevices(Console& console) {
   const std::vector<DeviceInfo> devices = ListDevices();
   if (devices.empty()) {
-    Fail("there is no Vulkan device\n  note: the package mesa-vulkan-drivers has one for any CPU");
+    Fail(ErrorCode::kNoDevice,
+         "there is no Vulkan device\n  note: the package mesa-vulkan-drivers has one for any CPU");
   }
   console.Print(DescribeDevices(devices));
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::ir {
 namespace {
@@ -111,7 +111,9 @@ DominatorTree::DominatorTree(const std::vector<Block*>& blocks)
   }
 }
 
-void FailLoopsTooDeep() { Fail("loops are nested deeper than the limit of {}", kMaxLoopDepth); }
+void FailLoopsTooDeep() {
+  Fail(ErrorCode::kLimitExceeded, "loops are nested deeper than the limit of {}", kMaxLoopDepth);
+}
 
 LoopForest::LoopForest(const Function& function) : innermost_(function.blocks.size()) {
   // Inner headers come later in the order, so walking backwards finds inner loops first.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/checked_pointer.h"
+#include "clprintf2vk/pointer.h"
 
 namespace clprintf2vk::ir {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::ir {
 
@@ -118,11 +118,11 @@ Variable* Module::NewVariable(Variable model) {
 void Module::Spend(uint64_t amount) {
   spent_ += amount;
   if (spent_ > allowance_) {
-    Fail(
-        "with its calls inlined and its vectors and arrays taken apart, the code passes the "
-        "limit of {} instructions\n  note: turn repeated calls into a loop, or translate one "
-        "kernel at a time with --entry",
-        kMaxInstructions);
+    Fail(ErrorCode::kLimitExceeded,
+         "with its calls inlined and its vectors and arrays taken apart, the code passes the "
+         "limit of {} instructions\n  note: turn repeated calls into a loop, or translate one "
+         "kernel at a time with --entry",
+         kMaxInstructions);
   }
 }
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "clprintf2vk/reflection.h"
+#include "clprintf2vk/target.h"
 #include "translator/ir/op.h"
 
 namespace clprintf2vk::ir {
@@ -224,6 +225,7 @@ class Module {
   /// "file:line: " for a message, or nothing if the location is unknown.
   std::string Where(uint32_t location) const;
 
+  Target target;
   std::vector<SourceLocation> locations = {SourceLocation{}};
   std::vector<PrintCall> print_calls;
   /// The default of each specialization constant, the input's and our own, by id.

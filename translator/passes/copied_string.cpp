@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "translator/printf/record.h"
+#include "translator/abi/record.h"
 
 namespace clprintf2vk {
 namespace {

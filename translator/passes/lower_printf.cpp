@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/record.h"
+#include "translator/format/binding.h"
 #include "translator/ir/launch.h"
 #include "translator/passes/copied_string.h"
 #include "translator/passes/known_strings.h"
-#include "translator/printf/binding.h"
-#include "translator/printf/record.h"
 
 namespace clprintf2vk {
 namespace {
@@ -56,7 +56,8 @@ class Record {
 
   const CopiedString& AddCopy(Value pointer, ir::Space space, Value max_bytes = nullptr) {
     if (copies_.size() == kMaxCopiedStrings) {
-      Fail("printf copies more than the limit of {} strings in one call", kMaxCopiedStrings);
+      Fail(ErrorCode::kLimitExceeded, "printf copies more than the limit of {} strings in one call",
+           kMaxCopiedStrings);
     }
     words_.push_back(copies_.emplace_back(b_, pointer, space, max_bytes).length_word());
     return copies_.back();
@@ -65,7 +66,8 @@ class Record {
   /// Returns the call's result.
   Value Emit(uint32_t site) {
     if (words_.size() > kMaxFixedWords) {
-      Fail("printf's operands take more than the limit of {} bytes", 4 * kMaxFixedWords);
+      Fail(ErrorCode::kLimitExceeded, "printf's operands take more than the limit of {} bytes",
+           4 * kMaxFixedWords);
     }
     Value text_words = b_.U32(0);
     for (const CopiedString& copy : copies_) text_words = b_.Add(text_words, copy.TextWords());
@@ -93,7 +95,7 @@ class PrintfLowering {
     try {
       return LowerCall(b);
     } catch (const Error& error) {
-      throw Error(kernel_.module.Where(call->location) + error.what());
+      throw Error(error.code(), kernel_.module.Where(call->location) + error.what());
     }
   }
 
@@ -125,7 +127,8 @@ class PrintfLowering {
         return WithCopiedFormat(b);
       }
     }
-    if (bindings.size() == 1 && !bindings[0]) Fail("printf's format is a null pointer");
+    if (bindings.size() == 1 && !bindings[0])
+      Fail(ErrorCode::kUnsupported, "printf's format is a null pointer");
     Value status = b.U32(kFailed);
     for (size_t i = 0; i < bindings.size(); ++i) {
       if (!bindings[i]) continue;
@@ -200,6 +203,7 @@ class PrintfLowering {
           const size_t position = site.operands.size();
           if (position >= 64)
             Fail(
+                ErrorCode::kLimitExceeded,
                 "with a format built at run time, only printf's first 64 operands may be pointers");
           if (strings == nullptr) strings = format.FindStringOperands();
           record.AddCopy(b.Select(b.Extract(strings, position, 1), argument.scalars[0], b.U64(0)),

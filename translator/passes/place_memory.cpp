@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/checked_pointer.h"
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/pointer.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/points_to.h"
@@ -75,10 +75,10 @@ class Placement {
     ir::ResolveOperands(function_);
     RemoveDeadCode(function_);
     for (Value left : function_.UsedLeaves(Op::kAddress)) {
-      Fail(
-          "a pointer into the buffer '{}' is stored or chosen at run time, which a shader cannot "
-          "do",
-          left->variable->name);
+      Fail(ErrorCode::kUnsupported,
+           "a pointer into the buffer '{}' is stored or chosen at run time, which a shader cannot "
+           "do",
+           left->variable->name);
     }
   }
 
@@ -108,10 +108,10 @@ class Placement {
     const uint64_t total = (is_private ? private_bytes_ : local_bytes_) += array.size;
     const uint64_t limit = is_private ? kMaxPrivateBytes : kMaxLocalBytes;
     if (total > limit) {
-      Fail(
-          "with '{}', {} variables take {} bytes, and the limit is {}\n  note: move large arrays "
-          "to a global buffer",
-          array.name, is_private ? "private" : "local", total, limit);
+      Fail(ErrorCode::kLimitExceeded,
+           "with '{}', {} variables take {} bytes, and the limit is {}\n  note: move large arrays "
+           "to a global buffer",
+           array.name, is_private ? "private" : "local", total, limit);
     }
     return function_.module.NewVariable(std::move(array));
   }
@@ -158,7 +158,8 @@ class Placement {
   Value InDescriptor(Builder& b, const Inst& access, Variable* buffer) {
     const bool is_wide_atomic = access.op == Op::kAtomic && access.access_bits == 64;
     if (buffer->descriptor->is_uniform ? access.op != Op::kLoad : is_wide_atomic) {
-      Fail("this {} in the buffer '{}' is not supported", ir::Name(access.op), buffer->name);
+      Fail(ErrorCode::kUnsupported, "this {} in the buffer '{}' is not supported",
+           ir::Name(access.op), buffer->name);
     }
     return InArray(b, access, buffer);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk {
 namespace {
@@ -26,14 +26,15 @@ uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
 
 uint32_t ProgramData::Reserve(const ir::Variable* variable) {
   if (const auto known = indices_.find(variable); known != indices_.end()) return known->second;
-  if (variable->descriptor) Fail("an initializer points into the buffer '{}'", variable->name);
+  if (variable->descriptor)
+    Fail(ErrorCode::kUnsupported, "an initializer points into the buffer '{}'", variable->name);
   const uint64_t offset = ir::AlignUp(reflection_.program_data_size,
                                       std::max(variable->align, ir::Variable::kPlacedAlign));
   if (offset + variable->size > kMaxProgramDataBytes) {
-    Fail(
-        "with '{}', program-scope variables pass the limit of {} bytes\n  note: pass large arrays "
-        "as buffers",
-        variable->name, kMaxProgramDataBytes);
+    Fail(ErrorCode::kLimitExceeded,
+         "with '{}', program-scope variables pass the limit of {} bytes\n  note: pass large arrays "
+         "as buffers",
+         variable->name, kMaxProgramDataBytes);
   }
   reflection_.program_variables.push_back(
       {variable->name, offset, variable->size, variable->initializer});

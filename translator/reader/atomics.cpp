@@ -1,7 +1,7 @@
 // Atomics, barriers and fences. Every atomic becomes a relaxed one between fences, so that the
 // runner can drop the fences alone on a driver that mishandles them.
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
@@ -54,7 +54,8 @@ Value ReadRelaxed(ValueReader& reader, const Instruction& inst, Id pointer) {
   }
   const Type& type = op == Op::OpAtomicStore ? reader.TypeOf(inst[4]) : reader.types().Get(inst[1]);
   if (type.bits != 8 && type.bits != 16 && type.bits != 32 && type.bits != 64) {
-    Fail("an atomic operation on {} is not supported", reader.types().Describe(type));
+    Fail(ErrorCode::kUnsupported, "an atomic operation on {} is not supported",
+         reader.types().Describe(type));
   }
   const auto operand = [&](size_t position) { return reader.Get(inst[position], type)[0]; };
   const auto atomic = [&](Op lowered, const Values& operands) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
 
@@ -13,12 +13,13 @@ Values ReadExtInst(ValueReader& reader, const Instruction& inst) {
   const std::string_view set = reader.source().Definition(inst[3]).String(2);
   if (set == "OpenCL.std") {
     const std::string_view name = OpenclStdName(inst[4]);
-    if (name.empty()) Fail("OpenCL.std has no instruction {}", inst[4]);
+    if (name.empty()) Fail(ErrorCode::kInvalidModule, "OpenCL.std has no instruction {}", inst[4]);
     return ReadAsOpenclStd(reader, inst[1], name, inst.From(5));
   }
   if (set == "GLSL.std.450") return ReadGlslStd(reader, inst);
   if (set == "NonSemantic.DebugPrintf") {
-    Fail("NonSemantic.DebugPrintf is not supported in a kernel\n  note: call printf instead");
+    Fail(ErrorCode::kUnsupported,
+         "NonSemantic.DebugPrintf is not supported in a kernel\n  note: call printf instead");
   }
   if (set.starts_with("NonSemantic.Shader.DebugInfo") &&
       inst[4] == NonSemanticShaderDebugInfo100DebugLine) {
@@ -29,7 +30,7 @@ Values ReadExtInst(ValueReader& reader, const Instruction& inst) {
       set == "SPIRV.debug") {
     return {};
   }
-  Fail("the instruction set '{}' is not supported", set);
+  Fail(ErrorCode::kUnsupported, "the instruction set '{}' is not supported", set);
 }
 
 Values ReadFunctionCall(ValueReader& reader, const Instruction& inst) {
@@ -45,7 +46,8 @@ Values ReadFunctionCall(ValueReader& reader, const Instruction& inst) {
     if (arguments.size() > callee->parameters.size()) break;
   }
   if (!std::ranges::equal(arguments, callee->parameters, {}, &ir::Inst::bits, &ir::Inst::bits)) {
-    Fail("ill-typed module: the arguments do not match the parameters of '{}'", callee->name);
+    Fail(ErrorCode::kInvalidModule,
+         "ill-typed module: the arguments do not match the parameters of '{}'", callee->name);
   }
   Value call = b.Call(callee, arguments);
   return PerComponent(callee->result_bits.size(), [&](uint32_t i) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
 
@@ -23,7 +23,7 @@ Type::Member Descend(const Type& type, std::span<const uint32_t> indices) {
 const Operand& Vector(ValueReader& reader, Id id) {
   const Operand& operand = reader.Get(id);
   if (operand.type->kind != Type::Kind::kVector) {
-    Fail("ill-typed module: found {} where a vector belongs",
+    Fail(ErrorCode::kInvalidModule, "ill-typed module: found {} where a vector belongs",
          reader.types().Describe(*operand.type));
   }
   return operand;
@@ -57,7 +57,8 @@ Values Construct(ValueReader& reader, const Instruction& inst) {
     const Values& scalars = reader.Get(part).scalars;
     result.insert(result.end(), scalars.begin(), scalars.end());
     reader.builder().module().Spend(scalars.size() / 8);
-    if (result.size() > wanted) Fail("malformed module: a composite has too many parts");
+    if (result.size() > wanted)
+      Fail(ErrorCode::kInvalidModule, "malformed module: a composite has too many parts");
   }
   return result;
 }
@@ -68,7 +69,8 @@ Values Shuffle(ValueReader& reader, const Instruction& inst) {
   const std::span<const uint32_t> picks = inst.From(5);
   return PerComponent(picks.size(), [&](uint32_t i) {
     if (picks[i] == kUndefinedComponent) return reader.builder().Like(pool[0], 0);
-    if (picks[i] >= pool.size()) Fail("malformed module: there is no component {}", picks[i]);
+    if (picks[i] >= pool.size())
+      Fail(ErrorCode::kInvalidModule, "malformed module: there is no component {}", picks[i]);
     return pool[picks[i]];
   });
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "translator/checked_pointer.h"
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/pointer.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 
@@ -90,8 +90,8 @@ Values ReadBitcast(ValueReader& reader, const Instruction& inst) {
   for (const Scalar& scalar : ScalarsOf(to)) spare_bits -= widths.emplace_back(scalar.bits);
   // as_type() between a vector of three and something as large as a vector of four is allowed.
   if (spare_bits != 0 && to.size != from.type->size) {
-    Fail("ill-typed module: {} and {} differ in size", reader.types().Describe(*from.type),
-         reader.types().Describe(to));
+    Fail(ErrorCode::kInvalidModule, "ill-typed module: {} and {} differ in size",
+         reader.types().Describe(*from.type), reader.types().Describe(to));
   }
   return Repack(reader.builder(), from.scalars, widths);
 }

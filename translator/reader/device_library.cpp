@@ -1,6 +1,6 @@
 #include "translator/reader/device_library.h"
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -29,7 +29,8 @@ ir::Value DeviceLibrary::Call(ir::Builder& builder, std::string_view name, unsig
   ir::Function* function = Find(name);
   if (function == nullptr || !function->stays_call ||
       function->parameters.size() != arguments.size()) {
-    Fail("the device library has no function {} of {} scalars", name, arguments.size());
+    Fail(ErrorCode::kInternal, "the device library has no function {} of {} scalars", name,
+         arguments.size());
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = builder.Resize(arguments[i], function->parameters[i]->bits);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/verify.h"
 #include "translator/reader/instructions.h"
@@ -45,7 +45,7 @@ class FunctionReader {
       message.insert(std::min(message.find('\n'), message.size()),
                      fmt::format("\n  {}in function '{}'{}",
                                  module_.module().Where(builder_.location()), function_.name, at));
-      throw LocatedError(message);
+      throw LocatedError(error.code(), message);
     }
   }
 
@@ -60,7 +60,8 @@ class FunctionReader {
     // The library's functions are also called by name.
     function_.has_one_caller = !module_.is_library() && source_.CallerCount(id_) == 1;
     SplitBlocks(body);
-    if (blocks_.empty()) Fail("unresolved import: it has no body in this module");
+    if (blocks_.empty())
+      Fail(ErrorCode::kUnsupported, "unresolved import: it has no body in this module");
 
     // Optimizers leave blocks ahead of their dominators, so the file's order will not do.
     const std::vector<uint32_t> order = ir::ReversePostorder(
@@ -75,7 +76,7 @@ class FunctionReader {
     builder_.Branch(blocks_[0].head);
     ir::SortBlocks(function_);
     if (const auto violation = ir::FindViolation(function_))
-      Fail("malformed module: {}", *violation);
+      Fail(ErrorCode::kInvalidModule, "malformed module: {}", *violation);
   }
 
   void ReadParameter(const Instruction& inst) {
@@ -111,12 +112,15 @@ class FunctionReader {
         label = nullptr;
       }
     }
-    if (label != nullptr) Fail("malformed module: block {} does not end in a branch", (*label)[1]);
+    if (label != nullptr)
+      Fail(ErrorCode::kInvalidModule, "malformed module: block {} does not end in a branch",
+           (*label)[1]);
     for (SourceBlock& block : blocks_) {
       for (const Id target : Targets(block.body.back())) {
         const auto index = block_index_.find(target);
         if (index == block_index_.end() || index->second == 0) {
-          Fail("malformed module: a branch goes to {}, which is not a block that it may enter",
+          Fail(ErrorCode::kInvalidModule,
+               "malformed module: a branch goes to {}, which is not a block that it may enter",
                target);
         }
         block.successors.push_back(index->second);
@@ -173,7 +177,8 @@ class FunctionReader {
     const std::span<const Value> before = block.head->insts;
     if (builder_.block() != block.head || (!before.empty() && before.back()->op != ir::Op::kPhi) ||
         &block == blocks_.data()) {
-      Fail("malformed module: OpPhi is not at the start of a block that has predecessors");
+      Fail(ErrorCode::kInvalidModule,
+           "malformed module: OpPhi is not at the start of a block that has predecessors");
     }
     const Type& type = module_.types().Get(inst[1]);
     Values scalars;
@@ -191,7 +196,8 @@ class FunctionReader {
       std::vector<const Values*> incoming;
       for (const ir::Block* from : block->predecessors) {
         const auto value = by_label.find(label_of_tail_.at(from));
-        if (value == by_label.end()) Fail("malformed module: OpPhi leaves out a predecessor");
+        if (value == by_label.end())
+          Fail(ErrorCode::kInvalidModule, "malformed module: OpPhi leaves out a predecessor");
         incoming.push_back(&values_.Get(value->second, *phi.type));
       }
       for (size_t k = 0; k < phi.scalars.size(); ++k) {

@@ -1,4 +1,4 @@
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
@@ -51,7 +51,8 @@ const char* OpenclEquivalent(GLSLstd450 function) {
 
 Values ReadGlslStd(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();
-  if (inst[4] >= GLSLstd450Count) Fail("GLSL.std.450 has no instruction {}", inst[4]);
+  if (inst[4] >= GLSLstd450Count)
+    Fail(ErrorCode::kInvalidModule, "GLSL.std.450 has no instruction {}", inst[4]);
   const auto function = static_cast<GLSLstd450>(inst[4]);
   if (const char* name = OpenclEquivalent(function)) {
     return ReadAsOpenclStd(reader, inst[1], name, inst.From(5));
@@ -59,7 +60,8 @@ Values ReadGlslStd(ValueReader& reader, const Instruction& inst) {
   if (const size_t count = DirectOperandCount(function)) {
     const Shape shape = reader.ResultShape(inst, Type::Kind::kFloat);
     if (shape.bits == 64 && function >= GLSLstd450Sin && function <= GLSLstd450Log2) {
-      Fail("ill-typed module: GLSL.std.450 instruction {} takes no doubles", inst[4]);
+      Fail(ErrorCode::kInvalidModule,
+           "ill-typed module: GLSL.std.450 instruction {} takes no doubles", inst[4]);
     }
     return PerComponent(shape.count, [&](uint32_t i) {
       return FloatMath(b, function, PerComponent(count, [&](uint32_t k) {
@@ -83,7 +85,9 @@ Values ReadGlslStd(ValueReader& reader, const Instruction& inst) {
         return b.Emit(ir::Op::kFindMsb, 32, {x});
       });
     }
-    default: Fail("GLSL.std.450 instruction {} is not supported in a kernel", inst[4]);
+    default:
+      Fail(ErrorCode::kUnsupported, "GLSL.std.450 instruction {} is not supported in a kernel",
+           inst[4]);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
@@ -51,7 +51,7 @@ constexpr Combiner kCombiners[] = {
 bool IsWorkGroup(ValueReader& reader, Id scope) {
   const uint64_t value = reader.Constant(scope);
   if (value != Word(spv::Scope::Workgroup) && value != Word(spv::Scope::Subgroup)) {
-    Fail("a group operation at scope {} is not supported", value);
+    Fail(ErrorCode::kUnsupported, "a group operation at scope {} is not supported", value);
   }
   return value == Word(spv::Scope::Workgroup);
 }
@@ -203,7 +203,8 @@ Values ReadCombination(ValueReader& reader, const Instruction& inst, const Combi
   const uint64_t cluster = is_clustered ? reader.Constant(inst[6]) : 0;
   if (is_clustered ? !std::has_single_bit(cluster) || cluster > 128
                    : operation > GroupOperation::ExclusiveScan) {
-    Fail("group operation {} is not supported with these operands", inst[4]);
+    Fail(ErrorCode::kUnsupported, "group operation {} is not supported with these operands",
+         inst[4]);
   }
   const Values& x = reader.Get(inst[5], reader.ResultShape(inst, combiner.kind));
   return PerComponent(x.size(), [&](uint32_t i) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
@@ -489,11 +489,11 @@ Values ReadImportedCall(ValueReader& reader, const Instruction& call) {
   std::string_view name = reader.source().LinkName(call[3]);
   if (name.empty()) name = reader.source().Name(call[3]);
   if (std::optional<Values> result = Import(reader, call, name).Read()) return std::move(*result);
-  Fail(
-      "unresolved import: '{}' is neither defined in this module nor a built-in\n"
-      "  note: define it in the same source, or link its module with spirv-link; a C99 `inline` "
-      "function needs `static` too",
-      name);
+  Fail(ErrorCode::kUnsupported,
+       "unresolved import: '{}' is neither defined in this module nor a built-in\n"
+       "  note: define it in the same source, or link its module with spirv-link; a C99 `inline` "
+       "function needs `static` too",
+       name);
 }
 
 }  // namespace clprintf2vk::reader

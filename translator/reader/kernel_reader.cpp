@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/unsupported.h"
@@ -77,7 +77,8 @@ class KernelReader {
 
  private:
   void ReadDescriptors(size_t parameter_count) {
-    if (parameter_count != 0) Fail("malformed module: a shader's entry point has parameters");
+    if (parameter_count != 0)
+      Fail(ErrorCode::kInvalidModule, "malformed module: a shader's entry point has parameters");
     kernel_.is_shader = true;
     for (const Id id : module_.source().descriptors()) {
       const ir::Variable* variable = module_.VariableOf(id);
@@ -96,6 +97,7 @@ class KernelReader {
     std::ranges::sort(kernel_.parameters, {}, place);
     if (std::ranges::adjacent_find(kernel_.parameters, {}, place) != kernel_.parameters.end()) {
       Fail(
+          ErrorCode::kUnsupported,
           "two buffers share a binding, which is not supported in a shader that builds its strings "
           "in memory");
     }
@@ -139,6 +141,7 @@ class KernelReader {
     const uint64_t size = ir::AlignUp(type.size, 4);
     if (offset + size > kMaxArgumentBytes) {
       Fail(
+          ErrorCode::kLimitExceeded,
           "the arguments take more than the limit of {} bytes\n  note: pass large ones in a buffer",
           kMaxArgumentBytes);
     }
@@ -183,7 +186,7 @@ class KernelReader {
       kernel_.required_local_size = {size(3), size(4), size(5)};
     }
     if (kernel_.required_local_size && std::ranges::min(*kernel_.required_local_size) == 0) {
-      Fail("malformed module: the required work-group size is zero");
+      Fail(ErrorCode::kInvalidModule, "malformed module: the required work-group size is zero");
     }
     // The built-in that sizes one shader's groups at run time would size them all.
     const auto has_size = [&](const EntryPoint& other) {
@@ -192,7 +195,8 @@ class KernelReader {
     };
     if (source.is_shader() && kernel_.required_local_size &&
         !std::ranges::all_of(source.entry_points(), has_size)) {
-      Fail("either every shader of a module must state its work-group size, or none");
+      Fail(ErrorCode::kUnsupported,
+           "either every shader of a module must state its work-group size, or none");
     }
     if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::SubgroupSize)) {
       kernel_.required_subgroup_size = (*mode)[3];

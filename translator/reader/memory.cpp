@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/reader/instructions.h"
 
 namespace clprintf2vk::reader {

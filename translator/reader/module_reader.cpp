@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/function_reader.h"
@@ -32,10 +32,10 @@ ir::Space SpaceOfVariable(StorageClass storage, bool is_constant) {
     case StorageClass::DeviceOnlyINTEL:
     case StorageClass::HostOnlyINTEL: return ir::Space::kGlobal;
     default:
-      Fail(
-          "a variable in storage class {} is not supported in a kernel, or in a shader that "
-          "builds its printf strings in memory",
-          spirv::Word(storage));
+      Fail(ErrorCode::kUnsupported,
+           "a variable in storage class {} is not supported in a kernel, or in a shader that "
+           "builds its printf strings in memory",
+           spirv::Word(storage));
   }
 }
 
@@ -92,7 +92,8 @@ void ModuleReader::FailRecursion(Id id, uint32_t call_location) const {
                            FunctionName(source_, cycle[i - 1].function),
                            FunctionName(source_, cycle[i].function));
   }
-  throw LocatedError(message + "\n  note: rewrite it as a loop over an explicit stack");
+  throw LocatedError(ErrorCode::kUnsupported,
+                     message + "\n  note: rewrite it as a loop over an explicit stack");
 }
 
 ir::Variable ModuleReader::DescribeVariable(const Instruction& inst, ir::Space space) {
@@ -118,7 +119,8 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
   ir::Variable model = DescribeVariable(inst, SpaceOfVariable(storage, is_constant));
   const Instruction* linkage = source_.Decoration(id, spv::Decoration::LinkageAttributes);
   if (linkage != nullptr && linkage->words().back() == spirv::Word(spv::LinkageType::Import)) {
-    Fail("unresolved import: the variable '{}' is not defined in this module\n  note: {}",
+    Fail(ErrorCode::kUnsupported,
+         "unresolved import: the variable '{}' is not defined in this module\n  note: {}",
          linkage->String(3),
          model.space == ir::Space::kLocal
              ? "pass dynamically sized shared memory as a kernel argument"
@@ -126,7 +128,8 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
   }
   model.is_constant = is_constant && model.space == ir::Space::kGlobal;
   if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform) {
-    if (!source_.is_shader()) Fail("malformed module: a kernel has a shader's buffer");
+    if (!source_.is_shader())
+      Fail(ErrorCode::kInvalidModule, "malformed module: a kernel has a shader's buffer");
     const auto value = [&](spv::Decoration decoration) {
       const Instruction* found = source_.Decoration(id, decoration);
       return found != nullptr ? (*found)[3] : 0;
@@ -154,7 +157,8 @@ ir::Variable* ModuleReader::VariableHolding(Id id) {
 }
 
 ir::Variable* ModuleReader::ExchangeCells(uint32_t cell_bytes) {
-  if (module_.is_shader) Fail("work-group collectives are not supported in a shader");
+  if (module_.is_shader)
+    Fail(ErrorCode::kUnsupported, "work-group collectives are not supported in a shader");
   ir::Variable*& cells = exchange_cells_[cell_bytes];
   if (cells == nullptr) {
     const uint32_t items = ir::LaunchConstantId(module_, LaunchConstant::Kind::kGroupItems);
@@ -191,11 +195,12 @@ void ModuleReader::WriteConstant(ir::Variable* variable, uint64_t offset, Id id)
   if (inst.op() == Op::OpConstantNull || inst.op() == Op::OpUndef) return;
   const Type& type = types_.Get(inst[1]);
   if (!ir::StaticAddress{variable, offset}.Holds(type.size)) {
-    Fail("malformed module: the initializer of '{}' does not fit it", variable->name);
+    Fail(ErrorCode::kInvalidModule, "malformed module: the initializer of '{}' does not fit it",
+         variable->name);
   }
   if (offset + type.size > kMaxInitializedBytes) {
-    Fail("the initializer of '{}' passes the limit of {} bytes", variable->name,
-         kMaxInitializedBytes);
+    Fail(ErrorCode::kLimitExceeded, "the initializer of '{}' passes the limit of {} bytes",
+         variable->name, kMaxInitializedBytes);
   }
   const size_t size_before = variable->initializer.size();
   if (inst.op() == Op::OpConstantComposite || inst.op() == Op::OpSpecConstantComposite) {
@@ -213,7 +218,8 @@ void ModuleReader::WriteConstant(ir::Variable* variable, uint64_t offset, Id id)
     const std::vector<Scalar> scalars = ScalarsOf(type);
     for (size_t i = 0; i < scalars.size(); ++i) {
       if (!ir::WriteInitializer({variable, offset + scalars[i].offset}, values.at(i))) {
-        Fail("the initializer of '{}' is neither a number nor an address in global memory",
+        Fail(ErrorCode::kUnsupported,
+             "the initializer of '{}' is neither a number nor an address in global memory",
              variable->name);
       }
     }
@@ -224,7 +230,7 @@ void ModuleReader::WriteConstant(ir::Variable* variable, uint64_t offset, Id id)
 uint64_t ModuleReader::Evaluate(Id id) {
   const ir::Values values = FoldConstant(*this, *scratch_, id);
   if (values.size() != 1 || !values[0]->is_constant()) {
-    Fail("malformed module: id {} should be an integer constant", id);
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} should be an integer constant", id);
   }
   return values[0]->immediate;
 }
@@ -248,7 +254,8 @@ void ModuleReader::DeclareSpecConstants(const std::map<uint32_t, uint64_t>& valu
     const Type& type = types_.Get(inst[1]);
     const uint32_t spec_id = (*decoration)[3];
     if (type.scalar_count != 1 || type.is_composite() || spec_id > kMaxSpecId) {
-      Fail("specialization constant {} is not a scalar of up to 64 bits with a usable id", spec_id);
+      Fail(ErrorCode::kUnsupported,
+           "specialization constant {} is not a scalar of up to 64 bits with a usable id", spec_id);
     }
     const auto given = values.find(spec_id);
     const SpecConstant constant{
@@ -260,7 +267,8 @@ void ModuleReader::DeclareSpecConstants(const std::map<uint32_t, uint64_t>& valu
         .bits = type.bits,
         .value = (given != values.end() ? given->second : LiteralOf(inst)) & ir::Mask(type.bits)};
     if (spec_constants_.emplace(spec_id, constant).first->second.bits != type.bits) {
-      Fail("malformed module: specialization id {} has two different types", spec_id);
+      Fail(ErrorCode::kInvalidModule,
+           "malformed module: specialization id {} has two different types", spec_id);
     }
     module_.spec_defaults.emplace(spec_id, constant.value);
     module_.first_own_spec_id = std::max(module_.first_own_spec_id, spec_id + 1);

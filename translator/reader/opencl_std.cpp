@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -19,7 +19,8 @@ constexpr NamedInstruction kInstructions[] = {
 }  // namespace
 
 uint32_t StdCall::operator[](size_t index) const {
-  if (index >= operands.size()) Fail("malformed module: {} has too few operands", name);
+  if (index >= operands.size())
+    Fail(ErrorCode::kInvalidModule, "malformed module: {} has too few operands", name);
   return operands[index];
 }
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/opencl_std.h"
 
@@ -23,7 +23,8 @@ class Span {
       bits_ = 16;
     }
     if (bits_ < 8 || bits_ > 64 || !std::has_single_bit(bits_)) {
-      Fail("ill-typed module: {} cannot move {}", call.name, reader.types().Describe(type));
+      Fail(ErrorCode::kInvalidModule, "ill-typed module: {} cannot move {}", call.name,
+           reader.types().Describe(type));
     }
     const bool is_aligned = call.name.find("a_half") != std::string_view::npos;
     const uint32_t count = type.component_count();
@@ -69,7 +70,8 @@ Values ReadSelect(ValueReader& reader, const StdCall& call) {
   const Values& x = reader.Get(call[0], shape);
   const Values& y = reader.Get(call[1], shape);
   const Values& z = reader.Get(call[2], is_bitwise ? shape : shape.With(Kind::kInt));
-  if (x.size() != shape.count) Fail("ill-typed module: {} needs scalars or vectors", call.name);
+  if (x.size() != shape.count)
+    Fail(ErrorCode::kInvalidModule, "ill-typed module: {} needs scalars or vectors", call.name);
   return PerComponent(shape.count, [&](uint32_t i) {
     if (is_bitwise) return b.Xor(x[i], b.And(b.Xor(x[i], y[i]), z[i]));
     return b.Select(shape.count == 1 ? b.Ne(z[i], 0) : b.SLt(z[i], 0), y[i], x[i]);
@@ -80,7 +82,8 @@ Values ReadShuffle(ValueReader& reader, const StdCall& call) {
   Builder& b = reader.builder();
   const size_t sources = call.name == "shuffle2" ? 2 : 1;
   const Type& type = reader.TypeOf(call[0]);
-  if (type.kind != Kind::kVector) Fail("ill-typed module: {} needs vectors", call.name);
+  if (type.kind != Kind::kVector)
+    Fail(ErrorCode::kInvalidModule, "ill-typed module: {} needs vectors", call.name);
   Values pool;
   for (size_t k = 0; k < sources; ++k) {
     for (Value scalar : reader.Get(call[k], type)) pool.push_back(scalar);

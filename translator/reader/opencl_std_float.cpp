@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/device_library.h"
 #include "translator/reader/float_ops.h"
@@ -44,13 +44,15 @@ constexpr DeviceFunction kDeviceFunctions[] = {
 
 Values PadToFour(Builder& b, Values vector) {
   if (vector.size() > 4)
-    Fail("a geometric function of {} components is not supported", vector.size());
+    Fail(ErrorCode::kUnsupported, "a geometric function of {} components is not supported",
+         vector.size());
   vector.resize(4, b.Like(vector[0], 0));
   return vector;
 }
 
 Values Cross(Builder& b, const Values& x, const Values& y) {
-  if (x.size() < 3) Fail("ill-typed module: cross needs three or four components");
+  if (x.size() < 3)
+    Fail(ErrorCode::kInvalidModule, "ill-typed module: cross needs three or four components");
   return PerComponent(x.size(), [&](uint32_t i) {
     if (i >= 3) return b.Like(x[0], 0);
     const auto product = [&](uint32_t j, uint32_t k) {
@@ -162,7 +164,7 @@ Values ReadStdFloat(ValueReader& reader, const StdCall& call) {
   const bool stores = stores_integer || name == "fract" || name == "modf" || name == "sincos";
   const bool takes_integer = name == "ldexp" || name == "pown" || name == "rootn" || name == "nan";
   if (call.operands.size() < (stores ? 2U : 1U))
-    Fail("malformed module: {} has too few operands", name);
+    Fail(ErrorCode::kInvalidModule, "malformed module: {} has too few operands", name);
   const size_t count = call.operands.size() - (stores ? 1 : 0);
   const size_t float_count = count - (takes_integer ? 1 : 0);
 

@@ -1,4 +1,4 @@
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/reader/opencl_std.h"
 
 namespace clprintf2vk::reader {
@@ -12,6 +12,7 @@ void CheckCharacterWidth(ValueReader& reader, const Type& format) {
   while (character->kind == Kind::kArray) character = character->element;
   if (character->kind == Kind::kInt && character->bits != 8) {
     Fail(
+        ErrorCode::kUnsupported,
         "printf's format is made of {}-bit characters\n  note: Zig needs +int8 in its -mcpu option",
         character->bits);
   }
@@ -28,7 +29,7 @@ Value ReadPrintf(ValueReader& reader, const StdCall& call) {
     const Operand& operand = reader.Get(call[i]);
     const Type& component = operand.type->component();
     if (component.is_composite() || component.is_wide() || operand.scalars.empty()) {
-      Fail("printf cannot print operand {}, which is a {}", i,
+      Fail(ErrorCode::kUnsupported, "printf cannot print operand {}, which is a {}", i,
            reader.types().Describe(*operand.type));
     }
     const uint32_t bits = component.kind == Kind::kBool ? 32 : component.bits;

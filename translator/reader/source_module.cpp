@@ -1,6 +1,6 @@
 #include "translator/reader/source_module.h"
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -28,12 +28,16 @@ SourceModule::SourceModule(std::span<const uint32_t> words)
   for (size_t i = 0; i < instructions_.size(); ++i) {
     const Instruction& inst = instructions_[i];
     if (const Id id = ResultOf(inst)) {
-      if (id >= bound()) Fail("malformed module: id {} is not below the bound {}", id, bound());
-      if (positions_[id] != 0) Fail("malformed module: id {} is defined twice", id);
+      if (id >= bound())
+        Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not below the bound {}", id,
+             bound());
+      if (positions_[id] != 0)
+        Fail(ErrorCode::kInvalidModule, "malformed module: id {} is defined twice", id);
       positions_[id] = static_cast<uint32_t>(i + 1);
     }
     if (inst.op() == Op::OpFunction) {
-      if (in_function) Fail("malformed module: a function starts inside another");
+      if (in_function)
+        Fail(ErrorCode::kInvalidModule, "malformed module: a function starts inside another");
       in_function = true;
       first_function_ = std::min(first_function_, i);
       functions_.push_back(inst[2]);
@@ -46,10 +50,12 @@ SourceModule::SourceModule(std::span<const uint32_t> words)
       ++function_facts_[inst[3]].callers;
     }
   }
-  if (in_function) Fail("the module is truncated: it ends inside a function");
+  if (in_function)
+    Fail(ErrorCode::kInvalidModule, "the module is truncated: it ends inside a function");
   for (const EntryPoint& entry : entry_points_) {
     if (entry.function >= bound() || positions_[entry.function] == 0) {
-      Fail("the module is truncated: it ends before the code of kernel '{}'", entry.name);
+      Fail(ErrorCode::kInvalidModule,
+           "the module is truncated: it ends before the code of kernel '{}'", entry.name);
     }
   }
 }
@@ -58,7 +64,8 @@ void SourceModule::Index(const Instruction& inst) {
   const auto annotate = [&](Id target, const Instruction* annotation) {
     std::vector<const Instruction*>& list = annotations_[target];
     if (list.size() == kMaxAnnotations) {
-      Fail("id {} has more decorations than the limit of {}", target, kMaxAnnotations);
+      Fail(ErrorCode::kLimitExceeded, "id {} has more decorations than the limit of {}", target,
+           kMaxAnnotations);
     }
     list.push_back(annotation);
   };
@@ -71,7 +78,7 @@ void SourceModule::Index(const Instruction& inst) {
           inst[1] == Word(spv::ExecutionModel::GLCompute)) {
         const bool is_shader = inst[1] != Word(spv::ExecutionModel::Kernel);
         if (!entry_points_.empty() && is_shader != is_shader_)
-          Fail("a module cannot hold both kernels and shaders");
+          Fail(ErrorCode::kUnsupported, "a module cannot hold both kernels and shaders");
         is_shader_ = is_shader;
         entry_points_.push_back({inst.String(3), inst[2]});
         FunctionFacts& facts = function_facts_[inst[2]];
@@ -103,7 +110,8 @@ void SourceModule::Index(const Instruction& inst) {
 }
 
 const Instruction& SourceModule::Definition(Id id) const {
-  if (id >= bound() || positions_[id] == 0) Fail("malformed module: id {} is never defined", id);
+  if (id >= bound() || positions_[id] == 0)
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is never defined", id);
   return instructions_[positions_[id] - 1];
 }
 
@@ -113,7 +121,8 @@ bool SourceModule::IsAtModuleScope(Id id) const {
 
 std::span<const Instruction> SourceModule::Body(Id function) const {
   const Instruction* begin = &Definition(function);
-  if (begin->op() != Op::OpFunction) Fail("malformed module: id {} is not a function", function);
+  if (begin->op() != Op::OpFunction)
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not a function", function);
   return {begin, &instructions_[function_facts_.at(function).end]};
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/module.h"
 #include "translator/reader/unsupported.h"
 
@@ -25,7 +25,8 @@ Type ScalarType(Kind kind, uint32_t bits) {
 }
 
 [[noreturn]] void FailTooLarge() {
-  Fail("an array or struct is larger than the limit of {} bytes", kMaxTypeBytes);
+  Fail(ErrorCode::kLimitExceeded, "an array or struct is larger than the limit of {} bytes",
+       kMaxTypeBytes);
 }
 
 void AppendScalars(const Type& type, uint64_t offset, std::vector<Scalar>& scalars) {
@@ -55,7 +56,8 @@ const char* SpaceName(spv::StorageClass storage) {
 
 Type::Member Type::MemberAt(uint64_t index) const {
   if (index >= length) {
-    Fail("malformed module: index {} is past the end of a {} of {}", index,
+    Fail(ErrorCode::kInvalidModule, "malformed module: index {} is past the end of a {} of {}",
+         index,
          kind == Kind::kStruct ? "struct"
          : is_composite()      ? "vector or array"
                                : "scalar",
@@ -78,7 +80,8 @@ ir::Space Type::space() const {
 
 std::vector<Scalar> ScalarsOf(const Type& type) {
   if (type.scalar_count > kMaxValueScalars) {
-    Fail("a value holds {} scalars, and the limit is {}\n  note: pass it by pointer",
+    Fail(ErrorCode::kLimitExceeded,
+         "a value holds {} scalars, and the limit is {}\n  note: pass it by pointer",
          type.scalar_count, kMaxValueScalars);
   }
   std::vector<Scalar> scalars;
@@ -103,7 +106,8 @@ const Type& TypeTable::Get(Id id) {
 
 const Type& TypeTable::PointeeOf(const Type& pointer) {
   if (pointer.kind != Kind::kPointer || pointer.pointee == 0) {
-    Fail("malformed module: expected a typed pointer, not {}", Describe(pointer));
+    Fail(ErrorCode::kInvalidModule, "malformed module: expected a typed pointer, not {}",
+         Describe(pointer));
   }
   return Get(pointer.pointee);
 }
@@ -125,12 +129,14 @@ Type TypeTable::Build(const Instruction& inst) {
     case Op::OpTypeEvent: return ScalarType(Kind::kEvent, 64);
     case Op::OpTypeInt:
       if (inst[2] < 2 || inst[2] > kMaxIntegerBits) {
-        Fail("{}-bit integers are not supported: the range is 2 to {}", inst[2], kMaxIntegerBits);
+        Fail(ErrorCode::kUnsupported, "{}-bit integers are not supported: the range is 2 to {}",
+             inst[2], kMaxIntegerBits);
       }
       return ScalarType(Kind::kInt, inst[2]);
     case Op::OpTypeFloat:
       if (inst.size() > 3 || (inst[2] != 16 && inst[2] != 32 && inst[2] != 64)) {
-        Fail("a {}-bit float that is not half, float or double is not supported", inst[2]);
+        Fail(ErrorCode::kUnsupported,
+             "a {}-bit float that is not half, float or double is not supported", inst[2]);
       }
       return ScalarType(Kind::kFloat, inst[2]);
     case Op::OpTypeVector:
@@ -139,28 +145,32 @@ Type TypeTable::Build(const Instruction& inst) {
     case Op::OpTypeStruct: return BuildStruct(inst);
     case Op::OpTypeFunction: FailUnsupported(Op::OpFunctionPointerCallINTEL);
     default:
-      if (inst.type() != 0) Fail("malformed module: id {} is not a type", inst.result());
+      if (inst.type() != 0)
+        Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not a type", inst.result());
       FailUnsupported(inst.op());
   }
 }
 
 Type TypeTable::BuildSequence(const Instruction& inst) {
   const Type& element = Get(inst[2]);
-  if (element.kind == Kind::kVoid) Fail("malformed module: a vector or array of void");
+  if (element.kind == Kind::kVoid)
+    Fail(ErrorCode::kInvalidModule, "malformed module: a vector or array of void");
   Type type{
       .kind = Kind::kArray, .align = element.align, .element = &element, .stride = element.size};
   if (const Instruction* stated = source_.Decoration(inst[1], spv::Decoration::ArrayStride);
       stated != nullptr && source_.is_shader()) {
     // A vector of three fills only three quarters of its size.
     if ((*stated)[3] < element.size / 4 * 3 || (*stated)[3] < element.scalar_count) {
-      Fail("malformed module: an array's stride is less than its element's size");
+      Fail(ErrorCode::kInvalidModule,
+           "malformed module: an array's stride is less than its element's size");
     }
     type.stride = (*stated)[3];
     type.align = ir::AlignAt(type.align, type.stride);
   }
   if (inst.op() == Op::OpTypeVector) {
     if (element.is_composite() || element.is_wide() || inst[3] == 0 || inst[3] > kMaxVectorLength) {
-      Fail("a vector of {} {} is not supported", inst[3], Describe(element));
+      Fail(ErrorCode::kUnsupported, "a vector of {} {} is not supported", inst[3],
+           Describe(element));
     }
     type.kind = Kind::kVector;
     type.length = inst[3];
@@ -226,7 +236,9 @@ std::string TypeTable::Describe(const Type& type, int depth) {
 }
 
 NestingGuard::NestingGuard(int& depth, const char* what) : depth_(depth) {
-  if (depth_ >= kLimit) Fail("{} form a cycle, or nest deeper than the limit of {}", what, kLimit);
+  if (depth_ >= kLimit)
+    Fail(ErrorCode::kLimitExceeded, "{} form a cycle, or nest deeper than the limit of {}", what,
+         kLimit);
   ++depth_;
 }
 

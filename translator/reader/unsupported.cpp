@@ -1,6 +1,6 @@
 #include "translator/reader/unsupported.h"
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/spirv/instruction.h"
 
 namespace clprintf2vk::reader {
@@ -36,11 +36,12 @@ void FailUnsupported(spv::Op op) {
   for (const Feature& feature : kFeatures) {
     for (const std::string_view mark : feature.marks) {
       if (name.find(mark) != std::string::npos) {
-        Fail("{} are not supported ({})\n  note: {}", feature.name, name, feature.remedy);
+        Fail(ErrorCode::kUnsupported, "{} are not supported ({})\n  note: {}", feature.name, name,
+             feature.remedy);
       }
     }
   }
-  Fail("{} is not supported", name);
+  Fail(ErrorCode::kUnsupported, "{} is not supported", name);
 }
 
 }  // namespace clprintf2vk::reader

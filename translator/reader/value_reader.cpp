@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/unsupported.h"
@@ -80,7 +80,9 @@ void ValueReader::Define(Id id, const Type& type, Values scalars) {
           ? std::ranges::equal(scalars, ScalarsOf(type), {}, &ir::Inst::bits, &Scalar::bits)
           : scalars.size() == type.scalar_count &&
                 (scalars.empty() || scalars[0]->bits == type.bits);
-  if (!fits) Fail("malformed module: the result cannot be of type {}", types().Describe(type));
+  if (!fits)
+    Fail(ErrorCode::kInvalidModule, "malformed module: the result cannot be of type {}",
+         types().Describe(type));
   builder_.module().Spend(scalars.size() / 8);
   operands_.emplace(id, Operand{&type, std::move(scalars)});
 }
@@ -107,9 +109,9 @@ const Operand& ValueReader::Get(Id id) {
   const Instruction& inst = source().Definition(id);
   if (inst.op() == Op::OpFunction) FailUnsupported(Op::OpFunctionPointerCallINTEL);
   if (!source().IsAtModuleScope(id))
-    Fail("malformed module: id {} is used before it is defined", id);
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is used before it is defined", id);
   if (inst.type() == 0 && inst.op() != kOpUntypedVariable) {
-    Fail("malformed module: id {} is not a value", id);
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not a value", id);
   }
   const NestingGuard guard(module_.constant_depth(), "constants");
   Define(id, types().Get(inst[1]), Materialize(inst));
@@ -194,8 +196,8 @@ Value ValueReader::AddressOfBuiltin(const Instruction& variable, spv::BuiltIn bu
   const Values values = PerComponent(shape.count, [&](uint32_t i) {
     Value value = ir::WorkItemValue(builder_, builtin, i);
     if (value == nullptr) {
-      Fail("the built-in variable '{}' ({}) is not supported", source().Name(variable[2]),
-           spirv::Word(builtin));
+      Fail(ErrorCode::kUnsupported, "the built-in variable '{}' ({}) is not supported",
+           source().Name(variable[2]), spirv::Word(builtin));
     }
     return builder_.Resize(value, shape.bits);
   });
@@ -223,7 +225,8 @@ const Values& ValueReader::Get(Id id, const Type& like) {
 
 uint64_t ValueReader::Constant(Id id) {
   Value value = Integer(id);
-  if (!value->is_constant()) Fail("an operand that must be a constant is computed at run time");
+  if (!value->is_constant())
+    Fail(ErrorCode::kUnsupported, "an operand that must be a constant is computed at run time");
   return value->immediate;
 }
 
@@ -234,8 +237,10 @@ Shape ValueReader::ShapeOf(const Type& type, Kind kind) {
 }
 
 void ValueReader::FailType(const Type& found, const std::string& wanted) {
-  if (found.is_wide()) Fail("this operation on {} is not supported", types().Describe(found));
-  Fail("ill-typed module: found {} where {} belongs", types().Describe(found), wanted);
+  if (found.is_wide())
+    Fail(ErrorCode::kUnsupported, "this operation on {} is not supported", types().Describe(found));
+  Fail(ErrorCode::kInvalidModule, "ill-typed module: found {} where {} belongs",
+       types().Describe(found), wanted);
 }
 
 }  // namespace clprintf2vk::reader

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/error.h"
-#include "translator/printf/add_readable_prints.h"
-#include "translator/printf/erase.h"
-#include "translator/printf/record.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/record.h"
+#include "translator/readable/add_readable_prints.h"
 #include "translator/shader/prepare_shader.h"
 #include "translator/shader/reflect_shader.h"
 #include "translator/shader/shader_call.h"
+#include "translator/spirv/erase.h"
 
 namespace clprintf2vk {
 namespace {
@@ -38,7 +38,8 @@ class ShaderMarker {
 
   void Mark() {
     if (index_[Section::kEntryPoints].size() > kMaxEntryPoints) {
-      Fail("the module has more than the limit of {} entry points", kMaxEntryPoints);
+      Fail(ErrorCode::kLimitExceeded, "the module has more than the limit of {} entry points",
+           kMaxEntryPoints);
     }
     for (const Instruction& entry_point : index_[Section::kEntryPoints]) {
       if (!options_.entry.empty() && entry_point.String(3) != options_.entry) continue;
@@ -67,13 +68,16 @@ class ShaderMarker {
  private:
   [[noreturn]] void FailWithoutKernels() const {
     const std::vector<RefusedKernel>& refused = result_.reflection.refused;
-    if (!refused.empty()) Fail("shader '{}': {}", refused[0].name, refused[0].reason);
-    if (!options_.entry.empty()) Fail("the module has no entry point named '{}'", options_.entry);
-    Fail("the module has no entry point");
+    if (!refused.empty())
+      Fail(ErrorCode::kUnsupported, "shader '{}': {}", refused[0].name, refused[0].reason);
+    if (!options_.entry.empty())
+      Fail(ErrorCode::kInvalidArgument, "the module has no entry point named '{}'", options_.entry);
+    Fail(ErrorCode::kInvalidModule, "the module has no entry point");
   }
 
   void Accept(const Instruction& entry_point) {
-    if (entry_point[1] != Word(spv::ExecutionModel::GLCompute)) Fail("it is not a compute shader");
+    if (entry_point[1] != Word(spv::ExecutionModel::GLCompute))
+      Fail(ErrorCode::kUnsupported, "it is not a compute shader");
     const std::vector<Id> functions = index_.CallTree(entry_point[2]);
     Kernel kernel = ReflectEntryPoint(index_, entry_point, functions);
     for (const Id function : functions) {
@@ -99,7 +103,7 @@ class ShaderMarker {
         ShaderCall& call = calls_[instruction[2]] = ReadShaderCall(index_, strings_, instruction);
         call.site.location = location;
       } catch (const Error& error) {
-        Fail("{}{}", Prefix(location), error.what());
+        Fail(error.code(), "{}{}", Prefix(location), error.what());
       }
     }
   }
@@ -234,6 +238,7 @@ bool CanMarkInPlace(const spirv::Editor& module) {
 void MarkShaderPrints(spirv::Editor& module, const TranslateOptions& options, Translation& result) {
   if (module.FindImport(kMarkerSet) != 0) {
     Fail(
+        ErrorCode::kInvalidModule,
         "the module was translated before, but its reflection is missing\n  note: use the original "
         "module");
   }

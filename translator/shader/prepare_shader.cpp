@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "translator/error.h"
-#include "translator/printf/call_plan.h"
-#include "translator/printf/erase.h"
+#include "clprintf2vk/fail.h"
+#include "translator/format/call_plan.h"
 #include "translator/shader/shader_index.h"
+#include "translator/spirv/erase.h"
 
 namespace clprintf2vk {
 namespace {
@@ -64,7 +64,8 @@ void ReplaceLocalSizeId(spirv::Editor& module, const ShaderIndex& index) {
     }
     if (is_special) {
       if (index[Section::kEntryPoints].size() > 1) {
-        Fail("a LocalSizeId with specialization constants needs a module with one entry point");
+        Fail(ErrorCode::kUnsupported,
+             "a LocalSizeId with specialization constants needs a module with one entry point");
       }
       const Id type = module.Type(Op::OpTypeVector, {index.Definition(mode[3]).type(), 3});
       const Id size = module.NewId();

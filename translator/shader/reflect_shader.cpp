@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/spirv/features.h"
 
 namespace clprintf2vk {
@@ -29,7 +29,7 @@ std::optional<Field> ScalarField(const Instruction& type) {
     case Op::OpTypeInt:
     case Op::OpTypeFloat:
       if (type[2] != 8 && type[2] != 16 && type[2] != 32 && type[2] != 64) {
-        Fail("a shader cannot have numbers of {} bits", type[2]);
+        Fail(ErrorCode::kUnsupported, "a shader cannot have numbers of {} bits", type[2]);
       }
       return Field{type.op() == Op::OpTypeInt ? ScalarKind::kInteger : ScalarKind::kFloat, type[2]};
     default: return std::nullopt;
@@ -97,7 +97,8 @@ class EntryReflector {
                        : type.op() == Op::OpTypeSampler || type.op() == Op::OpTypeSampledImage
                            ? "a sampler"
                            : "an opaque resource";
-    Fail("'{}' is {}, and only buffers can be bound\n  note: pass the data in a storage buffer",
+    Fail(ErrorCode::kUnsupported,
+         "'{}' is {}, and only buffers can be bound\n  note: pass the data in a storage buffer",
          module_.NameOf(variable), what);
   }
 
@@ -105,7 +106,8 @@ class EntryReflector {
     const Instruction block = module_.PointeeOf(variable);
     Parameter buffer{.name = module_.NameOf(variable)};
     if (block.op() != Op::OpTypeStruct) {
-      Fail("'{}' is an array of buffers, which cannot be bound\n  note: give each its own binding",
+      Fail(ErrorCode::kUnsupported,
+           "'{}' is an array of buffers, which cannot be bound\n  note: give each its own binding",
            buffer.name);
     }
     const bool is_storage = storage == StorageClass::StorageBuffer ||
@@ -132,7 +134,8 @@ class EntryReflector {
   }
 
   void ReflectPushConstants(const Instruction& block) {
-    if (block.op() != Op::OpTypeStruct) Fail("malformed module: push constants must be a struct");
+    if (block.op() != Op::OpTypeStruct)
+      Fail(ErrorCode::kInvalidModule, "malformed module: push constants must be a struct");
     for (uint32_t member = 0; member + 2 < block.size(); ++member) {
       const Instruction type = module_.Definition(block[member + 2]);
       Parameter parameter{.name = module_.NameOf(block[1], member), .type = TypeName(type, 0)};
@@ -162,7 +165,7 @@ class EntryReflector {
   void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base,
                        std::vector<Field>& fields, int depth) {
     const std::optional<uint32_t> offset = module_.Decoration(owner[1], Decoration::Offset, member);
-    if (!offset) Fail("malformed module: a push constant has no offset");
+    if (!offset) Fail(ErrorCode::kInvalidModule, "malformed module: a push constant has no offset");
     const MatrixLayout matrix{
         module_.Decoration(owner[1], Decoration::MatrixStride, member).value_or(0),
         module_.Decoration(owner[1], Decoration::RowMajor, member).has_value()};
@@ -174,7 +177,8 @@ class EntryReflector {
                  std::vector<Field>& fields, int depth) {
     CheckDepth(depth);
     if (offset >= kMaxPushConstantBytes || ++push_constant_parts_ > 4 * kMaxPushConstantBytes) {
-      Fail("the push constants take more than the limit of {} bytes", kMaxPushConstantBytes);
+      Fail(ErrorCode::kLimitExceeded, "the push constants take more than the limit of {} bytes",
+           kMaxPushConstantBytes);
     }
     if (std::optional<Field> field = ScalarField(type)) {
       field->offset = static_cast<uint32_t>(offset);
@@ -202,7 +206,8 @@ class EntryReflector {
   uint64_t ElementCount(const Instruction& type) const {
     if (type.op() == Op::OpTypeArray) return module_.ValueOf(type[3]).value_or(1);
     if (type.op() == Op::OpTypeVector || type.op() == Op::OpTypeMatrix) return type[3];
-    Fail("a shader variable has a type without a size ({})", spirv::OpName(type.op()));
+    Fail(ErrorCode::kUnsupported, "a shader variable has a type without a size ({})",
+         spirv::OpName(type.op()));
   }
 
   /// Without padding, which is the driver's choice.
@@ -219,7 +224,8 @@ class EntryReflector {
       size *= PackedSize(module_.Definition(type[2]), depth + 1);
     }
     if (size > kMaxObjectBytes)
-      Fail("a variable is larger than the limit of {} bytes", kMaxObjectBytes);
+      Fail(ErrorCode::kLimitExceeded, "a variable is larger than the limit of {} bytes",
+           kMaxObjectBytes);
     return sizes_[type[1]] = size;
   }
 
@@ -241,7 +247,8 @@ class EntryReflector {
   }
 
   static void CheckDepth(int depth) {
-    if (depth > kMaxTypeDepth) Fail("types nest deeper than the limit of {}", kMaxTypeDepth);
+    if (depth > kMaxTypeDepth)
+      Fail(ErrorCode::kLimitExceeded, "types nest deeper than the limit of {}", kMaxTypeDepth);
   }
 
   void ReflectLocalSize(Id function) {
@@ -259,13 +266,14 @@ class EntryReflector {
         constants = global.From(3);
       }
     }
-    if (!size && constants.empty()) Fail("it has no work-group size");
+    if (!size && constants.empty()) Fail(ErrorCode::kInvalidModule, "it has no work-group size");
     if (constants.empty()) {
       kernel_.required_local_size = size;
     } else {
       ReflectLocalSizeConstants(constants);
     }
-    if (std::ranges::count(*kernel_.required_local_size, 0U) > 0) Fail("its work-group is empty");
+    if (std::ranges::count(*kernel_.required_local_size, 0U) > 0)
+      Fail(ErrorCode::kInvalidModule, "its work-group is empty");
   }
 
   /// The required size holds the defaults of dimensions that the host may choose.
@@ -276,7 +284,9 @@ class EntryReflector {
     for (uint32_t dimension = 0; dimension < 3; ++dimension) {
       const Id constant = constants[dimension];
       const std::optional<uint64_t> value = module_.ValueOf(constant);
-      if (!value) Fail("its work-group size is an expression that cannot be worked out");
+      if (!value)
+        Fail(ErrorCode::kUnsupported,
+             "its work-group size is an expression that cannot be worked out");
       size[dimension] = static_cast<uint32_t>(*value);
       are_independent &= module_.Definition(constant).op() != Op::OpSpecConstantOp;
       if (const auto id = module_.Decoration(constant, Decoration::SpecId)) {
@@ -308,7 +318,9 @@ std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module) {
     if (!id || !seen.insert(*id).second) continue;
     const std::optional<Field> type = ScalarField(module.Definition(global.type()));
     const std::optional<uint64_t> value = module.ValueOf(global[2]);
-    if (!type || !value) Fail("malformed module: specialization constant {} is not a scalar", *id);
+    if (!type || !value)
+      Fail(ErrorCode::kInvalidModule,
+           "malformed module: specialization constant {} is not a scalar", *id);
     constants.push_back({.id = *id,
                          .name = module.NameOf(global[2]),
                          .kind = type->kind,

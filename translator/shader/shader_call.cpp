@@ -2,11 +2,11 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
-#include "translator/error.h"
-#include "translator/printf/binding.h"
-#include "translator/printf/call_plan.h"
-#include "translator/printf/layer_text.h"
-#include "translator/printf/site_layout.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/site_layout.h"
+#include "translator/format/binding.h"
+#include "translator/format/call_plan.h"
+#include "translator/readable/layer_text.h"
 
 namespace clprintf2vk {
 namespace {
@@ -100,14 +100,15 @@ ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& string
   ShaderCall result{
       .site = {.dialect = *PrintDialect(module, call), .format = strings.Find(call[kFormatWord])}};
   PrintSite& site = result.site;
-  if (!site.format) Fail("a shader's printf format must be a constant string");
+  if (!site.format)
+    Fail(ErrorCode::kUnsupported, "a shader's printf format must be a constant string");
 
   const std::span<const Id> operands = call.From(kFormatWord + 1);
   for (const Id operand : operands) {
     const std::optional<PrintOperand> described =
         strings.Find(operand) ? PrintOperand{Kind::kPointer, 64} : DescribeValue(module, operand);
     if (!described) {
-      Fail("operand {} of a printf call cannot be printed: its type is {}",
+      Fail(ErrorCode::kUnsupported, "operand {} of a printf call cannot be printed: its type is {}",
            site.operands.size() + 1, spirv::OpName(module.TypeOf(operand).op()));
     }
     site.operands.push_back(*described);
@@ -120,10 +121,10 @@ ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& string
     PrintOperand& operand = site.operands[i];
     std::optional<std::string> text = strings.Find(operands[i]);
     if (binding.uses[i].is_string != text.has_value()) {
-      Fail(
-          "operand {} of a printf call: in a shader, %s takes constant strings and nothing else "
-          "does",
-          i + 1);
+      Fail(ErrorCode::kUnsupported,
+           "operand {} of a printf call: in a shader, %s takes constant strings and nothing else "
+           "does",
+           i + 1);
     }
     if (text) {
       operand = {.kind = Kind::kKnownString, .strings = {std::move(text)}};

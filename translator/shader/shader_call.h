@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "clprintf2vk/reflection.h"
-#include "translator/printf/code_builder.h"
 #include "translator/shader/shader_index.h"
 #include "translator/shader/shader_strings.h"
+#include "translator/spirv/code_builder.h"
 
 namespace clprintf2vk {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk {
 
@@ -27,7 +27,8 @@ ShaderIndex::ShaderIndex(const spirv::Editor& module) : definitions_(module.boun
     for (const Instruction& instruction : sections_.emplace_back(spirv::SplitInstructions(words))) {
       const Id id = instruction.result();
       if (id == 0) continue;
-      if (definitions_.at(id)) Fail("malformed module: id {} is defined twice", id);
+      if (definitions_.at(id))
+        Fail(ErrorCode::kInvalidModule, "malformed module: id {} is defined twice", id);
       definitions_[id] = instruction;
     }
   }
@@ -46,9 +47,9 @@ void ShaderIndex::IndexAnnotations() {
   for (const Instruction& decoration : (*this)[Section::kDecorations]) {
     const Op op = decoration.op();
     if (op == Op::OpDecorationGroup) {
-      Fail(
-          "decoration groups are not supported in shaders\n  note: run spirv-opt "
-          "--flatten-decorations");
+      Fail(ErrorCode::kUnsupported,
+           "decoration groups are not supported in shaders\n  note: run spirv-opt "
+           "--flatten-decorations");
     }
     if (op != Op::OpDecorate && op != Op::OpMemberDecorate) continue;
     const size_t kind = op == Op::OpDecorate ? 2 : 3;
@@ -109,7 +110,7 @@ std::optional<uint64_t> ShaderIndex::Evaluate(const Instruction& constant) const
 
 Instruction ShaderIndex::Definition(Id id) const {
   if (id >= definitions_.size() || !definitions_[id]) {
-    Fail("malformed module: id {} is used but not defined", id);
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is used but not defined", id);
   }
   return definitions_[id];
 }
@@ -135,7 +136,8 @@ std::vector<Id> ShaderIndex::CallTree(Id root) const {
   std::unordered_set<Id> seen{root};
   for (size_t i = 0; i < tree.size(); ++i) {
     const auto function = functions_.find(tree[i]);
-    if (function == functions_.end()) Fail("malformed module: id {} is not a function", tree[i]);
+    if (function == functions_.end())
+      Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not a function", tree[i]);
     for (const Id callee : function->second.callees) {
       if (seen.insert(callee).second) tree.push_back(callee);
     }

@@ -1,6 +1,6 @@
 #include "translator/spirv/editor.h"
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::spirv {
 namespace {
@@ -70,7 +70,9 @@ Editor::Editor(std::span<const uint32_t> module) {
     Words& words = (*this)[section];
     words.insert(words.end(), instruction.words().begin(), instruction.words().end());
     const Id result = instruction.result();
-    if (result >= bound_) Fail("malformed module: id {} is not below the bound {}", result, bound_);
+    if (result >= bound_)
+      Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not below the bound {}", result,
+           bound_);
     if (section == Section::kGlobals && IsShareable(instruction.op())) {
       Words key(instruction.words().begin(), instruction.words().end());
       key[0] = Word(instruction.op());

@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/translate.h"
 
 namespace clprintf2vk::spirv {
 namespace {
@@ -23,7 +24,7 @@ std::string_view Instruction::String(size_t index) const {
   const std::string_view bytes(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
   const size_t end = bytes.find('\0');
   if (end == std::string_view::npos)
-    Fail("malformed module: a string in {} has no end", OpName(op()));
+    Fail(ErrorCode::kInvalidModule, "malformed module: a string in {} has no end", OpName(op()));
   return bytes.substr(0, end);
 }
 
@@ -42,7 +43,7 @@ Id Instruction::type() const {
 }
 
 void Instruction::FailTooShort() const {
-  Fail("malformed module: {} has too few operands", OpName(op()));
+  Fail(ErrorCode::kInvalidModule, "malformed module: {} has too few operands", OpName(op()));
 }
 
 std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words) {
@@ -51,9 +52,11 @@ std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words) {
   while (!words.empty()) {
     const size_t size = words[0] >> 16;
     if (size == 0)
-      Fail("malformed module: instruction {} has a length of zero", instructions.size());
+      Fail(ErrorCode::kInvalidModule, "malformed module: instruction {} has a length of zero",
+           instructions.size());
     if (size > words.size()) {
-      Fail("the module is truncated: it ends inside {}", OpName(Instruction(words).op()));
+      Fail(ErrorCode::kInvalidModule, "the module is truncated: it ends inside {}",
+           OpName(Instruction(words).op()));
     }
     instructions.emplace_back(words.first(size));
     words = words.subspan(size);
@@ -63,18 +66,21 @@ std::vector<Instruction> SplitInstructions(std::span<const uint32_t> words) {
 
 void CheckHeader(std::span<const uint32_t> module) {
   if (module.empty() || module[0] != spv::MagicNumber) {
-    Fail("not a SPIR-V module: the magic number is missing");
+    Fail(ErrorCode::kInvalidModule, "not a SPIR-V module: the magic number is missing");
   }
-  if (module.size() <= kHeaderWords) Fail("the module is truncated: it has no instructions");
+  if (module.size() <= kHeaderWords)
+    Fail(ErrorCode::kInvalidModule, "the module is truncated: it has no instructions");
   if (module[3] > kMaxIdBound) {
-    Fail("the module's id bound is {}, and the limit is {}", module[3], kMaxIdBound);
+    Fail(ErrorCode::kLimitExceeded, "the module's id bound is {}, and the limit is {}", module[3],
+         kMaxIdBound);
   }
 }
 
 std::vector<Instruction> SplitModule(std::span<const uint32_t> module) {
   CheckHeader(module);
   if (module.size_bytes() > kMaxModuleBytes) {
-    Fail("the module has {} bytes, and the limit is {}", module.size_bytes(), kMaxModuleBytes);
+    Fail(ErrorCode::kLimitExceeded, "the module has {} bytes, and the limit is {}",
+         module.size_bytes(), kMaxModuleBytes);
   }
   return SplitInstructions(module.subspan(kHeaderWords));
 }
@@ -87,7 +93,9 @@ void AppendString(Words& words, std::string_view text) {
 
 void Append(Words& words, spv::Op op, std::span<const uint32_t> operands) {
   const size_t size = operands.size() + 1;
-  if (size > 0xFFFF) Fail("{} would need {} words, and SPIR-V allows 65535", OpName(op), size);
+  if (size > 0xFFFF)
+    Fail(ErrorCode::kLimitExceeded, "{} would need {} words, and SPIR-V allows 65535", OpName(op),
+         size);
   words.push_back(static_cast<uint32_t>(size << 16) | Word(op));
   words.insert(words.end(), operands.begin(), operands.end());
 }

@@ -15,7 +15,6 @@ using Id = uint32_t;
 using Words = std::vector<uint32_t>;
 
 inline constexpr size_t kHeaderWords = 5;
-inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;
 inline constexpr Id kMaxIdBound = 1 << 22;
 
 /// The word that encodes an enumerator.

@@ -1,8 +1,8 @@
 #include <cstring>
 #include <string_view>
 
+#include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
-#include "translator/error.h"
 #include "translator/spirv/instruction.h"
 
 namespace clprintf2vk {
@@ -26,17 +26,18 @@ constexpr Lookalike kLookalikes[] = {
 
 std::vector<uint32_t> LoadWords(std::span<const std::byte> file) {
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
-  if (text.empty()) Fail("the file is empty");
+  if (text.empty()) Fail(ErrorCode::kInvalidModule, "the file is empty");
   for (const Lookalike& lookalike : kLookalikes) {
     if (text.starts_with(lookalike.magic))
-      Fail("not a SPIR-V module but {}", lookalike.description);
+      Fail(ErrorCode::kInvalidModule, "not a SPIR-V module but {}", lookalike.description);
   }
   const bool swapped = text.starts_with("\x07\x23\x02\x03");
   if (!swapped && !text.starts_with("\x03\x02\x23\x07")) {
-    Fail("not a SPIR-V module: the magic number is missing");
+    Fail(ErrorCode::kInvalidModule, "not a SPIR-V module: the magic number is missing");
   }
   if (file.size() % 4 != 0) {
-    Fail("the module is truncated: {} bytes is not a whole number of words", file.size());
+    Fail(ErrorCode::kInvalidModule,
+         "the module is truncated: {} bytes is not a whole number of words", file.size());
   }
   std::vector<uint32_t> words(file.size() / 4);
   std::memcpy(words.data(), file.data(), file.size());

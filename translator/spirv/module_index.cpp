@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::spirv {
 
@@ -24,7 +24,8 @@ ModuleIndex::ModuleIndex(std::span<const uint32_t> module)
       spvBinaryParse(context.get(), this, module.data(), module.size(), nullptr, add, &raw);
   const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> diagnostic(
       raw, spvDiagnosticDestroy);
-  if (result != SPV_SUCCESS) Fail("malformed module: {}", raw ? raw->error : "it does not parse");
+  if (result != SPV_SUCCESS)
+    Fail(ErrorCode::kInvalidModule, "malformed module: {}", raw ? raw->error : "it does not parse");
   FindDefinitions();
 }
 
@@ -43,7 +44,9 @@ void ModuleIndex::Add(const spv_parsed_instruction_t& parsed) {
 
 void ModuleIndex::FindDefinitions() {
   const auto check = [&](Id id) {
-    if (id >= bound()) Fail("malformed module: id {} is not below the bound {}", id, bound());
+    if (id >= bound())
+      Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not below the bound {}", id,
+           bound());
   };
   std::ranges::for_each(uses_, check);
   positions_.assign(bound(), kNowhere);
@@ -56,12 +59,13 @@ void ModuleIndex::FindDefinitions() {
     const spv::Op op = (*this)[position].op();
     if (op != spv::Op::OpFunction && op != spv::Op::OpFunctionEnd) continue;
     if ((op == spv::Op::OpFunction) != (open == kNowhere)) {
-      Fail("malformed module: {} is out of place", OpName(op));
+      Fail(ErrorCode::kInvalidModule, "malformed module: {} is out of place", OpName(op));
     }
     if (open != kNowhere) functions_.push_back({open, position + 1});
     open = open == kNowhere ? position : kNowhere;
   }
-  if (open != kNowhere) Fail("the module is truncated: it ends inside a function");
+  if (open != kNowhere)
+    Fail(ErrorCode::kInvalidModule, "the module is truncated: it ends inside a function");
 }
 
 ModuleIndex::Range ModuleIndex::FunctionAt(Position position) const {

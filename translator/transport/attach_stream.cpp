@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <map>
 
-#include "translator/printf/record.h"
-#include "translator/transport/guard_idle_loads.h"
+#include "translator/abi/piece.h"
+#include "translator/abi/record.h"
+#include "translator/quirks/guard_idle_loads.h"
 #include "translator/transport/markers.h"
-#include "translator/transport/piece.h"
 #include "translator/transport/stream.h"
 
 namespace clprintf2vk::transport {

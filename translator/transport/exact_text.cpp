@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <map>
 
-#include "translator/printf/decoder.h"
-#include "translator/printf/record.h"
+#include "clprintf2vk/decoder.h"
+#include "translator/abi/layer_message.h"
+#include "translator/abi/record.h"
 #include "translator/transport/keep_entry_point.h"
-#include "translator/transport/layer_message.h"
 #include "translator/transport/markers.h"
 
 namespace clprintf2vk {
 namespace {
 
+using spirv::Code;
+using spirv::Id;
 using spv::Op;
-using transport::Code;
-using transport::Id;
 using transport::OperandWidth;
 
 // With no counter to give a record a place, its pieces are matched by their sender. Each starts
@@ -27,7 +27,7 @@ using Sender = std::array<uint32_t, 3>;
 
 class SelfContainedCarrier final : public transport::Carrier {
  public:
-  explicit SelfContainedCarrier(transport::Generator& generator)
+  explicit SelfContainedCarrier(spirv::Generator& generator)
       : work_item_{generator.PrivateWord(), generator.PrivateWord(), generator.PrivateWord()},
         words_left_(generator.PrivateWord()) {}
 
@@ -68,7 +68,7 @@ class SelfContainedCarrier final : public transport::Carrier {
 
 std::vector<uint32_t> PrepareExactText(std::span<const uint32_t> translated, const Kernel& kernel) {
   spirv::Editor module(KeepEntryPoint(translated, kernel));
-  transport::Generator generator(module);
+  spirv::Generator generator(module);
   SelfContainedCarrier carrier(generator);
   ReplaceMarkers(generator, carrier);
   return module.Assemble();

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/error.h"
-#include "translator/printf/add_readable_prints.h"
-#include "translator/printf/record.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/record.h"
+#include "translator/readable/add_readable_prints.h"
 #include "translator/spirv/classify.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/features.h"
@@ -81,7 +81,8 @@ class Pruner {
         default: break;
       }
     }
-    if (!entry_point_) Fail("the module has no entry point named '{}'", kernel_.name);
+    if (!entry_point_)
+      Fail(ErrorCode::kInvalidArgument, "the module has no entry point named '{}'", kernel_.name);
   }
 
   void Visit(Position position) {

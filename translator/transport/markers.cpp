@@ -5,8 +5,8 @@
 #include <ranges>
 #include <utility>
 
-#include "translator/error.h"
-#include "translator/printf/record.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/record.h"
 
 namespace clprintf2vk::transport {
 namespace {
@@ -41,7 +41,7 @@ RecordMarker ReadRecord(const Instruction& marker, const std::map<Id, uint32_t>&
   };
   const auto site = constants.find(marker[kFirstOperand]);
   if (site == constants.end() || site->second > kRecordSiteMask) {
-    Fail("malformed module: a record marker has no constant site");
+    Fail(ErrorCode::kInvalidModule, "malformed module: a record marker has no constant site");
   }
   return {site->second, unless_zero(marker[kFirstOperand + 1]),
           unless_zero(marker[kFirstOperand + 2]), marker.From(kFirstFixedWord)};
@@ -142,7 +142,9 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
         makes_records = true;
         break;
       case Marker::kText: carrier.Text(code, operand(0), operand(1)); break;
-      default: Fail("malformed module: unknown record marker {}", instruction[4]);
+      default:
+        Fail(ErrorCode::kInvalidModule, "malformed module: unknown record marker {}",
+             instruction[4]);
     }
   }
   Words& functions = module[Section::kFunctions];

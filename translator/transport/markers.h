@@ -4,9 +4,13 @@
 #include <span>
 #include <vector>
 
-#include "translator/transport/generator.h"
+#include "translator/spirv/generator.h"
 
 namespace clprintf2vk::transport {
+
+using spirv::Code;
+using spirv::Generator;
+using spirv::Id;
 
 /// The operands of a Marker::kRecord.
 struct RecordMarker {

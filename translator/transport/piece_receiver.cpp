@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/transport/piece.h"
+#include "translator/abi/piece.h"
 #include "translator/transport/stream.h"
 
 namespace clprintf2vk::transport {

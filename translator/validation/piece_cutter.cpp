@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "translator/error.h"
+#include "clprintf2vk/fail.h"
 #include "translator/spirv/classify.h"
 #include "translator/spirv/editor.h"
 #include "translator/validation/control_flow.h"
@@ -47,14 +47,16 @@ void PieceCutter::IndexModuleScope() {
     const Instruction inst = module_[at];
     if (!spirv::IsLine(inst.op()) || section != spirv::Section::kFunctions) {
       const spirv::Section before = std::exchange(section, spirv::SectionOf(inst.op()));
-      if (section < before) Fail("{} is out of order", spirv::OpName(inst.op()));
+      if (section < before)
+        Fail(ErrorCode::kUnsupported, "{} is out of order", spirv::OpName(inst.op()));
     }
-    if (inst.op() == Op::OpDecorationGroup) Fail("a decoration group cannot be cut");
+    if (inst.op() == Op::OpDecorationGroup)
+      Fail(ErrorCode::kUnsupported, "a decoration group cannot be cut");
     if (inst.op() == Op::OpEntryPoint) {
       if (module_.Definition(inst[2]).op() != Op::OpFunction ||
           !entry_names.insert(inst.String(3)).second ||
           !HasOnePushConstantAtMost(module_, module_.UsesOf(at))) {
-        Fail("entry point '{}' cannot be cut", inst.String(3));
+        Fail(ErrorCode::kUnsupported, "entry point '{}' cannot be cut", inst.String(3));
       }
       entry_functions_.push_back(module_.FunctionAt(module_.PositionOf(inst[2])));
     }
@@ -70,10 +72,10 @@ void PieceCutter::IndexModuleScope() {
       }
     }
   }
-  if (entry_functions_.empty()) Fail("the module has no entry point");
+  if (entry_functions_.empty()) Fail(ErrorCode::kInvalidModule, "the module has no entry point");
   if (module_.header()[1] < spirv::kFullInterfaceVersion &&
       !HasOnePushConstantAtMost(module_, variables)) {
-    Fail("the entry points do not list their push constants");
+    Fail(ErrorCode::kUnsupported, "the entry points do not list their push constants");
   }
 }
 

@@ -4,8 +4,8 @@
 #include <spirv-tools/libspirv.hpp>
 #include <thread>
 
-#include "translator/error.h"
-#include "translator/ordered_pipeline.h"
+#include "clprintf2vk/fail.h"
+#include "translator/base/ordered_pipeline.h"
 #include "translator/validation/piece_cutter.h"
 
 namespace clprintf2vk {
@@ -48,7 +48,8 @@ bool IsValidInPieces(std::span<const uint32_t> module, size_t piece_words) {
   try {
     PieceCutter cutter(module, piece_words);
     const auto check = [&](size_t slot) {
-      if (const auto violation = FindViolationInWhole(pieces[slot])) throw Error(*violation);
+      if (const auto violation = FindViolationInWhole(pieces[slot]))
+        throw Error(ErrorCode::kInvalidModule, *violation);
     };
     RunOrderedPipeline(threads, pieces.size(),
                        {.take = [&](size_t slot) { return cutter.Next(pieces[slot]); },

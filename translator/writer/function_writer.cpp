@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/printf/record.h"
+#include "translator/abi/record.h"
 #include "translator/writer/writer.h"
 
 namespace clprintf2vk::writer {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/abi/record.h"
 #include "translator/ir/launch.h"
-#include "translator/printf/record.h"
 #include "translator/spirv/features.h"
 #include "translator/writer/writer.h"
 

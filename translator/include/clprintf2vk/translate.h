@@ -9,8 +9,11 @@
 
 #include "clprintf2vk/error.h"
 #include "clprintf2vk/reflection.h"
+#include "clprintf2vk/target.h"
 
 namespace clprintf2vk {
+
+inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;
 
 struct TranslateOptions {
   /// The exact name of the one kernel to translate. Empty means every kernel.
@@ -24,6 +27,7 @@ struct TranslateOptions {
   /// Add the DebugPrintf instructions that a stock layer shows, and store the reflection in the
   /// module. A caller that runs the result at once through the runner needs neither.
   bool standalone = true;
+  Target target{};
 };
 
 /// A call whose text a stock validation layer cannot show exactly.

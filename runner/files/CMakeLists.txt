@@ -1,3 +1,0 @@
-add_library(clprintf2vk_files STATIC files.cpp)
-clprintf2vk_configure_target(clprintf2vk_files)
-target_include_directories(clprintf2vk_files PUBLIC ${PROJECT_SOURCE_DIR}/translator/include)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/arguments/array.h"
+
+namespace clprintf2vk {
+
+/// Reads a NumPy file of any version, byte order and memory order. Booleans become u8, and a
+/// complex number becomes two floats. Throws Error.
+Array ParseNpy(std::string file);
+
+std::string FormatNpy(const Array& array);
+
+}  // namespace clprintf2vk

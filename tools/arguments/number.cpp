@@ -1,0 +1,336 @@
+#include "tools/arguments/number.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "tools/arguments/usage_error.h"
+
+namespace clprintf2vk {
+namespace {
+
+using enum NumberType::Kind;
+using enum Number::Problem;
+
+constexpr NumberType kDouble{kFloat, 64};
+constexpr NumberType kHalf{kFloat, 16};
+constexpr uint64_t kHalfSign = 0x8000;
+constexpr uint64_t kHalfInfinity = 0x7C00;
+constexpr uint64_t kHalfNan = 0x7E00;
+
+constexpr uint64_t Mask(uint32_t bits) { return ~uint64_t{0} >> (64 - bits); }
+
+constexpr int64_t SignExtend(uint64_t value, uint32_t bits) {
+  return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
+}
+
+uint64_t RoundToHalf(double value) {
+  const uint64_t sign = std::signbit(value) ? kHalfSign : 0;
+  if (std::isnan(value)) return sign | kHalfNan;
+  const double magnitude = std::fabs(value);
+  if (magnitude >= 0x1p16) return sign | kHalfInfinity;
+  // The significand's leading one, and any carry out of it, add themselves to the exponent.
+  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
+  return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(magnitude, 10 - exponent)));
+}
+
+double FloatValue(uint64_t bits, uint32_t width) {
+  if (width == 64) return std::bit_cast<double>(bits);
+  if (width == 32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  const int exponent = static_cast<int>(bits >> 10 & 31);
+  const int fraction = static_cast<int>(bits & 1023);
+  const double magnitude = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
+                           : exponent == 0 ? std::ldexp(fraction, -24)
+                                           : std::ldexp(fraction + 1024, exponent - 25);
+  return (bits & kHalfSign) != 0 ? -magnitude : magnitude;
+}
+
+Number FromInteger(bool negative, uint64_t magnitude, NumberType type) {
+  const uint64_t all = type.kind == kBool ? 1 : Mask(type.bits);
+  const bool has_sign = type.kind == kSigned || type.kind == kSignless;
+  const uint64_t most = negative               ? (has_sign ? all / 2 + 1 : 0)
+                        : type.kind == kSigned ? all / 2
+                                               : all;
+  if (magnitude > most) return {0, kOutOfRange};
+  return {(negative ? -magnitude : magnitude) & all};
+}
+
+Number FromDouble(double value, NumberType type) {
+  if (type.kind != kFloat) {
+    if (value != std::trunc(value)) return {0, kNotWhole};
+    if (std::fabs(value) >= 0x1p64) return {0, kOutOfRange};
+    return FromInteger(value < 0, static_cast<uint64_t>(std::fabs(value)), type);
+  }
+  const uint64_t bits = type.bits == 64   ? std::bit_cast<uint64_t>(value)
+                        : type.bits == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                                          : RoundToHalf(value);
+  const double rounded = FloatValue(bits, type.bits);
+  const bool lost = std::isinf(rounded) != std::isinf(value) || (rounded == 0) != (value == 0);
+  return {bits, lost ? kOutOfRange : kNone};
+}
+
+/// A number's text without its sign and its 0x.
+struct Spelling {
+  bool negative = false;
+  bool hex = false;
+  std::string_view digits;
+};
+
+Spelling Split(std::string_view text) {
+  constexpr std::string_view kMinusSign = "\u2212";
+  Spelling spelling;
+  if (text.starts_with('-') || text.starts_with('+')) {
+    spelling.negative = text[0] == '-';
+    text.remove_prefix(1);
+  } else if (text.starts_with(kMinusSign)) {
+    spelling.negative = true;
+    text.remove_prefix(kMinusSign.size());
+  }
+  spelling.hex = text.size() > 2 && text[0] == '0' && (text[1] | 0x20) == 'x';
+  spelling.digits = text.substr(spelling.hex ? 2 : 0);
+  return spelling;
+}
+
+template <typename Float>
+Number ParseFloat(const Spelling& spelling, NumberType type) {
+  const std::string_view digits = spelling.digits;
+  if (digits.empty() || digits[0] == '-') return {0, kNotANumber};
+  Float value = 0;
+  const char* begin = digits.data();
+  const char* end = begin + digits.size();
+  const auto [stop, error] = std::from_chars(
+      begin, end, value, spelling.hex ? std::chars_format::hex : std::chars_format::general);
+  const bool has_c_suffix = stop == end - 1 && stop != begin && (*stop | 0x20) == 'f';
+  if (stop != end && !has_c_suffix) return {0, kNotANumber};
+  if (error != std::errc()) return {0, kOutOfRange};
+  return FromDouble(spelling.negative ? -value : value, type);
+}
+
+/// Reads a valid decimal float as an integer digit by digit, since a double holds only 53 bits.
+Number ParseWholeDecimal(const Spelling& spelling, NumberType type) {
+  const std::string_view text = spelling.digits;
+  const std::string_view significand = text.substr(0, text.find_first_of("eEfF"));
+  int exponent = 0;
+  if (significand.size() + 1 < text.size()) {
+    const char* start = text.data() + significand.size() + 1;
+    std::from_chars(start + (*start == '+' ? 1 : 0), text.data() + text.size(), exponent);
+  }
+  int64_t whole_digits =
+      static_cast<int64_t>(std::min(significand.find('.'), significand.size())) + exponent;
+  uint64_t magnitude = 0;
+  const auto shift_in = [&](unsigned digit) {
+    return !__builtin_mul_overflow(magnitude, 10, &magnitude) &&
+           !__builtin_add_overflow(magnitude, digit, &magnitude);
+  };
+  for (const char c : significand) {
+    if (c == '.') continue;
+    if (whole_digits-- <= 0) {
+      if (c != '0') return {0, kNotWhole};
+    } else if (!shift_in(c - '0')) {
+      return {0, kOutOfRange};
+    }
+  }
+  for (; whole_digits > 0 && magnitude != 0; --whole_digits) {
+    if (!shift_in(0)) return {0, kOutOfRange};
+  }
+  return FromInteger(spelling.negative, magnitude, type);
+}
+
+Number ParseInteger(const Spelling& spelling, NumberType type) {
+  const char* begin = spelling.digits.data();
+  const char* end = begin + spelling.digits.size();
+  uint64_t magnitude = 0;
+  const auto [stop, error] = std::from_chars(begin, end, magnitude, spelling.hex ? 16 : 10);
+  if (stop == end && error != std::errc::invalid_argument) {
+    if (error != std::errc()) return {0, kOutOfRange};
+    if (spelling.hex && type.kind == kSigned) type.kind = kSignless;
+    return FromInteger(spelling.negative, magnitude, type);
+  }
+  const Number real = ParseFloat<double>(spelling, kDouble);
+  if (!real) return real;
+  const double value = FloatValue(real.bits, 64);
+  if (spelling.hex || !std::isfinite(value)) return FromDouble(value, type);
+  return ParseWholeDecimal(spelling, type);
+}
+
+/// Shifts decimal digits into `value`, which wraps after 19 of them, and counts them.
+size_t TakeDigits(std::string_view& text, uint64_t& value) {
+  size_t count = 0;
+  for (; count < text.size() && text[count] >= '0' && text[count] <= '9'; ++count) {
+    value = value * 10 + (text[count] - '0');
+  }
+  text.remove_prefix(count);
+  return count;
+}
+
+bool Take(std::string_view& text, char c) {
+  if (!text.starts_with(c)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+/// significand * 10^exponent as a float or double, where one operation on doubles is sure to round
+/// it rightly (Clinger's fast path).
+std::optional<uint64_t> ScaleExactly(uint64_t significand, int64_t exponent, uint32_t width) {
+  constexpr double kPowers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  if (width == 16 || significand >> 53 != 0 || std::abs(exponent) >= std::ssize(kPowers))
+    return std::nullopt;
+  const auto whole = static_cast<double>(static_cast<int64_t>(significand));
+  const double value = exponent < 0 ? whole / kPowers[-exponent] : whole * kPowers[exponent];
+  const auto bits = std::bit_cast<uint64_t>(value);
+  if (width == 64) return bits;
+  // Rounding a second time can go wrong only from halfway between two floats.
+  constexpr uint32_t kDroppedBits = 29;
+  if ((bits & Mask(kDroppedBits)) == uint64_t{1} << (kDroppedBits - 1)) return std::nullopt;
+  return std::bit_cast<uint32_t>(static_cast<float>(value));
+}
+
+template <typename... Args>
+void AppendChars(std::string& text, Args... args) {
+  char digits[32];
+  text.append(digits, std::to_chars(digits, std::end(digits), args...).ptr);
+}
+
+void AppendHalf(std::string& text, uint64_t bits) {
+  constexpr int kEnoughDigits = 5;
+  const double value = FloatValue(bits, 16);
+  if (!std::isfinite(value) || value == std::trunc(value)) return AppendChars(text, value);
+  std::string shortest;
+  for (int digits = 1; digits <= kEnoughDigits; ++digits) {
+    shortest.clear();
+    AppendChars(shortest, value, std::chars_format::general, digits);
+    if (ParseNumber(shortest, kHalf).bits == bits) break;
+  }
+  text += shortest;
+}
+
+}  // namespace
+
+NumberType NumberType::Of(ScalarKind kind, uint32_t bits) {
+  if (kind == ScalarKind::kBool) return {kBool, 8};
+  return {kind == ScalarKind::kFloat ? kFloat : kSignless, bits};
+}
+
+std::optional<NumberType> NumberType::Named(std::string_view name) {
+  for (const Kind kind : {kSigned, kUnsigned, kFloat}) {
+    for (uint32_t bits = kind == kFloat ? 16 : 8; bits <= 64; bits *= 2) {
+      if (const NumberType type{kind, bits}; type.name() == name) return type;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string NumberType::name() const {
+  if (kind == kBool) return "bool";
+  return fmt::format("{}{}", kind == kFloat ? 'f' : kind == kUnsigned ? 'u' : 'i', bits);
+}
+
+Number ParseNumber(std::string_view text, NumberType type) {
+  const Spelling spelling = Split(text);
+  const Number number = type.kind != kFloat ? ParseInteger(spelling, type)
+                        : type.bits == 32   ? ParseFloat<float>(spelling, type)
+                                            : ParseFloat<double>(spelling, type);
+  if (number.problem != kNotANumber) return number;
+  if (EqualsInAnyCase(text, "true")) return FromDouble(1, type);
+  if (EqualsInAnyCase(text, "false")) return FromDouble(0, type);
+  return number;
+}
+
+std::optional<uint64_t> TakePlainNumber(std::string_view& text, NumberType type) {
+  constexpr size_t kSafeDigits = 19;
+  const std::string_view start = text;
+  const bool negative = Take(text, '-');
+  uint64_t significand = 0;
+  const size_t whole_digits = TakeDigits(text, significand);
+  if (whole_digits == 0) return std::nullopt;
+  const size_t fraction_digits = Take(text, '.') ? TakeDigits(text, significand) : 0;
+  bool is_small = whole_digits + fraction_digits <= kSafeDigits;
+  auto exponent = -static_cast<int64_t>(fraction_digits);
+  if (Take(text, 'e') || Take(text, 'E')) {
+    const bool shrinks = !Take(text, '+') && Take(text, '-');
+    uint64_t power = 0;
+    const size_t digits = TakeDigits(text, power);
+    is_small &= digits >= 1 && digits <= 3;
+    if (is_small) exponent += shrinks ? -static_cast<int64_t>(power) : static_cast<int64_t>(power);
+  }
+
+  if (is_small && type.kind == kFloat) {
+    const std::optional<uint64_t> bits = ScaleExactly(significand, exponent, type.bits);
+    if (bits) return *bits | static_cast<uint64_t>(negative) << (type.bits - 1);
+  }
+  const Number number = is_small && type.kind != kFloat && exponent == 0
+                            ? FromInteger(negative, significand, type)
+                            : ParseNumber(start.substr(0, start.size() - text.size()), type);
+  return number ? std::optional(number.bits) : std::nullopt;
+}
+
+bool IsNumber(std::string_view text) { return ParseNumber(text, kDouble).problem != kNotANumber; }
+
+Number ConvertNumber(uint64_t bits, NumberType from, NumberType to) {
+  if (from.kind == kFloat) return FromDouble(FloatValue(bits, from.bits), to);
+  const bool negative = from.kind == kSigned && SignExtend(bits, from.bits) < 0;
+  const uint64_t magnitude = negative ? -static_cast<uint64_t>(SignExtend(bits, from.bits)) : bits;
+  if (to.kind != kFloat) return FromInteger(negative, magnitude, to);
+  // Going straight to float avoids rounding twice.
+  const double value =
+      to.bits == 32 ? static_cast<float>(magnitude) : static_cast<double>(magnitude);
+  return FromDouble(negative ? -value : value, to);
+}
+
+std::string Explain(Number::Problem problem, std::string_view text, NumberType type) {
+  if (problem == kNotANumber) return Quoted(text) + " is not a number";
+  if (problem == kNotWhole) return Quoted(text) + " is not a whole number";
+  const uint64_t all = Mask(type.bits);
+  std::string range;
+  if (type.kind == kFloat) {
+    range = type.bits == 16   ? "magnitudes from 6e-8 to 65504"
+            : type.bits == 32 ? "magnitudes from 1.4e-45 to 3.4e38"
+                              : "magnitudes from 4.9e-324 to 1.7e308";
+  } else if (type.kind == kBool) {
+    range = "0 or 1";
+  } else if (type.kind == kUnsigned) {
+    range = fmt::format("0 to {}", all);
+  } else {
+    range = fmt::format("-{} to {}", all / 2 + 1, type.kind == kSigned ? all / 2 : all);
+  }
+  const std::string name = type.kind == kSignless ? fmt::format("{} bits", type.bits) : type.name();
+  return fmt::format("{} does not fit {} ({})", Quoted(text), name, range);
+}
+
+uint64_t RequireNumber(std::string_view text, NumberType type) {
+  const Number number = ParseNumber(text, type);
+  if (!number) throw UsageError(Explain(number.problem, text, type));
+  return number.bits;
+}
+
+void AppendNumber(std::string& text, uint64_t bits, NumberType type) {
+  if (type.kind == kUnsigned || type.kind == kBool) return AppendChars(text, bits);
+  if (type.kind != kFloat) return AppendChars(text, SignExtend(bits, type.bits));
+  // The sign of a NaN differs from device to device and means nothing.
+  if (std::isnan(FloatValue(bits, type.bits))) {
+    text += "nan";
+    return;
+  }
+  if (type.bits == 16) return AppendHalf(text, bits);
+  if (type.bits == 32) return AppendChars(text, std::bit_cast<float>(static_cast<uint32_t>(bits)));
+  AppendChars(text, std::bit_cast<double>(bits));
+}
+
+bool EqualsInAnyCase(std::string_view text, std::string_view lower_case) {
+  return std::ranges::equal(text, lower_case, {}, [](unsigned char c) { return std::tolower(c); });
+}
+
+std::string Quoted(std::string_view text) {
+  constexpr size_t kMostBytes = 60;
+  std::string quoted = "'";
+  for (const char c : text.substr(0, kMostBytes)) {
+    const auto byte = static_cast<unsigned char>(c);
+    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return quoted + (text.size() > kMostBytes ? "...'" : "'");
+}
+
+}  // namespace clprintf2vk

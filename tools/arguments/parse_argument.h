@@ -1,0 +1,39 @@
+#pragma once
+
+#include <list>
+
+#include "clprintf2vk/run.h"
+#include "tools/arguments/array.h"
+
+namespace clprintf2vk {
+
+inline constexpr uint64_t kMaxBufferBytes = uint64_t{4} << 30;
+
+struct ArgumentContext {
+  std::function<std::string(const std::string& path)> read_file;
+  WarningCallback warn;
+  uint64_t max_buffer_bytes = kMaxBufferBytes;
+};
+
+/// An argument and the data that it points into. Moving it keeps those pointers valid.
+struct ParsedArgument {
+  ParsedArgument() = default;
+  ParsedArgument(ParsedArgument&&) = default;
+  ParsedArgument& operator=(ParsedArgument&&) = default;
+
+  /// Has one of `buffers` copied back after the run, which by default none is.
+  void ReadBack(const Array& buffer);
+
+  Argument argument;
+  std::list<Array> buffers;  ///< The argument's one buffer, or those of a struct's fields.
+};
+
+/// Reads one --arg. Throws UsageError if the text does not suit the parameter, and Error if a file
+/// that it names is at fault.
+ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
+                             const ArgumentContext& context);
+
+/// An --arg that ParseArgument accepts for the parameter.
+std::string ExampleArgument(const Parameter& parameter);
+
+}  // namespace clprintf2vk

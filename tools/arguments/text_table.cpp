@@ -1,0 +1,404 @@
+#include "tools/arguments/text_table.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+
+#include "clprintf2vk/fail.h"
+
+namespace clprintf2vk {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+constexpr size_t kNowhere = std::string_view::npos;
+
+// What a byte can mean in a line. The first four are the separators, strongest first.
+enum Mark : uint8_t {
+  kSemicolon = 1,
+  kComma = 2,
+  kTab = 4,
+  kSpace = 8,
+  kQuote = 16,
+  kHash = 32,
+  kEnd = 64,
+  kPadding = 128
+};
+
+constexpr auto kMarks = [] {
+  std::array<uint8_t, 256> marks{};
+  marks[';'] = kSemicolon;
+  marks[','] = kComma;
+  marks['\t'] = kTab | kPadding;
+  marks[' '] = kSpace | kPadding;
+  marks['"'] = kQuote | kPadding;
+  marks['#'] = kHash;
+  marks['\n'] = marks['\r'] = kEnd;
+  // Brackets come with printed lists, and Ctrl-Z ends files from old Windows programs.
+  for (const char c : {'\'', '[', ']', '\f', '\x1A'}) marks[c] = kPadding;
+  return marks;
+}();
+
+uint8_t MarkOf(char c) { return kMarks[static_cast<unsigned char>(c)]; }
+bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+bool AllDigits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, IsDigit);
+}
+
+std::string_view Trim(std::string_view cell) {
+  // No-break and zero-width spaces, curly quotes, and the byte-order marks of joined files.
+  constexpr std::string_view kWidePadding[] = {"\u00A0", "\u200B", "\u201C", "\u201D", "\uFEFF"};
+  for (size_t before = kNowhere; cell.size() != before;) {
+    while (!cell.empty() && (MarkOf(cell.front()) & kPadding) != 0) cell.remove_prefix(1);
+    while (!cell.empty() && (MarkOf(cell.back()) & kPadding) != 0) cell.remove_suffix(1);
+    if (cell.empty() || ((cell.front() | cell.back()) & 0x80) == 0) break;
+    before = cell.size();
+    for (const std::string_view padding : kWidePadding) {
+      if (cell.starts_with(padding)) cell.remove_prefix(padding.size());
+      if (cell.ends_with(padding)) cell.remove_suffix(padding.size());
+    }
+  }
+  return cell;
+}
+
+/// Splits at each of the marks in `separators` that is not in quotes.
+void SplitCells(std::string_view line, uint8_t separators, Cells& cells) {
+  cells.clear();
+  bool quoted = false;
+  size_t start = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const uint8_t mark = MarkOf(line[i]);
+    if ((mark & kQuote) != 0) quoted = !quoted;
+    if ((mark & separators) == 0 || quoted) continue;
+    cells.push_back(Trim(line.substr(start, i - start)));
+    start = i + 1;
+  }
+  cells.push_back(Trim(line.substr(start)));
+  if ((separators & kSpace) != 0) std::erase(cells, std::string_view());
+}
+
+bool IsMissingValue(std::string_view cell) {
+  for (const std::string_view mark : {"na", "n/a", "null", "none", "-", "?", "."}) {
+    if (EqualsInAnyCase(cell, mark)) return true;
+  }
+  // A spreadsheet's errors, such as #N/A, #NAME? and #DIV/0!.
+  return cell.starts_with("#N/A") || (cell.starts_with('#') && cell.find(' ') == kNowhere &&
+                                      (cell.ends_with('!') || cell.ends_with('?')));
+}
+
+/// Whether a cell is plainly text, and not a number, a mistyped number or a missing one.
+bool IsWord(std::string_view cell) {
+  if (cell.empty() || IsNumber(cell) || IsMissingValue(cell)) return false;
+  // Full-width digits, U+FF10 to U+FF19.
+  if (cell >= "\uFF10" && cell < "\uFF1A") return false;
+  const auto first = static_cast<unsigned char>(cell[0]);
+  return std::isalpha(first) != 0 || (first >= 0x80 && !IsDigit(cell.back())) ||
+         std::ranges::none_of(cell, IsDigit);
+}
+
+/// Whether the text has a comma between digits, or a space before a group of three.
+bool HasMarkInsideNumber(std::string_view text) {
+  for (size_t i = 1; i + 1 < text.size(); ++i) {
+    if (!IsDigit(text[i - 1]) || !IsDigit(text[i + 1])) continue;
+    if (text[i] == ',') return true;
+    const size_t group_end = std::min(text.find_first_not_of("0123456789", i + 1), text.size());
+    if (text[i] == ' ' && group_end == i + 4) return true;
+  }
+  return false;
+}
+
+class TableReader {
+ public:
+  TableReader(std::string_view name, NumberType type, const WarningCallback& warn)
+      : name_(name), warn_(warn), array_{type} {}
+
+  Array Read(std::string_view text) && {
+    for (size_t start = 0; start < text.size();) {
+      if (const size_t taken = ReadPlainRows(text.substr(start)); taken != 0) {
+        start += taken;
+        continue;
+      }
+      uint8_t marks = 0;
+      size_t end = start;
+      for (; end < text.size() && MarkOf(text[end]) != kEnd; ++end) marks |= MarkOf(text[end]);
+      line_ = {line_.number + 1, text.substr(start, end - start)};
+      ReadLine(marks);
+      start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+    }
+    if (array_.bytes.empty()) {
+      if (mixed_headings_.empty())
+        Fail(ErrorCode::kInvalidData, "{} holds no row of numbers", name_);
+      FailMixed(mixed_headings_.front());
+    }
+    CheckSingleColumn();
+    for (const Heading& heading : mixed_headings_) {
+      warn_(fmt::format("{}:{}: {} was taken as a title, and its numbers were not read", name_,
+                        heading.line.number, Quoted(heading.line.text)));
+    }
+    return std::move(array_);
+  }
+
+ private:
+  struct Line {
+    size_t number = 0;
+    std::string_view text;
+  };
+  struct Heading {
+    Line line;
+    std::string_view word;
+  };
+  /// Which of a row's cells hold values.
+  struct Layout {
+    size_t values = 0;
+    size_t first = 0;
+    Line line;
+  };
+
+  [[noreturn]] void FailAt(const Line& line, std::string_view message) const {
+    Fail(ErrorCode::kInvalidData, "{}:{}: {}", name_, line.number, message);
+  }
+
+  [[noreturn]] void FailAmbiguous(const Line& line, std::string_view text) const {
+    FailAt(line, Quoted(text) +
+                     " is ambiguous: it may hold a decimal comma, a thousands separator or several "
+                     "values\n  note: save numbers with a decimal point and no grouping, and part "
+                     "values with semicolons");
+  }
+
+  [[noreturn]] void FailMixed(const Heading& heading) const {
+    FailAt(heading.line, Quoted(heading.word) +
+                             " is not a number, but others in its row are\n"
+                             "  note: start a heading with #, and leave out columns of labels");
+  }
+
+  [[noreturn]] void FailMissing(const Line& line) const {
+    FailAt(line, "a cell is empty\n  note: fill it in, with nan if the value is unknown");
+  }
+
+  /// The bulk of a large file: rows of bare decimal numbers, laid out like the one before, about
+  /// which there is nothing more to check. Returns how many bytes it has read.
+  size_t ReadPlainRows(std::string_view text) {
+    if (plain_width_ == 0) return 0;
+    const char separator = ";,\t "[std::countr_zero(separator_)];
+    const size_t bytes = array_.type.bytes();
+    const size_t size = text.size();
+    const size_t first = array_.bytes.size();
+    size_t kept = first;
+    for (std::string_view rest = text;; text = rest) {
+      // Each value is stored as eight bytes, and the next one overwrites the surplus.
+      const size_t room = kept + plain_width_ * bytes + sizeof(uint64_t);
+      if (array_.bytes.size() < room) array_.bytes.resize(2 * room - first);
+      size_t cell = 0;
+      for (; cell < plain_width_; ++cell) {
+        if (cell != 0) {
+          if (!rest.starts_with(separator)) break;
+          rest.remove_prefix(1);
+        }
+        while (rest.starts_with(' ')) rest.remove_prefix(1);
+        const std::optional<uint64_t> bits = TakePlainNumber(rest, array_.type);
+        if (!bits) break;
+        std::memcpy(&array_.bytes[kept + cell * bytes], &*bits, sizeof *bits);
+      }
+      if (rest.starts_with('\r')) rest.remove_prefix(1);
+      if (cell < plain_width_ || !rest.starts_with('\n')) break;
+      rest.remove_prefix(1);
+      kept += plain_width_ * bytes;
+      ++line_.number;
+    }
+    array_.bytes.resize(kept);
+    return size - text.size();
+  }
+
+  void ReadLine(uint8_t marks) {
+    plain_width_ = 0;
+    std::string_view text = line_.text;
+    if ((marks & kHash) != 0) {
+      const size_t hash = text.find('#');
+      const std::string_view tail = text.substr(hash);
+      if (!IsMissingValue(Trim(tail.substr(0, tail.find_first_of(",;\t"))))) {
+        text = text.substr(0, hash);
+      }
+    }
+    separator_ = SeparatorOf(text, marks);
+    SplitCells(text, separator_, cells_);
+    if (std::ranges::all_of(cells_, &std::string_view::empty)) return;
+    if (rows_ == 0) {
+      if (ReadHeading()) return;
+      CheckHeadings();
+    }
+    ReadRow(text);
+  }
+
+  /// The strongest separator outside quotes. `marks` are those of the whole line.
+  static uint8_t SeparatorOf(std::string_view text, uint8_t marks) {
+    if ((marks & (kQuote | kHash)) != 0) {
+      marks = 0;
+      bool quoted = false;
+      for (const char c : text) {
+        if (c == '"') quoted = !quoted;
+        if (!quoted) marks |= MarkOf(c);
+      }
+    }
+    for (const Mark separator : {kSemicolon, kComma, kTab}) {
+      if ((marks & separator) != 0) return separator;
+    }
+    return kSpace;
+  }
+
+  bool ReadHeading() {
+    const auto word = std::ranges::find_if(cells_, IsWord);
+    if (word == cells_.end()) return false;
+    heading_width_ = separator_ == kSpace ? 1 : cells_.size();
+    semicolons_or_tabs_ |= separator_ == kSemicolon && cells_.size() > 1 && !cells_[1].empty();
+    if (std::ranges::any_of(cells_, IsNumber)) mixed_headings_.push_back({line_, *word});
+    return true;
+  }
+
+  /// A heading with numbers that is as wide as the first row is more likely a row with a mistake.
+  void CheckHeadings() {
+    const auto filled = [](const Cells& cells) {
+      return cells.size() - std::ranges::count(cells, std::string_view());
+    };
+    Cells cells;
+    std::erase_if(mixed_headings_, [&](const Heading& heading) {
+      if (separator_ == kSpace && filled(cells_) == 1) return false;
+      SplitCells(heading.line.text, separator_, cells);
+      if (std::ranges::none_of(cells, IsNumber)) return true;
+      if (filled(cells) == filled(cells_)) FailMixed(heading);
+      return false;
+    });
+  }
+
+  void ReadRow(std::string_view text) {
+    Layout layout{0, 0, line_};
+    bool after_gap = false;
+    for (const std::string_view& cell : cells_) {
+      if (cell.empty()) {
+        after_gap = layout.values > 0;
+        continue;
+      }
+      // Several tabs in a row may only be lining up columns.
+      if (after_gap && separator_ != kTab) FailMissing(line_);
+      if (layout.values++ == 0) layout.first = &cell - cells_.data();
+      const Number number = ParseNumber(cell, array_.type);
+      if (number) {
+        array_.Append(number.bits);
+      } else {
+        ReadOddCell(cell, text);
+      }
+    }
+    CheckLayout(layout);
+    NoteColumns();
+    ++rows_;
+    const bool may_be_pairs = separator_ == kComma && cells_.size() == 2 &&
+                              (semicolons_or_tabs_ || (could_be_one_column_ && heading_width_ < 2));
+    if (rows_ > 2 && layout.values == cells_.size() && !may_be_pairs) plain_width_ = cells_.size();
+  }
+
+  /// A cell that is not one number may hold several, parted by a weaker separator.
+  void ReadOddCell(std::string_view cell, std::string_view row) {
+    Cells parts;
+    SplitCells(cell, kComma | kTab | kSpace, parts);
+    if (parts.size() > 1 && HasMarkInsideNumber(separator_ == kComma ? row : cell)) {
+      FailAmbiguous(line_, separator_ == kComma ? row : cell);
+    }
+    if (parts.empty()) parts.push_back(cell);
+    for (const std::string_view part : parts) {
+      const Number number = ParseNumber(part, array_.type);
+      if (!number) FailAt(line_, Explain(number.problem, part, array_.type));
+      array_.Append(number.bits);
+    }
+  }
+
+  /// Rows may differ in length, but those of one length must leave the same cells empty.
+  void CheckLayout(const Layout& layout) {
+    const Layout& first = layouts_.try_emplace(cells_.size(), layout).first->second;
+    if (first.values < layout.values) FailMissing(first.line);
+    if (first.values != layout.values || first.first != layout.first) FailMissing(line_);
+  }
+
+  /// Gathers what CheckSingleColumn needs.
+  void NoteColumns() {
+    semicolons_or_tabs_ |= separator_ == kSemicolon || (separator_ == kTab && cells_.size() > 1);
+    const std::string_view whole = cells_[0].substr(cells_[0].starts_with('-') ? 1 : 0);
+    if (cells_.size() == 1) {
+      could_be_one_column_ &= AllDigits(whole);
+      ++lone_values_;
+      ends_with_lone_value_ = true;
+      return;
+    }
+    ends_with_lone_value_ = false;
+    if (!could_be_one_column_ && !semicolons_or_tabs_ && rows_ > 0) return;
+
+    const bool is_pair = separator_ == kComma && cells_.size() == 2 && AllDigits(whole) &&
+                         AllDigits(cells_[1]) && HasMarkInsideNumber(line_.text);
+    could_be_one_column_ &= is_pair;
+    if (!is_pair) return;
+    if (first_pair_.number == 0) first_pair_ = line_;
+    all_thousands_ &= cells_[1].size() == 3 && whole.size() <= 3;
+    odd_zeros_ |= (cells_[1].size() > 1 && cells_[1][0] == '0') || cells_[0] == "-0";
+  }
+
+  /// "1,5" is two values, unless the rest of the file suggests that it is one.
+  void CheckSingleColumn() const {
+    if (first_pair_.number == 0) return;
+    if (semicolons_or_tabs_) FailAmbiguous(first_pair_, first_pair_.text);
+    const bool is_float = array_.type.kind == NumberType::Kind::kFloat;
+    if (!could_be_one_column_ || heading_width_ > 1) return;
+    const bool ragged = lone_values_ > (ends_with_lone_value_ ? 1 : 0);
+    if (odd_zeros_ || ragged || (heading_width_ == 1 && (is_float || all_thousands_))) {
+      FailAmbiguous(first_pair_, first_pair_.text);
+    }
+    if (is_float && rows_ > 1) {
+      warn_(fmt::format("{}:{}: {} was read as two values, not as one with a decimal comma", name_,
+                        first_pair_.number, Quoted(first_pair_.text)));
+    }
+  }
+
+  std::string_view name_;
+  const WarningCallback& warn_;
+  Array array_;
+
+  Line line_;
+  uint8_t separator_ = kSpace;
+  Cells cells_;
+  size_t rows_ = 0;         ///< Not counting those that ReadPlainRows took.
+  size_t plain_width_ = 0;  ///< The cells of a row that ReadPlainRows may take, or 0.
+
+  size_t heading_width_ = 0;             ///< Cells in the last heading.
+  std::vector<Heading> mixed_headings_;  ///< Those that hold numbers too.
+  std::map<size_t, Layout> layouts_;     ///< The first row with each number of cells.
+
+  Line first_pair_;  ///< The first row that is just two whole numbers and a comma.
+  bool could_be_one_column_ = true;
+  bool semicolons_or_tabs_ = false;
+  bool all_thousands_ = true;
+  bool odd_zeros_ = false;
+  size_t lone_values_ = 0;
+  bool ends_with_lone_value_ = false;
+};
+
+}  // namespace
+
+Array ParseTextTable(std::string_view text, std::string_view name, NumberType type,
+                     const WarningCallback& warn) {
+  if (text.find('\0') != kNowhere) {
+    Fail(ErrorCode::kInvalidData,
+         "{} is not text: it holds zero bytes\n  note: save it as UTF-8, or name raw data .bin",
+         name);
+  }
+  return TableReader(name, type, warn).Read(text);
+}
+
+std::string FormatTextTable(const Array& array, char separator) {
+  const size_t columns = array.shape.size() > 1 ? array.shape.back() : 1;
+  std::string text;
+  for (size_t i = 0, column = 0; i < array.size(); ++i) {
+    AppendNumber(text, array[i], array.type);
+    if (++column == columns) column = 0;
+    text += column == 0 ? '\n' : separator;
+  }
+  return text;
+}
+
+}  // namespace clprintf2vk

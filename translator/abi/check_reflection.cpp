@@ -1,0 +1,115 @@
+#include "translator/abi/check_reflection.h"
+
+#include "clprintf2vk/fail.h"
+#include "translator/abi/record.h"
+
+namespace clprintf2vk::metadata {
+namespace {
+
+constexpr uint32_t kMaxPushConstantBytes = 4096;
+constexpr uint32_t kMaxArgumentBlockBytes = 16 << 20;
+constexpr uint64_t kMaxMemoryBytes = uint64_t{1} << 32;
+constexpr uint32_t kMaxDescriptorSets = 256;
+constexpr uint32_t kMaxComponents = 16;
+constexpr uint32_t kAddressBytes = 8;
+
+void Require(bool holds, std::string_view subject) {
+  if (!holds) FailDamaged(fmt::format("{} is out of range", subject));
+}
+
+bool Fits(uint64_t offset, uint64_t size, uint64_t room) {
+  return offset <= room && size <= room - offset;
+}
+
+bool IsWidth(uint32_t bits, bool is_float) {
+  return is_float ? bits == 16 || bits == 32 || bits == 64 : bits >= 1 && bits <= 64;
+}
+
+void CheckParameter(const Parameter& parameter, const Kernel& kernel) {
+  using enum Parameter::Kind;
+  for (const Field& field : parameter.fields) {
+    Require(IsWidth(field.bits, field.kind == ScalarKind::kFloat), "a field's width");
+    if (parameter.kind != kValue) continue;
+    const uint32_t bytes =
+        field.kind == ScalarKind::kPointer ? kAddressBytes : (field.bits + 7) / 8;
+    Require(Fits(field.offset, bytes, parameter.size), "a field's offset");
+  }
+  if (parameter.kind == kValue || parameter.kind == kBuffer) {
+    const uint32_t size = parameter.kind == kValue ? parameter.size : kAddressBytes;
+    Require(Fits(parameter.offset, size, kernel.argument_block_size), "a parameter's offset");
+  }
+  Require(parameter.set < kMaxDescriptorSets, "a descriptor set");
+}
+
+void CheckKernel(const Kernel& kernel) {
+  Require(kernel.push_constant_size <= kMaxPushConstantBytes, "the size of the push constants");
+  Require(kernel.argument_block_size <= kMaxArgumentBlockBytes, "the argument block's size");
+  Require(
+      !kernel.argument_block_offset || Fits(*kernel.argument_block_offset,
+                                            kernel.argument_block_size, kernel.push_constant_size),
+      "the argument block's offset");
+  for (const Parameter& parameter : kernel.parameters) CheckParameter(parameter, kernel);
+  for (const LaunchField& field : kernel.launch_fields) {
+    Require(field.dimension < 3 && (field.size == 4 || field.size == 8) &&
+                Fits(field.offset, field.size, kernel.push_constant_size),
+            "a launch field");
+  }
+  for (const LaunchConstant& constant : kernel.launch_constants) {
+    Require(constant.dimension < 3, "a launch constant's dimension");
+  }
+  if (kernel.required_local_size) {
+    for (const uint32_t size : *kernel.required_local_size) Require(size > 0, "the local size");
+  }
+  Require(kernel.required_subgroup_size != 0U, "the subgroup size");
+  Require(kernel.local_memory_size <= kMaxMemoryBytes, "the size of local memory");
+  for (const CheckedVariable& variable : kernel.checked_variables) {
+    Require(!variable.parameter || *variable.parameter < kernel.parameters.size(),
+            "a checked variable's parameter");
+  }
+}
+
+void CheckProgramData(const Reflection& reflection) {
+  Require(reflection.program_data_size <= kMaxMemoryBytes, "the size of the program data");
+  for (const ProgramVariable& variable : reflection.program_variables) {
+    Require(Fits(variable.offset, variable.size, reflection.program_data_size) &&
+                variable.initializer.size() <= variable.size,
+            "a program variable");
+    for (const ProgramVariable::Relocation& relocation : variable.relocations) {
+      Require(Fits(relocation.offset, kAddressBytes, variable.size) &&
+                  relocation.target < reflection.program_variables.size(),
+              "a relocation");
+    }
+  }
+}
+
+void CheckSite(const PrintSite& site) {
+  using enum PrintOperand::Kind;
+  for (const PrintOperand& operand : site.operands) {
+    Require(IsWidth(operand.bits, operand.kind == kFloat), "a printf operand's width");
+    Require(operand.components >= 1 && operand.components <= kMaxComponents,
+            "a printf operand's vector size");
+    Require(operand.kind != kKnownString || !operand.strings.empty(), "a list of strings");
+  }
+}
+
+}  // namespace
+
+void CheckReflection(const Reflection& reflection) {
+  Require(!reflection.kernels.empty(), "the number of kernels");
+  for (const Kernel& kernel : reflection.kernels) CheckKernel(kernel);
+  for (const SpecConstant& constant : reflection.spec_constants) {
+    Require(IsWidth(constant.bits, constant.kind == ScalarKind::kFloat),
+            "a specialization constant's width");
+  }
+  CheckProgramData(reflection);
+  Require(reflection.sites.size() <= kFaultSite, "the number of printf calls");
+  for (const PrintSite& site : reflection.sites) CheckSite(site);
+}
+
+void FailDamaged(std::string_view cause) {
+  Fail(ErrorCode::kInvalidModule,
+       "the translated module's metadata is damaged: {}\n  note: translate the original again",
+       cause);
+}
+
+}  // namespace clprintf2vk::metadata

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "clprintf2vk/target.h"
+
+namespace clprintf2vk {
+
+/// Each has a row in quirks/drivers.cpp, and a file beside it with the evidence and the remedy.
+enum class Quirk : uint32_t {
+  // Control flow and synchronization.
+  kLoopLimit,
+  kFencesYield,
+  kIdleLoads,
+
+  // Values.
+  kLostLoopValues,
+  kWideCompares,
+
+  // Floats.
+  kFoldedZeros,
+  kUnfusedFma,
+};
+
+}  // namespace clprintf2vk

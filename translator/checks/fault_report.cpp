@@ -1,0 +1,135 @@
+#include "clprintf2vk/faults.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "clprintf2vk/pointer.h"
+
+namespace clprintf2vk {
+namespace {
+
+constexpr size_t kMaxPlaces = 10;
+/// Addresses this close to zero come from indexing a null pointer.
+constexpr int64_t kNullReach = int64_t{1} << 32;
+
+/// The launch that faulted.
+struct Scene {
+  const Reflection& reflection;
+  const Kernel& kernel;
+  const LaunchObjects& objects;
+};
+
+std::string VariableName(std::string_view space, const std::string& name) {
+  return name.empty() ? fmt::format("a {} variable", space)
+                      : fmt::format("{} variable '{}'", space, name);
+}
+
+std::optional<MemoryObject> FindObject(const Scene& scene, uint64_t pointer) {
+  const uint64_t tag = PointerTag(pointer);
+  uint64_t index = PointerObject(pointer) - 1;
+  if (tag == kLocalTag || tag == kPrivateTag) {
+    const Kernel& kernel = scene.kernel;
+    if (index >= kernel.checked_variables.size()) return std::nullopt;
+    const CheckedVariable& variable = kernel.checked_variables[index];
+    if (variable.parameter && scene.objects.local_sizes.contains(*variable.parameter)) {
+      return MemoryObject{"local " + ArgumentName(kernel, *variable.parameter),
+                          scene.objects.local_sizes.at(*variable.parameter)};
+    }
+    return MemoryObject{VariableName(tag == kLocalTag ? "local" : "private", variable.name),
+                        variable.size};
+  }
+  if (tag != 0) return std::nullopt;
+  const std::vector<ProgramVariable>& variables = scene.reflection.program_variables;
+  if (index < variables.size()) {
+    return MemoryObject{VariableName("program-scope", variables[index].name),
+                        variables[index].size};
+  }
+  index -= variables.size();
+  if (index >= scene.objects.buffers.size()) return std::nullopt;
+  return scene.objects.buffers[index];
+}
+
+std::string DescribeTarget(const Scene& scene, uint64_t pointer) {
+  if (const std::optional<MemoryObject> object = FindObject(scene, pointer)) {
+    return fmt::format("at offset {} of {}, which has {} bytes", PointerOffset(pointer),
+                       object->name, object->size);
+  }
+  const auto address = static_cast<int64_t>(pointer);
+  if (address > -kNullReach && address < kNullReach) {
+    return fmt::format("at offset {} from a null pointer", address);
+  }
+  return fmt::format("through the pointer {:#x}, which belongs to no object", pointer);
+}
+
+std::string DescribeFault(const Scene& scene, const FaultRecord& fault) {
+  const std::vector<CheckedAccess>& accesses = scene.kernel.checked_accesses;
+  const CheckedAccess access =
+      fault.access < accesses.size() ? accesses[fault.access] : CheckedAccess{};
+  const SourceLocation& place = access.location;
+  return fmt::format("{}work-item {} {} {} byte{} {}",
+                     place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line),
+                     fmt::join(fault.work_item.value_or(WorkItem{}), ","),
+                     access.writes ? "writes" : "reads", access.size, access.size == 1 ? "" : "s",
+                     DescribeTarget(scene, fault.pointer));
+}
+
+auto WorkItemOrder(const FaultRecord& fault) {
+  const WorkItem item = fault.work_item.value_or(WorkItem{});
+  return std::tuple(item[2], item[1], item[0]);
+}
+
+struct Place {
+  const FaultRecord* first = nullptr;
+  uint64_t count = 0;
+};
+
+std::vector<Place> GroupByPlace(const Scene& scene, std::span<const FaultRecord> faults) {
+  std::map<uint64_t, bool> is_object;
+  std::map<std::pair<uint32_t, uint64_t>, Place> groups;
+  for (const FaultRecord& fault : faults) {
+    const auto [known, is_new] = is_object.try_emplace(fault.pointer >> kObjectShift);
+    if (is_new) known->second = FindObject(scene, fault.pointer).has_value();
+    Place& place = groups[{fault.access, known->second ? known->first : 0}];
+    if (place.count++ == 0 || WorkItemOrder(fault) < WorkItemOrder(*place.first))
+      place.first = &fault;
+  }
+  std::vector<Place> places;
+  places.reserve(groups.size());
+  for (const auto& [key, place] : groups) places.push_back(place);
+  std::ranges::sort(places, {}, [](const Place& place) {
+    return std::pair(WorkItemOrder(*place.first), place.first);
+  });
+  return places;
+}
+
+}  // namespace
+
+std::string ArgumentName(const Kernel& kernel, size_t index) {
+  const std::string& name = kernel.parameters.at(index).name;
+  return name.empty() ? fmt::format("argument {}", index)
+                      : fmt::format("argument {} '{}'", index, name);
+}
+
+std::string DescribeFaults(const Reflection& reflection, const Kernel& kernel,
+                           const LaunchObjects& objects, std::span<const FaultRecord> faults) {
+  const Scene scene{reflection, kernel, objects};
+  std::string text = fmt::format("kernel '{}' accessed memory out of bounds", scene.kernel.name);
+  const std::vector<Place> places = GroupByPlace(scene, faults);
+  for (const Place& place : std::span(places).first(std::min(places.size(), kMaxPlaces))) {
+    text += "\n  " + DescribeFault(scene, *place.first);
+    if (place.count == 2) text += "\n    1 more work-item fails there too";
+    if (place.count > 2)
+      text += fmt::format("\n    {} more work-items fail there too", place.count - 1);
+  }
+  if (places.size() > kMaxPlaces) {
+    text += fmt::format("\n  and {} more bad accesses elsewhere", places.size() - kMaxPlaces);
+  }
+  return text + "\n  note: a work-item stops printing and storing at its first bad access";
+}
+
+}  // namespace clprintf2vk

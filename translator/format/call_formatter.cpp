@@ -1,0 +1,164 @@
+#include "translator/format/call_formatter.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <utility>
+
+#include "translator/format/digits.h"
+#include "translator/format/spell.h"
+
+namespace clprintf2vk {
+namespace {
+
+constexpr size_t kTypicalValueBytes = 10;
+/// A compiled format can be a hundred times the size of its text.
+constexpr size_t kMaxRememberedBytes = 64 << 10;
+
+uint64_t ReadValue(const uint32_t* words, uint32_t count) {
+  return count == 1 ? words[0] : words[0] | uint64_t{words[1]} << 32;
+}
+
+struct CopiedString {
+  std::optional<std::string_view> text;
+  bool was_cut = false;
+};
+
+CopiedString ReadCopy(const SiteLayout& layout, const uint32_t* fixed, uint32_t copy) {
+  const uint32_t length = fixed[layout.length_words[copy]];
+  if (length == kNullString) return {};
+  const uint32_t* text = fixed + layout.fixed_words;
+  for (uint32_t i = 0; i < copy; ++i) text += CopiedWords(fixed[layout.length_words[i]]);
+  return {std::string_view(reinterpret_cast<const char*>(text), CopiedBytes(length)),
+          (length & kStringWasCut) != 0};
+}
+
+void MarkCut(const CopiedString& copy, TextBuffer& out) {
+  out.Append(ProblemMark(fmt::format("string cut after {} bytes", copy.text->size())));
+}
+
+}  // namespace
+
+CompiledFormat::Literal::Literal(std::string text) : text_(std::move(text)) {
+  text_.copy(head_.data(), head_.size());
+}
+
+CompiledFormat::CompiledFormat(std::string_view format, const PrintSite& site,
+                               const SiteLayout& layout)
+    : CompiledFormat(PlanCall(format, site.operands, site.dialect), site, layout) {}
+
+CompiledFormat::CompiledFormat(CallPlan plan, const PrintSite& site, const SiteLayout& layout)
+    : site_(&site),
+      layout_(&layout),
+      tail_(std::move(plan.text_after)),
+      separator_(std::string(plan.separator)),
+      typical_bytes_(tail_.size()) {
+  for (PlannedValue& value : plan.values) {
+    const Spelling& spelling = value.spelling;
+    const uint32_t components = site.operands[value.operand].components;
+    Step step{.place = layout.operands[value.operand],
+              .max_bytes = value.text_before.size(),
+              .text = Literal(std::exchange(value.text_before, {})),
+              .value = value};
+    if (value.value_class != ValueClass::kString && components == 1 && !value.width_operand &&
+        !value.precision_operand) {
+      const bool is_bare = value.bits == 32 && spelling.IsBare() && spelling.precision < 0;
+      step.path = is_bare && spelling.IsSigned()      ? Step::Path::kBareInt32
+                  : is_bare && spelling.letter == 'u' ? Step::Path::kBareUint32
+                                                      : Step::Path::kScalar;
+      step.max_bytes += MaxBytes(spelling);
+    }
+    typical_bytes_ +=
+        step.text.size() + components * std::max<size_t>(kTypicalValueBytes, spelling.width);
+    steps_.push_back(std::move(step));
+  }
+}
+
+void CompiledFormat::Write(const uint32_t* fixed, TextBuffer& out) const {
+  for (const Step& step : steps_) {
+    char* end = step.text.Write(out.Reserve(step.max_bytes));
+    const uint32_t* words = fixed + step.place.word;
+    switch (step.path) {
+      case Step::Path::kBareInt32: {
+        const bool negative = static_cast<int32_t>(*words) < 0;
+        *end = '-';
+        out.Commit(WriteDecimal(end + negative, negative ? 0 - *words : *words));
+        break;
+      }
+      case Step::Path::kBareUint32: out.Commit(WriteDecimal(end, *words)); break;
+      case Step::Path::kScalar:
+        out.Commit(SpellNumber(end, step.value.value_class, step.value.spelling,
+                               ReadValue(words, step.place.component_words), step.value.bits));
+        break;
+      case Step::Path::kGeneral:
+        out.Commit(end);
+        WriteGeneral(step, fixed, out);
+        break;
+    }
+  }
+  out.Commit(tail_.Write(out.Reserve(tail_.size())));
+}
+
+void CompiledFormat::WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const {
+  const PlannedValue& value = step.value;
+  Spelling spelling = value.spelling;
+  if (value.width_operand) spelling.SetWidth(ReadCount(*value.width_operand, fixed));
+  if (value.precision_operand) spelling.SetPrecision(ReadCount(*value.precision_operand, fixed));
+  if (spelling.ExceedsLimit()) {
+    out.Append(ProblemMark(fmt::format("width or precision above {} ignored", kMaxFieldWidth)));
+    if (spelling.width > kMaxFieldWidth) spelling.width = 0;
+    if (spelling.ExceedsLimit()) spelling.precision = -1;
+  }
+  if (value.value_class == ValueClass::kString) return WriteString(step, spelling, fixed, out);
+
+  const uint32_t components = site_->operands[value.operand].components;
+  const uint32_t stride = step.place.component_words;
+  char* end = out.Reserve(components * (MaxBytes(spelling) + separator_.size()));
+  for (uint32_t i = 0; i < components; ++i) {
+    if (i > 0) end = separator_.Write(end);
+    end = SpellNumber(end, value.value_class, spelling,
+                      ReadValue(fixed + step.place.word + i * stride, stride), value.bits);
+  }
+  out.Commit(end);
+}
+
+void CompiledFormat::WriteString(const Step& step, const Spelling& spelling, const uint32_t* fixed,
+                                 TextBuffer& out) const {
+  const PrintOperand& operand = site_->operands[step.value.operand];
+  if (operand.kind == PrintOperand::Kind::kKnownString) {
+    const uint32_t index = step.place.component_words > 0 ? fixed[step.place.word] : 0;
+    return SpellString(out, spelling, operand.strings[index]);
+  }
+  const CopiedString copy = ReadCopy(*layout_, fixed, step.place.copy);
+  SpellString(out, spelling, copy.text);
+  if (copy.was_cut &&
+      (spelling.precision < 0 || std::cmp_greater(spelling.precision, copy.text->size()))) {
+    MarkCut(copy, out);
+  }
+}
+
+int64_t CompiledFormat::ReadCount(uint32_t operand, const uint32_t* fixed) const {
+  const SiteLayout::Operand& place = layout_->operands[operand];
+  return static_cast<int64_t>(ExtendInteger(ReadValue(fixed + place.word, place.component_words),
+                                            site_->operands[operand].bits, true));
+}
+
+void CopiedFormats::Write(const PrintSite& site, const SiteLayout& layout, const uint32_t* fixed,
+                          TextBuffer& out) {
+  const CopiedString format = ReadCopy(layout, fixed, 0);
+  if (!format.text) return SpellString(out, {}, std::nullopt);
+  if (remembered_bytes_ > kMaxRememberedBytes) {
+    compiled_.clear();
+    remembered_bytes_ = 0;
+  }
+  auto& of_site = compiled_[&site];
+  auto entry = of_site.find(*format.text);
+  if (entry == of_site.end()) {
+    entry = of_site.try_emplace(std::string(*format.text), *format.text, site, layout).first;
+    remembered_bytes_ += format.text->size();
+  }
+  entry->second.Write(fixed, out);
+  if (format.was_cut) MarkCut(format, out);
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "translator/abi/site_layout.h"
+#include "translator/format/call_plan.h"
+#include "translator/format/text_buffer.h"
+
+namespace clprintf2vk {
+
+/// One format of one site, prepared once to turn many records into text.
+class CompiledFormat {
+ public:
+  /// `site` and `layout` must outlive the result.
+  CompiledFormat(std::string_view format, const PrintSite& site, const SiteLayout& layout);
+
+  /// Appends the text of the whole, checked record whose fixed part starts at `fixed`.
+  void Write(const uint32_t* fixed, TextBuffer& out) const;
+
+  /// A guess at the length of one call's text.
+  size_t typical_bytes() const { return typical_bytes_; }
+
+ private:
+  /// Text that is copied with one load and one store if it is short.
+  class Literal {
+   public:
+    explicit Literal(std::string text);
+    size_t size() const { return text_.size(); }
+    char* Write(char* out) const {
+      if (text_.size() <= head_.size()) {
+        std::memcpy(out, head_.data(), head_.size());
+      } else {
+        text_.copy(out, text_.size());
+      }
+      return out + text_.size();
+    }
+
+   private:
+    std::array<char, 16> head_{};
+    std::string text_;
+  };
+
+  struct Step {
+    enum class Path { kBareInt32, kBareUint32, kScalar, kGeneral };
+    Path path = Path::kGeneral;
+    SiteLayout::Operand place;
+    size_t max_bytes = 0;  ///< For the literal and, except on the general path, the value.
+    Literal text;
+    PlannedValue value;
+  };
+
+  CompiledFormat(CallPlan plan, const PrintSite& site, const SiteLayout& layout);
+  void WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const;
+  void WriteString(const Step& step, const Spelling& spelling, const uint32_t* fixed,
+                   TextBuffer& out) const;
+  int64_t ReadCount(uint32_t operand, const uint32_t* fixed) const;
+
+  const PrintSite* site_;
+  const SiteLayout* layout_;
+  std::vector<Step> steps_;
+  Literal tail_;
+  Literal separator_;
+  size_t typical_bytes_ = 0;
+};
+
+/// Formats records that carry their own format, remembering recent ones. For one thread.
+class CopiedFormats {
+ public:
+  void Write(const PrintSite& site, const SiteLayout& layout, const uint32_t* fixed,
+             TextBuffer& out);
+
+ private:
+  std::map<const PrintSite*, std::map<std::string, CompiledFormat, std::less<>>> compiled_;
+  size_t remembered_bytes_ = 0;
+};
+
+}  // namespace clprintf2vk

@@ -1,0 +1,134 @@
+#include "translator/format/record_stream.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+namespace clprintf2vk {
+namespace {
+
+/// Large enough that handing a batch over costs nothing, and small enough to stay in the cache.
+constexpr size_t kBatchTextBytes = 256 << 10;
+
+void SortByWorkItem(std::vector<Record>& records) {
+  const auto earlier = [](Record a, Record b) {
+    return std::tie(a[3], a[2], a[1], a) < std::tie(b[3], b[2], b[1], b);
+  };
+  if (std::is_sorted(records.begin(), records.end(), earlier)) return;
+
+  std::array<uint64_t, 3> extent{};
+  for (const Record record : records) {
+    for (size_t i = 0; i < 3; ++i) extent[i] = std::max(extent[i], uint64_t{record[1 + i]} + 1);
+  }
+  const double items = static_cast<double>(extent[0]) * extent[1] * extent[2];
+  if (items > 4.0 * records.size() || records.size() > UINT32_MAX) {
+    return std::sort(records.begin(), records.end(), earlier);
+  }
+
+  // In a flood most work-items print, so a counting sort is linear.
+  const auto rank = [&](Record r) { return (r[3] * extent[1] + r[2]) * extent[0] + r[1]; };
+  std::vector<uint32_t> position(static_cast<size_t>(items));
+  for (const Record record : records) ++position[rank(record)];
+  std::exclusive_scan(position.begin(), position.end(), position.begin(), uint32_t{0});
+  std::vector<Record> sorted(records.size());
+  for (const Record record : records) sorted[position[rank(record)]++] = record;
+  records = std::move(sorted);
+}
+
+}  // namespace
+
+RecordStream::RecordStream(std::span<const uint32_t> words, std::span<const RecordShape> shapes,
+                           bool has_work_item, const DecodeOptions& options)
+    : next_(words.data()),
+      end_(words.data() + words.size()),
+      shapes_(shapes),
+      has_work_item_(has_work_item),
+      offset_(options.global_offset),
+      sort_(options.sort && has_work_item) {}
+
+bool RecordStream::NextBatch(std::vector<Record>& batch) {
+  batch.clear();
+  if (!sort_) return Scan(batch);
+  if (!sorted_) {
+    sorted_.emplace();
+    while (Scan(*sorted_)) continue;
+    SortByWorkItem(*sorted_);
+  }
+  for (size_t bytes = 0; bytes < kBatchTextBytes && next_sorted_ < sorted_->size();) {
+    batch.push_back((*sorted_)[next_sorted_++]);
+    bytes += shapes_[SiteOf(batch.back())].typical_text_bytes;
+  }
+  return !batch.empty();
+}
+
+DecodeSummary RecordStream::Finish() {
+  for (std::vector<Record> skipped; Scan(skipped);) skipped.clear();
+  if (sort_) SortByWorkItem(faults_);
+  for (const Record record : faults_) {
+    const uint32_t* fixed = record + LeadingWords(has_work_item_);
+    summary_.faults.push_back({WorkItemOf(record), fixed[0], fixed[1] | uint64_t{fixed[2]} << 32});
+  }
+  return std::move(summary_);
+}
+
+/// Appends one batch of calls, and returns whether there were any.
+bool RecordStream::Scan(std::vector<Record>& batch) {
+  const size_t size_before = batch.size();
+  const uint32_t* next = next_;
+  uint64_t record_words = 0;
+  for (size_t bytes = 0; next != end_ && bytes < kBatchTextBytes;) {
+    const size_t words = Measure(next);
+    if (words == 0) {
+      summary_.damaged_words += *next++ != 0;
+      continue;
+    }
+    const uint32_t* first = next;
+    next += words;
+    if (SiteOf(first) == kFaultSite) {
+      faults_.push_back(first);
+    } else {
+      const RecordShape& shape = shapes_[SiteOf(first)];
+      const size_t record_bytes = shape.typical_text_bytes + words;
+      batch.push_back(first);
+      bytes += record_bytes;
+      // Neighbours usually print from the same site. Stepping by a known length lets the processor
+      // run ahead, where a look-up makes it wait for each header.
+      const uint32_t* last_start = end_ - words;
+      while (shape.is_plain && next <= last_start && *next == *first && bytes < kBatchTextBytes) {
+        batch.push_back(std::exchange(next, next + words));
+        bytes += record_bytes;
+      }
+    }
+    record_words += next - first;
+  }
+  next_ = next;
+  summary_.record_words += record_words;
+  summary_.calls += batch.size() - size_before;
+  return batch.size() > size_before;
+}
+
+inline size_t RecordStream::Measure(const uint32_t* start) const {
+  const auto available = static_cast<size_t>(end_ - start);
+  const uint32_t site = *start ^ kRecordTag;
+  if (site >= shapes_.size()) {
+    const size_t words = LeadingWords(has_work_item_) + kFaultWords;
+    return site == kFaultSite && words <= available ? words : 0;
+  }
+  const RecordShape& shape = shapes_[site];
+  size_t words = shape.words;
+  if (words > available) return 0;
+  if (shape.is_plain) return words;
+
+  const uint32_t* fixed = start + LeadingWords(has_work_item_);
+  for (const SiteLayout::Choice& choice : shape.layout->choices) {
+    if (fixed[choice.word] >= choice.count) return 0;
+  }
+  for (const uint32_t word : shape.layout->length_words) {
+    if (CopiedBytes(fixed[word]) > kMaxCopiedBytes) return 0;
+    words += CopiedWords(fixed[word]);
+  }
+  return words <= available ? words : 0;
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "clprintf2vk/target.h"
+#include "translator/spirv/editor.h"
+
+namespace clprintf2vk {
+
+/// Applies, as a module is loaded, the workarounds that depend on the device. The module may be a
+/// shader that was patched in place, or one that an earlier release translated.
+///
+/// Needs: a module from KeepEntryPoint, with its record markers still in place.
+void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target);
+
+}  // namespace clprintf2vk

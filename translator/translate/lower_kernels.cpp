@@ -1,0 +1,245 @@
+#include "translator/translate/lower_kernels.h"
+
+#include <set>
+#include <unordered_set>
+#include <utility>
+
+#include "clprintf2vk/fail.h"
+#include "translator/abi/quirk.h"
+#include "translator/checks/check_bounds.h"
+#include "translator/passes/inline_calls.h"
+#include "translator/passes/join_accesses.h"
+#include "translator/passes/lay_out_launch.h"
+#include "translator/passes/lower_copies.h"
+#include "translator/passes/lower_float_conversions.h"
+#include "translator/passes/lower_printf.h"
+#include "translator/passes/make_reducible.h"
+#include "translator/passes/place_memory.h"
+#include "translator/passes/promote_constants.h"
+#include "translator/passes/promote_variables.h"
+#include "translator/passes/simplify.h"
+#include "translator/passes/split_accesses.h"
+#include "translator/passes/split_wide_joins.h"
+#include "translator/passes/structurize.h"
+#include "translator/passes/widen_integers.h"
+#include "translator/quirks/guard_loops.h"
+#include "translator/quirks/hide_zeros.h"
+#include "translator/quirks/split_wide_compares.h"
+#include "translator/reader/kernel_reader.h"
+#include "translator/writer/writer.h"
+
+namespace clprintf2vk {
+namespace {
+
+/// Each round of promotion frees one more level of pointers. SYCL at -O0 takes about ten.
+constexpr int kMaxPromotionRounds = 40;
+
+std::vector<ir::Function*> CalleesOf(const ir::Function& function) {
+  std::vector<ir::Function*> callees;
+  function.ForEachInst([&](const ir::Inst* inst) {
+    if (inst->op == ir::Op::kCall) callees.push_back(inst->callee);
+  });
+  return callees;
+}
+
+void RequireKnownBarrierScopes(const ir::Function& function) {
+  function.ForEachInst([&](const ir::Inst* inst) {
+    if (inst->op != ir::Op::kBarrier) return;
+    const ir::Inst* scope = inst->operands[0];
+    if (!scope->is(spirv::Word(spv::Scope::Workgroup)) &&
+        !scope->is(spirv::Word(spv::Scope::Subgroup))) {
+      Fail(ErrorCode::kUnsupported,
+           "{}OpControlBarrier is supported for a work-group or a subgroup, chosen at compile time",
+           function.module.Where(inst->location));
+    }
+  });
+}
+
+class Pipeline {
+ public:
+  Pipeline(std::span<const uint32_t> input, TranslateOptions options, spirv::Editor& output,
+           Translation& result, const PassObserver& observer)
+      : options_(std::move(options)),
+        output_(output),
+        result_(result),
+        observer_(observer),
+        library_(module_),
+        reader_(input, module_, &library_),
+        program_data_(result.reflection) {}
+
+  void Run() {
+    if (reader_.source().has_32_bit_addresses()) {
+      Fail(
+          ErrorCode::kUnsupported,
+          "32-bit addressing is not supported\n  note: compile for a 64-bit target, such as spir64 "
+          "or spirv64");
+    }
+    module_.target = options_.target;
+    module_.is_shader = reader_.source().is_shader();
+    // A shader's descriptors have no bounds to check against.
+    options_.check_bounds &= !module_.is_shader;
+    reader_.DeclareSpecConstants(options_.spec_values);
+    writer::ModuleWriter writer(module_, output_);
+    Reflection& reflection = result_.reflection;
+    std::set<std::string_view> names;
+    for (const reader::EntryPoint& entry : reader_.source().entry_points()) {
+      if (!options_.entry.empty() && entry.name != options_.entry) continue;
+      if (!names.insert(entry.name).second)
+        Fail(ErrorCode::kInvalidModule, "malformed module: two kernels are named '{}'", entry.name);
+      module_.RenewAllowance();
+      Kernel kernel;
+      PrintSites prints{.first_site = static_cast<uint32_t>(reflection.sites.size())};
+      ir::Function* function = nullptr;
+      try {
+        function = reader::ReadKernel(reader_, entry, kernel);
+        LowerKernel(*function, kernel, prints);
+      } catch (const Error& error) {
+        reflection.refused.push_back({std::string(entry.name), error.what()});
+        continue;
+      }
+      writer.AddKernel(*function, kernel);
+      function->Release();
+      for (PrintSite& site : prints.sites) reflection.sites.push_back(std::move(site));
+      for (const std::string& warning : prints.warnings) {
+        result_.warnings.push_back(fmt::format("kernel '{}': {}", entry.name, warning));
+      }
+      reflection.kernels.push_back(std::move(kernel));
+    }
+    reflection.spec_constants = reader_.spec_constants();
+    reflection.checked = options_.check_bounds;
+  }
+
+ private:
+  /// The pipeline. Prepare and Finish are the parts that library functions go through as well.
+  void LowerKernel(ir::Function& function, Kernel& kernel, PrintSites& prints) {
+    // Calls can multiply code without bound, so find that out before doing any of the work.
+    if (InlinedSize(function) > ir::Module::kMaxInstructions) {
+      Fail(ErrorCode::kLimitExceeded,
+           "with its calls inlined, the code passes the limit of {} instructions\n"
+           "  note: turn repeated calls into a loop",
+           ir::Module::kMaxInstructions);
+    }
+    Prepare(function, true);
+    // Printf's strings are known only now, and must be resolved while variables still exist.
+    Apply("LowerPrintf", function, LowerPrintf, prints);
+    Apply("LowerCopies", function, LowerCopies);
+    // The conversions that only served printf must be gone before the rest are counted.
+    Apply("Simplify", function, Simplify);
+    RequireKnownBarrierScopes(function);
+    if (options_.check_bounds) {
+      Apply("MakeReducible", function, MakeReducible);
+      Apply("CheckBounds", function, CheckBounds, kernel);
+    }
+    if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);
+    Apply("MarkWorkItem", function, MarkWorkItem);
+    Finish(function);
+    Apply("LayOutLaunch", function, LayOutLaunch, kernel);
+    if (Has(Quirk::kLostLoopValues)) Apply("GuardLoops", function, GuardLoops);
+    Apply("JoinAccesses", function, JoinAccesses);
+  }
+
+  uint64_t InlinedSize(const ir::Function& function) {
+    if (const auto known = inlined_sizes_.find(&function); known != inlined_sizes_.end())
+      return known->second;
+    const reader::NestingGuard guard(depth_, "calls");
+    uint64_t size = 0;
+    function.ForEachInst([&](const ir::Inst* inst) {
+      size += inst->op == ir::Op::kCall && !inst->callee->stays_call
+                  ? 2 + InlinedSize(*inst->callee)
+                  : 1;
+    });
+    return inlined_sizes_[&function] = std::min(size, ir::Module::kMaxInstructions + 1);
+  }
+
+  /// Inlines and optimizes, callees first, so that each is cleaned up once for all its callers.
+  void Prepare(ir::Function& function, bool is_kernel) {
+    if (prepared_.contains(&function)) return;
+    const reader::NestingGuard guard(depth_, "calls");
+    for (ir::Function* callee : CalleesOf(function)) Prepare(*callee, false);
+    Guarded(function, [&] {
+      Apply("InlineCalls", function, InlineCalls);
+      Apply("Simplify", function, Simplify);
+      Apply("SplitWideJoins", function, SplitWideJoins);
+      for (int round = 0; round < kMaxPromotionRounds; ++round) {
+        const bool unrolled = UnrollShortCopies(function);
+        if (!PromoteVariables(function, is_kernel) && !unrolled &&
+            !(is_kernel && PromoteConstants(function)))
+          break;
+        Observe("Promote", function);
+        Apply("Simplify", function, Simplify);
+      }
+    });
+    prepared_.insert(&function);
+  }
+
+  /// Takes a function, and those that it still calls, to what the writer accepts.
+  void Finish(ir::Function& function) {
+    if (function.is_structured && !broken_.contains(&function)) return;
+    Guarded(function, [&] {
+      Apply("LowerFloatConversions", function, LowerFloatConversions, library_);
+      Apply("SplitAccesses", function, SplitAccesses);
+      Apply("PlaceMemory", function, PlaceMemory, program_data_, options_);
+      // Slices and pieces cancel out best while they still have their own widths.
+      Apply("Simplify", function, Simplify);
+      Apply("WidenIntegers", function, WidenIntegers);
+      Apply("Simplify", function, Simplify);
+      // Last, because every pass that adds blocks would undo them.
+      Apply("MakeReducible", function, MakeReducible);
+      if (Has(Quirk::kWideCompares)) Apply("SplitWideCompares", function, SplitWideCompares);
+      Apply("Structurize", function, Structurize);
+      Apply("Simplify", function, Simplify);
+      if (function.stays_call && Has(Quirk::kLostLoopValues))
+        Apply("GuardLoops", function, GuardLoops);
+      for (ir::Function* callee : CalleesOf(function)) {
+        Prepare(*callee, false);
+        Finish(*callee);
+      }
+    });
+  }
+
+  /// A limit can stop a pass halfway through a function that other kernels share.
+  void Guarded(const ir::Function& function, const std::function<void()>& change) {
+    if (const auto broken = broken_.find(&function); broken != broken_.end())
+      throw Error(broken->second);
+    try {
+      change();
+    } catch (const Error& error) {
+      broken_.emplace(&function, error);
+      throw;
+    }
+  }
+
+  template <typename Pass, typename... Args>
+  void Apply(std::string_view name, ir::Function& function, Pass pass, Args&... args) {
+    pass(function, args...);
+    Observe(name, function);
+  }
+
+  bool Has(Quirk quirk) const { return options_.target.Has(quirk); }
+
+  void Observe(std::string_view name, const ir::Function& function) const {
+    if (observer_) observer_(name, function);
+  }
+
+  TranslateOptions options_;
+  spirv::Editor& output_;
+  Translation& result_;
+  const PassObserver& observer_;
+  ir::Module module_;
+  reader::DeviceLibrary library_;
+  reader::ModuleReader reader_;
+  ProgramData program_data_;
+  std::unordered_map<const ir::Function*, uint64_t> inlined_sizes_;
+  std::unordered_set<const ir::Function*> prepared_;
+  std::unordered_map<const ir::Function*, Error> broken_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+void LowerKernels(std::span<const uint32_t> input, const TranslateOptions& options,
+                  spirv::Editor& output, Translation& result, const PassObserver& observer) {
+  Pipeline(input, options, output, result, observer).Run();
+}
+
+}  // namespace clprintf2vk
