@@ -8,7 +8,7 @@
 #include "translator/abi/site_layout.h"
 #include "translator/format/binding.h"
 #include "translator/readable/add_readable_prints.h"
-#include "translator/spirv/code_builder.h"
+#include "translator/spirv/code.h"
 
 namespace clprintf2vk {
 namespace {
@@ -28,7 +28,7 @@ PrintOperand TakeOperand(FuzzedDataProvider& input) {
 void ShowToLayer(const PrintSite& site, std::span<const uint32_t> fixed, bool has_int64) {
   spirv::Editor module;
   if (has_int64) module.Capability(spv::Capability::Int64);
-  CodeBuilder code(module);
+  spirv::Code code(module);
   const spirv::Id zero = module.Uint(0);
   spirv::Words marker{module.Import(kMarkerSet), spirv::Word(Marker::kRecord), zero, zero, zero};
   for (const uint32_t word : fixed) {

@@ -21,6 +21,7 @@ namespace clprintf2vk {
 namespace {
 
 using spirv::Append;
+using spirv::CodeValue;
 using spirv::Id;
 using spirv::Instruction;
 using spirv::Section;
@@ -231,7 +232,7 @@ class ReadablePrints {
 
   std::vector<InexactCall> Add() {
     const Id marker_set = module_.FindImport(kMarkerSet);
-    CodeBuilder body(module_);
+    spirv::Code body(module_);
     for (const Instruction& instruction : spirv::SplitInstructions(module_[Section::kFunctions])) {
       body.words().insert(body.words().end(), instruction.words().begin(),
                           instruction.words().end());
@@ -250,7 +251,7 @@ class ReadablePrints {
   }
 
  private:
-  void AddCall(const Instruction& marker, CodeBuilder& body) {
+  void AddCall(const Instruction& marker, spirv::Code& body) {
     const auto site = constants_.find(marker[kExtInstOperands]);
     if (site != constants_.end() && site->second == kFaultSite) return;
     if (site == constants_.end() || site->second >= sites_.size()) {
@@ -274,7 +275,7 @@ class ReadablePrints {
 
   /// The function takes the words of all the parts.
   Id DefineRun(std::span<const Part> run) {
-    CodeBuilder code(module_);
+    spirv::Code code(module_);
     const bool may_branch = functions_.word_count() < kBranchBudgetWords && CanAffordBranches(run);
     std::vector<Alternatives> shown;
     for (const Part& part : run) {
@@ -323,13 +324,13 @@ class ReadablePrints {
 
   /// The position of the lowest set bit.
   static CodeValue LowestBit(CodeValue mask) {
-    CodeBuilder& code = *mask.code;
+    spirv::Code& code = *mask.code;
     const CodeValue below = ((mask.Like(0) - mask) & mask) - 1;
     return {&code, code.Value(Op::OpBitCount, code.Type(32), {below.id})};
   }
 
   void EmitArms(const std::vector<std::vector<LayerMessage>>& arms, CodeValue selector,
-                CodeBuilder& code) {
+                spirv::Code& code) {
     if (arms.size() == 1) return EmitMessages(arms[0], code);
     std::vector<std::pair<Id, size_t>> blocks;  // A label and its arm; equal arms share one.
     Words cases{selector.id};
@@ -352,7 +353,7 @@ class ReadablePrints {
     Append(code.words(), Op::OpLabel, {merge});
   }
 
-  void EmitMessages(const std::vector<LayerMessage>& messages, CodeBuilder& code) {
+  void EmitMessages(const std::vector<LayerMessage>& messages, spirv::Code& code) {
     for (const LayerMessage& message : messages) {
       code.DebugPrintf(message.format, message.operands);
     }

@@ -5,6 +5,8 @@
 namespace clprintf2vk {
 namespace {
 
+using spirv::CodeValue;
+
 constexpr uint32_t kSignBit = 0x80000000;
 constexpr uint32_t kFloatInfinity = 0x7F800000;
 constexpr uint32_t kFloatQuietNan = 0x7FC00000;
@@ -45,7 +47,7 @@ CodeValue MultiplyHigh(CodeValue a, CodeValue b) {
 }  // namespace
 
 spirv::Id DefineWidenHalf(spirv::Editor& module, spirv::Words& out) {
-  CodeBuilder code(module);
+  spirv::Code code(module);
   const CodeValue half = code.AddParameter();
   const CodeValue magnitude = half & 0x7FFF;
   const CodeValue shifted = magnitude << 13;
@@ -58,7 +60,7 @@ spirv::Id DefineWidenHalf(spirv::Editor& module, spirv::Words& out) {
 }
 
 spirv::Id DefineNarrowDouble(spirv::Editor& module, spirv::Words& out) {
-  CodeBuilder code(module);
+  spirv::Code code(module);
   const CodeValue low = code.AddParameter();
   const HighWord high(code.AddParameter());
   const CodeValue has_no_fraction = (high.fraction | low).Equals(0);
@@ -91,7 +93,7 @@ spirv::Id DefineNarrowDouble(spirv::Editor& module, spirv::Words& out) {
 }
 
 spirv::Id DefineSplitDouble(spirv::Editor& module, spirv::Words& out) {
-  CodeBuilder code(module);
+  spirv::Code code(module);
   const CodeValue low = code.AddParameter();
   const HighWord high(code.AddParameter());
   const CodeValue precision = code.AddParameter();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translator/spirv/code_builder.h"
+#include "translator/spirv/code.h"
 
 // The body of each function that turns a half or a double into what every layer can read. None of
 // them needs Float16 or Float64. Each appends its function to `out` and returns its id.

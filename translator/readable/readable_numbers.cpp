@@ -11,6 +11,7 @@
 namespace clprintf2vk {
 namespace {
 
+using spirv::CodeValue;
 using spirv::Id;
 using spv::Op;
 
@@ -63,7 +64,7 @@ ReadableFunctions::ReadableFunctions(spirv::Editor& module) : module_(module) {
   }
 }
 
-Id ReadableFunctions::Define(CodeBuilder& code) { return Name(code.Finish({}, words_)); }
+Id ReadableFunctions::Define(spirv::Code& code) { return Name(code.Finish({}, words_)); }
 
 Id ReadableFunctions::Shared(Definer definer) {
   Id& function = shared_[definer];
@@ -148,7 +149,7 @@ void ReadableNumber::AddRange(uint64_t lowest, uint64_t sample, uint32_t digits)
 }
 
 Alternatives ReadableNumber::Show(std::span<const CodeValue> words, bool may_branch) const {
-  CodeBuilder& code = *words[0].code;
+  spirv::Code& code = *words[0].code;
   if (value_class_ == ValueClass::kCharacter) {
     return {.texts = {LayerText("\\x").Add("%02x", (words[0] & 0xFF).id)},
             .shortfall = "a run-time %c is shown as \\xNN"};
@@ -162,7 +163,7 @@ Alternatives ReadableNumber::Show(std::span<const CodeValue> words, bool may_bra
 }
 
 Alternatives ReadableNumber::ShowInRanges(CodeValue value) const {
-  CodeBuilder& code = *value.code;
+  spirv::Code& code = *value.code;
   // lavapipe 22.3 gets a signed comparison of a sign-extended 32-bit value with a constant wrong,
   // so signed values are offset and compared without a sign.
   const uint64_t offset = spelling_.IsSigned() ? uint64_t{1} << (value.bits - 1) : 0;
@@ -257,7 +258,7 @@ Alternatives ReadableNumber::ShowFloat(CodeValue bits, bool may_branch) const {
 }
 
 Alternatives ReadableNumber::ShowDouble(CodeValue low, CodeValue high) const {
-  CodeBuilder& code = *low.code;
+  spirv::Code& code = *low.code;
   const Id narrow = functions_->Shared(DefineNarrowDouble);
   const Id narrowed = code.Value(Op::OpFunctionCall, code.VectorType(3), {narrow, low.id, high.id});
   const Id value = code.AsFloat(code.Extract(narrowed, 0));

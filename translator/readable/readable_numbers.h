@@ -9,14 +9,14 @@
 
 #include "translator/format/format.h"
 #include "translator/readable/layer_text.h"
-#include "translator/spirv/code_builder.h"
+#include "translator/spirv/code.h"
 
 namespace clprintf2vk {
 
 /// The texts that may show one part of a call, and the run-time value that decides among them.
 struct Alternatives {
   std::vector<LayerText> texts;
-  CodeValue selector;  ///< An index. Unset if there is one text.
+  spirv::CodeValue selector;  ///< An index. Unset if there is one text.
   /// There is a text for each DoubleForm, and the selector is the set of those that suit. All such
   /// parts of a message take the same form, so any number of them costs a single branch.
   bool is_graded = false;
@@ -36,7 +36,7 @@ class ReadableFunctions {
   bool has_int64() const { return has_int64_; }
   size_t word_count() const { return words_.size(); }
   /// Makes a function of the code, which returns nothing.
-  spirv::Id Define(CodeBuilder& code);
+  spirv::Id Define(spirv::Code& code);
   /// The function that `definer` makes, which is made once.
   spirv::Id Shared(Definer definer);
   /// Call this once, at the end.
@@ -65,7 +65,7 @@ class ReadableNumber {
 
   /// `words` hold the number as a record does. Without `may_branch` the result has one text or is
   /// graded, and may lose flags and padding, but never shows a wrong value.
-  Alternatives Show(std::span<const CodeValue> words, bool may_branch) const;
+  Alternatives Show(std::span<const spirv::CodeValue> words, bool may_branch) const;
 
  private:
   /// The integers from `lowest` up to the next range's, which all have the same text around them.
@@ -78,11 +78,11 @@ class ReadableNumber {
 
   void FindRanges();
   void AddRange(uint64_t lowest, uint64_t sample, uint32_t digits);
-  Alternatives ShowInRanges(CodeValue value) const;
-  Alternatives ShowInteger(std::span<const CodeValue> words, bool may_branch) const;
-  LayerText ShowWord(CodeValue value) const;
-  Alternatives ShowFloat(CodeValue bits, bool may_branch) const;
-  Alternatives ShowDouble(CodeValue low, CodeValue high) const;
+  Alternatives ShowInRanges(spirv::CodeValue value) const;
+  Alternatives ShowInteger(std::span<const spirv::CodeValue> words, bool may_branch) const;
+  LayerText ShowWord(spirv::CodeValue value) const;
+  Alternatives ShowFloat(spirv::CodeValue bits, bool may_branch) const;
+  Alternatives ShowDouble(spirv::CodeValue low, spirv::CodeValue high) const;
 
   ValueClass value_class_;
   Spelling spelling_;

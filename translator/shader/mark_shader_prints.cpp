@@ -127,7 +127,7 @@ class ShaderMarker {
     for (const Id word : module_[Section::kFunctions]) {
       if (calls_.contains(word)) ++mentions[word];
     }
-    CodeBuilder code(module_);
+    spirv::Code code(module_);
     auto owner = owners_.end();
     for (const Instruction& instruction : index_[Section::kFunctions]) {
       if (instruction.op() == Op::OpFunction) owner = owners_.find(instruction[2]);
@@ -142,7 +142,7 @@ class ShaderMarker {
   }
 
   void EmitRecord(const Instruction& print, const std::string& kernel, bool result_is_used,
-                  CodeBuilder& code) {
+                  spirv::Code& code) {
     ShaderCall& call = calls_.at(print[2]);
     std::vector<PrintSite>& sites = result_.reflection.sites;
     const Id zero = module_.Uint(0);

@@ -47,7 +47,7 @@ std::optional<PrintOperand> DescribeValue(const ShaderIndex& module, Id value) {
 
 /// A shader may declare narrow types for storage alone, and then can only convert them, and only
 /// as whole vectors. So they are widened first. GLSL's integers keep the sign of their type.
-void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, CodeBuilder& code,
+void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, spirv::Code& code,
                     Words& words) {
   spirv::Editor& editor = code.module();
   const auto [scalar, components] = TypeOfValue(module, value);
@@ -73,7 +73,7 @@ void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, CodeBu
   for (uint32_t i = 0; i < components; ++i) {
     const Id part = components > 1 ? code.Value(Op::OpCompositeExtract, type, {value, i}) : value;
     if (op == Op::OpTypeBool) {
-      words.push_back(CodeValue{&code, part, CodeValue::kBool}.Resize(32).id);
+      words.push_back(spirv::CodeValue{&code, part, spirv::CodeValue::kBool}.Resize(32).id);
     } else if (bits > 32) {
       const Id pair = code.Value(Op::OpBitcast, code.VectorType(2), {part});
       for (const uint32_t half : {0, 1}) words.push_back(code.Extract(pair, half).id);
@@ -139,7 +139,7 @@ ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& string
   return result;
 }
 
-Words EmitRecordWords(const ShaderIndex& module, const ShaderCall& call, CodeBuilder& code) {
+Words EmitRecordWords(const ShaderIndex& module, const ShaderCall& call, spirv::Code& code) {
   Words words;
   for (const Id value : call.values) EmitValueWords(module, value, call.site.dialect, code, words);
   return words;

@@ -6,7 +6,7 @@
 #include "clprintf2vk/reflection.h"
 #include "translator/shader/shader_index.h"
 #include "translator/shader/shader_strings.h"
-#include "translator/spirv/code_builder.h"
+#include "translator/spirv/code.h"
 
 namespace clprintf2vk {
 
@@ -26,6 +26,6 @@ ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& string
                           const spirv::Instruction& call);
 
 /// Emits the code for the fixed words of the call's record, and returns their ids.
-spirv::Words EmitRecordWords(const ShaderIndex& module, const ShaderCall& call, CodeBuilder& code);
+spirv::Words EmitRecordWords(const ShaderIndex& module, const ShaderCall& call, spirv::Code& code);
 
 }  // namespace clprintf2vk

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "translator/spirv/editor.h"
 
@@ -11,10 +14,64 @@ namespace clprintf2vk::spirv {
 inline constexpr std::string_view kDebugPrintfSet = "NonSemantic.DebugPrintf";
 inline constexpr uint32_t kDebugPrintfOpcode = 1;
 
-/// Appends instructions to a function body. Values are 32-bit unsigned unless a type is given.
+class Code;
+
+/// An unsigned integer of 32 or 64 bits, or a bool, in code that is being built. Each operator
+/// appends an instruction. C++ leaves the order of operands open, so an expression may hold only
+/// one chain of them: that keeps the output the same under every compiler.
+struct CodeValue {
+  static constexpr uint32_t kBool = 1;
+
+  Code* code = nullptr;
+  Id id = 0;
+  uint32_t bits = 32;
+
+  /// A constant of this value's type.
+  CodeValue Like(uint64_t value) const;
+  CodeValue Apply(spv::Op op, CodeValue other) const;
+  CodeValue Compare(spv::Op op, CodeValue other) const;
+  /// Zero-extends or truncates. A bool gives 0 or 1.
+  CodeValue Resize(uint32_t new_bits) const;
+  /// Extends the low `count` bits to all of them.
+  CodeValue Extend(uint32_t count, bool is_signed) const;
+  CodeValue Min(uint64_t limit) const;
+  /// For a bool.
+  CodeValue Select(CodeValue if_true, CodeValue if_false) const;
+  CodeValue Select(uint32_t if_true, uint32_t if_false) const;
+
+  CodeValue operator+(auto other) const { return Apply(spv::Op::OpIAdd, Operand(other)); }
+  CodeValue operator-(auto other) const { return Apply(spv::Op::OpISub, Operand(other)); }
+  CodeValue operator*(auto other) const { return Apply(spv::Op::OpIMul, Operand(other)); }
+  CodeValue operator/(auto other) const { return Apply(spv::Op::OpUDiv, Operand(other)); }
+  CodeValue operator<<(auto other) const {
+    return Apply(spv::Op::OpShiftLeftLogical, Operand(other));
+  }
+  CodeValue operator>>(auto other) const {
+    return Apply(spv::Op::OpShiftRightLogical, Operand(other));
+  }
+  CodeValue operator&(auto other) const {
+    return Apply(bits == kBool ? spv::Op::OpLogicalAnd : spv::Op::OpBitwiseAnd, Operand(other));
+  }
+  CodeValue operator|(auto other) const {
+    return Apply(bits == kBool ? spv::Op::OpLogicalOr : spv::Op::OpBitwiseOr, Operand(other));
+  }
+  CodeValue operator<(auto other) const { return Compare(spv::Op::OpULessThan, Operand(other)); }
+  CodeValue Equals(auto other) const { return Compare(spv::Op::OpIEqual, Operand(other)); }
+  CodeValue IsNonZero() const { return Compare(spv::Op::OpINotEqual, Like(0)); }
+
+ private:
+  CodeValue Operand(CodeValue value) const { return value; }
+  CodeValue Operand(uint64_t value) const { return Like(value); }
+};
+
+/// Appends instructions to a function body. An Id is a 32-bit unsigned value unless a type is
+/// given. A CodeValue knows its width, and so can be combined with operators.
 class Code {
  public:
   Code(Editor& module, Words& body) : module_(module), body_(body) {}
+  /// Starts a body of its own.
+  explicit Code(Editor& module) : Code(module, own_body_) {}
+  Code(const Code&) = delete;  // Values point at their code.
 
   Editor& module() const { return module_; }
   Words& words() const { return body_; }
@@ -42,6 +99,17 @@ class Code {
   /// A 64-bit integer from its halves.
   Id Pair(Id low, Id high);
 
+  /// The unsigned type of this width, or bool for CodeValue::kBool.
+  Id Type(uint32_t bits);
+  Id VectorType(uint32_t words);
+  CodeValue Number(uint64_t value, uint32_t bits = 32);
+  CodeValue Extract(Id vector, uint32_t index);
+  /// Two words as one 64-bit value.
+  CodeValue Join(CodeValue low, CodeValue high);
+  Id AsFloat(CodeValue bits);
+  /// The bits of the float nearest to `value` * `scale`, which must be a power of two.
+  CodeValue ToFloatBits(CodeValue value, float scale = 1);
+
   /// The ballot of the lanes that run this code, as four words.
   Id ActiveLanes();
 
@@ -59,10 +127,18 @@ class Code {
   /// Appends to `out` a function that has this code as its body and takes the 32-bit `parameters`,
   /// and returns its id. The function returns `result`, unless that is 0.
   Id Define(Words& out, std::span<const Id> parameters, Id result = 0, Id result_type = 0);
+  /// Adds a 32-bit parameter to the function that Finish will make.
+  CodeValue AddParameter();
+  /// Defines a function that takes the added parameters, and returns nothing, one word, or a vector
+  /// of words.
+  Id Finish(std::initializer_list<CodeValue> results, Words& out);
 
  private:
   Editor& module_;
+  Words own_body_;
   Words& body_;
+  std::vector<Id> parameters_;
+  Id word_type_ = 0;
 };
 
 }  // namespace clprintf2vk::spirv
