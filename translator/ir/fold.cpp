@@ -13,18 +13,11 @@ constexpr int kNarrowingDepth = 5;
 /// More offsets than any type can nest, but not every step of a pointer that walks an array.
 constexpr int kRootDepth = 200;
 
-bool IsCommutative(Op op) {
-  return op == Op::kAdd || op == Op::kMul || op == Op::kAnd || op == Op::kOr || op == Op::kXor ||
-         op == Op::kEq || op == Op::kNe;
-}
-
 /// No value where the result is undefined, which is then left to the device.
 std::optional<uint64_t> Evaluate(Op op, unsigned bits, uint64_t a, uint64_t b) {
   const int64_t signed_a = Signed(a, bits);
   const int64_t signed_b = Signed(b, bits);
-  const bool divides = op >= Op::kUDiv && op <= Op::kSRem;
-  const bool shifts = op >= Op::kShl && op <= Op::kAShr;
-  if ((divides && b == 0) || (shifts && b >= bits)) return std::nullopt;
+  if ((IsDivision(op) && b == 0) || (IsShift(op) && b >= bits)) return std::nullopt;
   switch (op) {
     case Op::kAdd:
     case Op::kPtrAdd: return a + b;
@@ -172,7 +165,8 @@ Value FoldBinary(Builder& b, const Inst& model, Value x, Value y) {
     if (Value folded = FoldAddresses(b, op, x, y)) return folded;
   }
   if (IsIntegerCompare(op) && x->op == Op::kZExt && y->op == Op::kZExt &&
-      x->operands[0]->bits == 32 && y->operands[0]->bits == 32 && op <= Op::kULe) {
+      x->operands[0]->bits == 32 && y->operands[0]->bits == 32 && op != Op::kSLt &&
+      op != Op::kSLe) {
     return b.Binary(op, x->operands[0], y->operands[0]);
   }
   return y->is_constant() ? FoldWithConstant(b, op, x, y) : nullptr;

@@ -14,7 +14,7 @@ bool Inst::is_pure() const {
 
 bool Inst::has_effect() const {
   if (op == Op::kLoad) return is_volatile;
-  return !is_pure() && !IsLeaf(op) && op != Op::kPhi && op != Op::kResult && op != Op::kSlotRead;
+  return HasEffect(op) && !is_pure();
 }
 
 std::span<const Value> Block::phis() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace clprintf2vk::ir {
@@ -17,6 +18,7 @@ enum class Op : uint8_t {
   kLaunchField,    ///< One word of a launch field; see launch.h.
   kPushConstant,   ///< One word; `immediate` is its byte offset.
   kDeviceBuiltin,  ///< `immediate` is a Vulkan built-in and, above bit 32, its component.
+  kSubgroupItems,  ///< How many work-items the subgroup has, active or not.
 
   kPhi,  ///< One operand for each of the block's predecessors, in their order.
 
@@ -65,14 +67,17 @@ enum class Op : uint8_t {
 
   // Once memory is placed, an access either is global or has a `variable`, and then its first
   // operand is an element index.
-  kLoad,    ///< Address. If `immediate` is not zero, it loads that many values in a row.
-  kStore,   ///< Address, value; or several values, to store in a row.
-  kAtomic,  ///< Address, then the operands of the SPIR-V atomic in `immediate`. Always relaxed.
-  kCopy,    ///< Target, source, size. `immediate` is the source's Space.
+  kLoad,   ///< Address. If `immediate` is not zero, it loads that many values in a row.
+  kStore,  ///< Address, value; or several values, to store in a row.
+  /// Address, then the value operands of the SPIR-V atomic in `immediate`. Until LowerOrderings
+  /// makes it relaxed, its scope and semantics follow.
+  kAtomic,
+  kCopy,  ///< Target, source, size. `immediate` is the source's Space.
 
-  kBarrier,   ///< Execution scope, memory scope, semantics.
-  kFence,     ///< The ordering bits of SPIR-V's memory semantics; none means no fence.
-  kSubgroup,  ///< `immediate` is a SubgroupOperation.
+  kBarrier,     ///< Execution scope, memory scope, semantics.
+  kFence,       ///< The ordering bits of SPIR-V's memory semantics (none means no fence), scope.
+  kSubgroup,    ///< `immediate` is a SubgroupOperation.
+  kCollective,  ///< Likewise, across the work-group. It orders none of the kernel's memory.
 
   kCall,    ///< Of `callee`; the value is its first result.
   kResult,  ///< Result number `immediate` of the call or load that is its operand.
@@ -91,22 +96,141 @@ enum class Op : uint8_t {
   kUnreachable,
 };
 
-const char* Name(Op op);
+namespace op_table {
 
-constexpr bool IsLeaf(Op op) { return op < Op::kPhi; }
-constexpr bool IsTerminator(Op op) { return op >= Op::kBranch; }
-constexpr bool IsArithmetic(Op op) { return op >= Op::kAdd && op <= Op::kFToU; }
-constexpr bool IsIntegerBinary(Op op) { return op >= Op::kAdd && op <= Op::kPtrAdd; }
-constexpr bool IsIntegerCompare(Op op) { return op >= Op::kEq && op <= Op::kSLe; }
-constexpr bool IsFloatCompare(Op op) { return op >= Op::kFEq && op <= Op::kFLe; }
-constexpr bool IsAccess(Op op) { return op >= Op::kLoad && op <= Op::kAtomic; }
+enum Property : uint32_t {
+  kLeaf = 1 << 0,
+  kTerminator = 1 << 1,
+  kEffect = 1 << 2,      ///< It stays where it is, even if nothing uses its value.
+  kArithmetic = 1 << 3,  ///< Its value depends on its operands alone.
+  kAccess = 1 << 4,      ///< Its first operand is the address of one load, store or atomic.
+  kMovesBits = 1 << 5,   ///< Its value may point where an operand points.
+  kReadsFloats = 1 << 6,
+  kMakesFloat = 1 << 7,
+  kCommutative = 1 << 8,
+  kBitwise = 1 << 9,
+  kShift = 1 << 10,
+  kDivision = 1 << 11,
 
-constexpr bool ReadsFloats(Op op) {
-  return (op >= Op::kFAdd && op <= Op::kFConvert) || op == Op::kFToS || op == Op::kFToU;
+  kIntegerBinary = 1 << 12 | kArithmetic | kMovesBits,
+  kIntegerCompare = 1 << 13 | kArithmetic,
+  kFloatCompare = 1 << 14 | kArithmetic | kReadsFloats,
+  /// Floats of one width in, and one of that width out.
+  kFloatOperation = 1 << 15 | kArithmetic | kReadsFloats | kMakesFloat,
+};
+
+struct Row {
+  const char* name = nullptr;
+  uint32_t properties = 0;
+};
+
+/// A switch with no default, so that an op without a row does not compile.
+constexpr Row RowOf(Op op) {
+  switch (op) {
+    case Op::kConstant: return {"constant", kLeaf};
+    case Op::kAddress: return {"address", kLeaf};
+    case Op::kParameter: return {"parameter", kLeaf};
+    case Op::kSpecConstant: return {"spec_constant", kLeaf};
+    case Op::kArgumentWord: return {"argument_word", kLeaf};
+    case Op::kLaunchField: return {"launch_field", kLeaf};
+    case Op::kPushConstant: return {"push_constant", kLeaf};
+    case Op::kDeviceBuiltin: return {"device_builtin", kLeaf};
+    case Op::kSubgroupItems: return {"subgroup_items", kLeaf};
+    case Op::kPhi: return {"phi", kMovesBits};
+    case Op::kAdd: return {"add", kIntegerBinary | kCommutative};
+    case Op::kSub: return {"sub", kIntegerBinary};
+    case Op::kMul: return {"mul", kIntegerBinary | kCommutative};
+    case Op::kUDiv: return {"udiv", kIntegerBinary | kDivision};
+    case Op::kSDiv: return {"sdiv", kIntegerBinary | kDivision};
+    case Op::kURem: return {"urem", kIntegerBinary | kDivision};
+    case Op::kSRem: return {"srem", kIntegerBinary | kDivision};
+    case Op::kAnd: return {"and", kIntegerBinary | kCommutative | kBitwise};
+    case Op::kOr: return {"or", kIntegerBinary | kCommutative | kBitwise};
+    case Op::kXor: return {"xor", kIntegerBinary | kCommutative | kBitwise};
+    case Op::kShl: return {"shl", kIntegerBinary | kShift};
+    case Op::kLShr: return {"lshr", kIntegerBinary | kShift};
+    case Op::kAShr: return {"ashr", kIntegerBinary | kShift};
+    case Op::kPtrAdd: return {"ptr_add", kIntegerBinary};
+    case Op::kEq: return {"eq", kIntegerCompare | kCommutative};
+    case Op::kNe: return {"ne", kIntegerCompare | kCommutative};
+    case Op::kULt: return {"ult", kIntegerCompare};
+    case Op::kULe: return {"ule", kIntegerCompare};
+    case Op::kSLt: return {"slt", kIntegerCompare};
+    case Op::kSLe: return {"sle", kIntegerCompare};
+    case Op::kSelect: return {"select", kArithmetic};
+    case Op::kZExt: return {"zext", kArithmetic | kMovesBits};
+    case Op::kSExt: return {"sext", kArithmetic | kMovesBits};
+    case Op::kExtract: return {"extract", kArithmetic | kMovesBits};
+    case Op::kConcat: return {"concat", kArithmetic | kMovesBits};
+    case Op::kPopCount: return {"pop_count", kArithmetic};
+    case Op::kFindMsb: return {"find_msb", kArithmetic};
+    case Op::kBitReverse: return {"bit_reverse", kArithmetic};
+    case Op::kFAdd: return {"fadd", kFloatOperation};
+    case Op::kFSub: return {"fsub", kFloatOperation};
+    case Op::kFMul: return {"fmul", kFloatOperation};
+    case Op::kFDiv: return {"fdiv", kFloatOperation};
+    case Op::kFEq: return {"feq", kFloatCompare};
+    case Op::kFLt: return {"flt", kFloatCompare};
+    case Op::kFLe: return {"fle", kFloatCompare};
+    case Op::kFMath: return {"fmath", kFloatOperation};
+    case Op::kFConvert: return {"fconvert", kArithmetic | kReadsFloats | kMakesFloat};
+    case Op::kSToF: return {"stof", kArithmetic | kMakesFloat};
+    case Op::kUToF: return {"utof", kArithmetic | kMakesFloat};
+    case Op::kFToS: return {"ftos", kArithmetic | kReadsFloats};
+    case Op::kFToU: return {"ftou", kArithmetic | kReadsFloats};
+    case Op::kLoad: return {"load", kAccess};
+    case Op::kStore: return {"store", kAccess | kEffect};
+    case Op::kAtomic: return {"atomic", kAccess | kEffect};
+    case Op::kCopy: return {"copy", kEffect};
+    case Op::kBarrier: return {"barrier", kEffect};
+    case Op::kFence: return {"fence", kEffect};
+    case Op::kSubgroup: return {"subgroup", kEffect | kMovesBits};
+    case Op::kCollective: return {"collective", kEffect | kMovesBits};
+    case Op::kCall: return {"call", kEffect};
+    case Op::kResult: return {"result", 0};
+    case Op::kPrintf: return {"printf", kEffect};
+    case Op::kMarker: return {"marker", kEffect};
+    case Op::kSlotRead: return {"slot_read", 0};
+    case Op::kSlotWrite: return {"slot_write", kEffect};
+    case Op::kBranch: return {"branch", kEffect | kTerminator};
+    case Op::kCondBranch: return {"cond_branch", kEffect | kTerminator};
+    case Op::kSwitch: return {"switch", kEffect | kTerminator};
+    case Op::kReturn: return {"return", kEffect | kTerminator};
+    case Op::kUnreachable: return {"unreachable", kEffect | kTerminator};
+  }
+  return {};
 }
-constexpr bool MakesFloat(Op op) {
-  return op >= Op::kFAdd && op <= Op::kUToF && !IsFloatCompare(op);
+
+inline constexpr std::array<uint32_t, 256> kProperties = [] {
+  std::array<uint32_t, 256> table{};
+  for (uint32_t i = 0; i < table.size(); ++i) table[i] = RowOf(static_cast<Op>(i)).properties;
+  return table;
+}();
+
+constexpr bool Has(Op op, Property property) {
+  return (kProperties[static_cast<uint8_t>(op)] & property) == property;
 }
+
+}  // namespace op_table
+
+constexpr const char* Name(Op op) { return op_table::RowOf(op).name; }
+
+constexpr bool IsLeaf(Op op) { return op_table::Has(op, op_table::kLeaf); }
+constexpr bool IsTerminator(Op op) { return op_table::Has(op, op_table::kTerminator); }
+constexpr bool IsArithmetic(Op op) { return op_table::Has(op, op_table::kArithmetic); }
+constexpr bool IsAccess(Op op) { return op_table::Has(op, op_table::kAccess); }
+constexpr bool IsCommutative(Op op) { return op_table::Has(op, op_table::kCommutative); }
+constexpr bool IsBitwise(Op op) { return op_table::Has(op, op_table::kBitwise); }
+constexpr bool IsShift(Op op) { return op_table::Has(op, op_table::kShift); }
+constexpr bool IsDivision(Op op) { return op_table::Has(op, op_table::kDivision); }
+constexpr bool IsIntegerBinary(Op op) { return op_table::Has(op, op_table::kIntegerBinary); }
+constexpr bool IsIntegerCompare(Op op) { return op_table::Has(op, op_table::kIntegerCompare); }
+constexpr bool IsFloatCompare(Op op) { return op_table::Has(op, op_table::kFloatCompare); }
+constexpr bool IsFloatOperation(Op op) { return op_table::Has(op, op_table::kFloatOperation); }
+constexpr bool HasEffect(Op op) { return op_table::Has(op, op_table::kEffect); }
+constexpr bool MovesBits(Op op) { return op_table::Has(op, op_table::kMovesBits); }
+constexpr bool ReadsFloats(Op op) { return op_table::Has(op, op_table::kReadsFloats); }
+constexpr bool MakesFloat(Op op) { return op_table::Has(op, op_table::kMakesFloat); }
 
 /// In the order of SPIR-V's FPRoundingMode, which the device library shares.
 enum class Rounding : uint32_t { kNearestEven, kTowardZero, kUp, kDown };

@@ -13,10 +13,7 @@ bool Allows(Space promised, Space space) {
 std::span<const Value> Sources(const Inst* inst) {
   if (inst->op == Op::kPtrAdd) return inst->operands.first(1);
   if (inst->op == Op::kSelect) return inst->operands.subspan(1);
-  const bool moves_bits = inst->op == Op::kPhi || inst->op == Op::kSubgroup ||
-                          IsIntegerBinary(inst->op) ||
-                          (inst->op >= Op::kZExt && inst->op <= Op::kConcat);
-  return moves_bits ? inst->operands : std::span<Value>();
+  return MovesBits(inst->op) ? inst->operands : std::span<Value>();
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ bool WidthsAgree(const Function& function, const Inst& inst) {
   if (IsIntegerCompare(inst.op) || IsFloatCompare(inst.op)) {
     return in.size() == 2 && inst.bits == 1 && in[0]->bits == in[1]->bits;
   }
-  if (inst.op >= Op::kFAdd && inst.op <= Op::kFMath) return AllHaveBits(in, inst.bits);
+  if (IsFloatOperation(inst.op)) return AllHaveBits(in, inst.bits);
   if (IsAccess(inst.op)) return in[0]->bits == (inst.variable != nullptr ? 32 : 64);
   switch (inst.op) {
     case Op::kPhi:

@@ -73,13 +73,13 @@ Values ReadBinary(ValueReader& reader, const Instruction& inst, const BinaryRule
   const Type& type = reader.TypeOf(inst[3]);
   // LLVM's back end compares pointers, and combines bools, with the integer instructions.
   const Kind found = type.component().kind;
-  const bool is_bitwise = (rule.lowered >= ir::Op::kAnd && rule.lowered <= ir::Op::kXor) ||
-                          rule.lowered == ir::Op::kEq || rule.lowered == ir::Op::kNe;
+  const bool is_bitwise =
+      ir::IsBitwise(rule.lowered) || rule.lowered == ir::Op::kEq || rule.lowered == ir::Op::kNe;
   const bool is_tolerated =
       rule.kind == Kind::kInt && ((found == Kind::kPointer && ir::IsIntegerCompare(rule.lowered)) ||
                                   (found == Kind::kBool && is_bitwise));
   const Shape shape = reader.ShapeOf(type, is_tolerated ? found : rule.kind);
-  const bool shifts = rule.lowered >= ir::Op::kShl && rule.lowered <= ir::Op::kAShr;
+  const bool shifts = ir::IsShift(rule.lowered);
   const Values& left = reader.Get(inst[3], shape);
   // It also folds a truncation and an extension into one mask, and drops the change of width.
   const bool masks = inst.op() == Op::OpBitwiseAnd && found == Kind::kInt;
