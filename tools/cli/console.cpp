@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runner/platform/files.h"
+#include "tools/cli/fit_on_screen.h"
 
 namespace clprintf2vk::cli {
 namespace {
@@ -38,7 +39,9 @@ void Console::EndLine() {
 void Console::Report(std::string_view severity, std::string_view message) {
   const bool shares_a_line = line_open_ && isatty(STDOUT_FILENO) != 0;
   if (shares_a_line) line_open_ = false;
-  Relay(fmt::format("{}{}: {}: {}\n", shares_a_line ? "\n" : "", subject_, severity, message));
+  const std::string text = fmt::format("{}: {}: {}\n", subject_, severity, message);
+  // A note is a listing that was asked for.
+  Relay((shares_a_line ? "\n" : "") + (severity == "note" ? text : FitOnScreen(text)));
 }
 
 void Console::ReportUsageError(std::string_view message) {

@@ -19,7 +19,8 @@ class Console {
   /// Ends the last line of standard output, if it is open.
   void EndLine();
 
-  /// Writes "subject: severity: message" to standard error.
+  /// Writes "subject: severity: message" to standard error: at most a screen of it, unless it is
+  /// a "note".
   void Report(std::string_view severity, std::string_view message);
   void Warn(std::string_view message) { Report("warning", message); }
   void ReportUsageError(std::string_view message);

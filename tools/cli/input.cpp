@@ -5,6 +5,7 @@
 #include "clprintf2vk/translate.h"
 #include "tools/arguments/number.h"
 #include "tools/arguments/usage_error.h"
+#include "tools/cli/fit_on_screen.h"
 #include "tools/cli/kernel_names.h"
 
 namespace clprintf2vk::cli {
@@ -12,7 +13,7 @@ namespace clprintf2vk::cli {
 Input LoadInput(const InputOptions& options, Console& console) {
   console.SetSubject(options.path);
   LoadedModule module = LoadModule(options.path, options.source);
-  console.Relay(module.diagnostics);
+  console.Relay(FitOnScreen(module.diagnostics));
   Input input{std::move(module.words), std::move(module.prerequisites)};
   input.kernel_names = KernelNames(input.words);
   input.entry = options.entry;

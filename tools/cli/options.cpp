@@ -31,6 +31,23 @@ Examples:
   vk-run sum.spv --grid 2 --block 64 --arg 'i32[128]=1' --only 70 --tag
   vk-run crashes.cl --global 64 --arg 'i32[64]' --check)";
 
+constexpr const char* kSourceGroup = "Compiling source";
+constexpr const char* kClFlag = "--cl-flag";  ///< Hidden; stands for any other -cl- option.
+
+/// As the user spelled an option that was given.
+std::string NameOf(const CLI::Option& option) {
+  if (option.check_name(kClFlag)) return option.results().front();
+  return option.check_name("--cl-std") ? "-cl-std" : option.get_name();
+}
+
+bool IsSourceOption(const CLI::Option& option) {
+  return option.get_group() == kSourceGroup || option.check_name(kClFlag);
+}
+
+bool AppliesToListing(const CLI::Option& option) {
+  return option.get_positional() || option.check_name("--entry") || IsSourceOption(option);
+}
+
 /// Declares options so that each occurrence takes exactly one word, untouched.
 class Parser {
  public:
@@ -69,21 +86,22 @@ class Parser {
   }
 
   void AddSourceOptions(SourceOptions& source) {
-    StartGroup("Compiling source");
+    StartGroup(kSourceGroup);
     List("-D", "NAME[=VALUE]", source.defines, "Define a macro");
     List("-I", "FOLDER", source.include_folders, "Look here for included files");
     Value("--cl-std", "VERSION", source.standard, "OpenCL C version (CL3.0); also spelled -cl-std");
     Value("-O", "LEVEL", optimization_, "Clang's optimization level (2, or 0 with --check)")
         ->check(CLI::IsMember({"0", "1", "2", "3", "s", "z"}).description(""));
-    List("--cl-flag", "FLAG", source.cl_flags, "")->group("");
+    List(kClFlag, "FLAG", source.cl_flags, "")->group("");
   }
 
   std::optional<Reply> Parse(std::vector<std::string> words, InputOptions& input) {
     // OpenCL's build options are long with one dash, which CLI11 would read as short ones.
-    for (std::string& word : words) {
-      if (word == "--") break;
+    for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+      std::string& word = words[i];
       if (word.starts_with("-cl-"))
         word.insert(0, word.starts_with("-cl-std") ? "-" : "--cl-flag=");
+      if (TakesNextWord(word)) ++i;
     }
     std::ranges::reverse(words);
     try {
@@ -100,11 +118,42 @@ class Parser {
     return std::nullopt;
   }
 
+  /// Refuses the options that mean nothing for this kind of file.
+  void RequireOptionsToSuit(const InputOptions& input) const {
+    const std::string extension = ExtensionOf(input.path);
+    if (extension == ".cl") return;
+    const bool is_glsl = extension == ".comp";
+    if (is_glsl && input.check) Refuse("--check applies to kernels, and not to a GLSL shader");
+    for (const CLI::Option* option : app_.parse_order()) {
+      if (!IsSourceOption(*option)) continue;
+      const std::string name = NameOf(*option);
+      const bool suits_glsl = name == "-D" || name == "-I";
+      if (is_glsl && suits_glsl) continue;
+      Refuse(fmt::format("{} applies to {} source, which {} is not", name,
+                         suits_glsl ? ".cl and .comp" : ".cl",
+                         input.path == kStandardStream ? "standard input" : input.path));
+    }
+  }
+
+  /// Refuses any option that `mode` would ignore.
+  void RequireOnly(std::string_view mode, bool (*applies)(const CLI::Option&)) const {
+    for (const CLI::Option* option : app_.parse_order()) {
+      if (NameOf(*option) == mode || applies(*option)) continue;
+      Refuse(fmt::format("{} has no effect with {}",
+                         option->get_positional() ? "a module" : NameOf(*option), mode));
+    }
+  }
+
   [[noreturn]] void Refuse(std::string_view cause) const {
     FailUsage("{}\n  note: {} --help lists the options", cause, app_.get_name());
   }
 
  private:
+  bool TakesNextWord(const std::string& word) const {
+    const CLI::Option* option = word.starts_with('-') ? app_.get_option_no_throw(word) : nullptr;
+    return option != nullptr && option->get_items_expected_max() > 0;
+  }
+
   CLI::Option* Add(const char* name, const char* form, const char* help) {
     return app_.add_option(name, CLI::callback_t(), help)
         ->type_name(form)
@@ -135,6 +184,7 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
 
   if (command.input.path.empty()) parser.Refuse("name the module to translate");
   if (command.output.empty()) parser.Refuse("name the output with -o FILE");
+  parser.RequireOptionsToSuit(command.input);
   command.input.source.list_prerequisites = command.depfile.has_value();
   command.assembly |= ExtensionOf(command.output) == ".spvasm";
   return command;
@@ -166,7 +216,8 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
 
   parser.StartGroup("Debugging");
   parser.Flag("--check", command.input.check,
-              "Check memory accesses against their objects' bounds");
+              "Insist on the checks, and compile at -O0 unless -O is given");
+  parser.Flag("--no-check", command.no_check, "Turn the default checks off, for timing");
   parser.Value("--timeout", "SECONDS", command.timeout, "Stop a kernel that runs longer");
   parser.Flag("--stats", command.stats, "Report the device, the transport and the times taken");
 
@@ -177,12 +228,20 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
       .Value("--transport", "KIND", command.transport, "How text leaves it: auto, layer or direct")
       ->check(CLI::IsMember({"auto", "layer", "direct"}).description(""));
   parser.Flag("--validate", command.validate, "Run under the layer's full validation");
-  parser.List("--without", "FEATURE", command.masked_features,
-              "Act as if it lacked a feature, such as shaderFloat64");
+  parser.List("--without", "NAME", command.masked_features,
+              "Do without a feature, such as shaderFloat64, or a driver workaround");
   parser.AddSourceOptions(command.input.source);
   if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
 
-  if (command.input.path.empty() && !command.list_devices) parser.Refuse("name the module to run");
+  if (command.list_devices) {
+    parser.RequireOnly("--list-devices", [](const CLI::Option&) { return false; });
+    return command;
+  }
+  if (command.input.path.empty()) parser.Refuse("name the module to run");
+  if (command.list) parser.RequireOnly("--list", AppliesToListing);
+  parser.RequireOptionsToSuit(command.input);
+  if (command.input.check && command.no_check)
+    parser.Refuse("give --check or --no-check, and not both");
   if (command.grid && command.global) parser.Refuse("give --global or --grid, and not both");
   if (block && command.local) parser.Refuse("give --local or --block, and not both");
   if (block) command.local = block;

@@ -39,6 +39,7 @@ struct RunCommand {
   bool list_devices = false;
   std::string device;
   std::string transport = "auto";
+  bool no_check = false;  ///< Turns off the checks that are otherwise on wherever they can be.
   bool stats = false;
   bool validate = false;
   std::vector<std::string> masked_features;

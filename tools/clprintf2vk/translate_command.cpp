@@ -35,16 +35,20 @@ Translation TranslateInput(const Input& input, const InputOptions& wanted) {
       wanted.check || !wanted.specs.empty() ||
       (!input.entry.empty() && input.kernel_names != std::vector{input.entry});
   if (changes_module && ReadReflection(input.words)) {
-    Fail(ErrorCode::kInvalidArgument,
-         "the module is already translated\n"
-         "  note: apply --entry, --spec and --check to the original");
+    FailUsage(
+        "the module is already translated\n"
+        "  note: apply --entry, --spec and --check to the original");
   }
   if (!wanted.specs.empty()) {
     // Only a translation tells the constants' types.
     const Translation trial = Translate(input.words, {.entry = input.entry, .standalone = false});
     options.spec_values = ParseSpecValues(wanted.specs, trial.reflection);
   }
-  return Translate(input.words, options);
+  Translation translation = Translate(input.words, options);
+  if (wanted.check && translation.reflection.kernels.front().is_shader) {
+    FailUsage("--check applies to kernels, and {} is a Shader module", wanted.path);
+  }
+  return translation;
 }
 
 void ListInexactCalls(const Translation& translation, Console& console) {
