@@ -143,10 +143,13 @@ TEST(FormatterTest, SpeaksGlsl) {
                         std::vector<uint32_t> words) {
     return Print(format, {operand}, std::move(words), PrintSite::Dialect::kGlsl);
   };
-  EXPECT_EQ(print("%v3d", {Kind::kInteger, 32, 3}, {1, 2, 3}), "1, 2, 3");
-  EXPECT_EQ(print("%ul.", kLong, {255, 1}), "1000000ff.");
-  EXPECT_EQ(print("%v2ul", {Kind::kInteger, 64, 2}, {10, 0, 11, 0}), "a, b");
-  EXPECT_EQ(print("%ulines", kInt, {10}), "10lines");
+  EXPECT_EQ(print("%v3d", {Kind::kInteger, 32, 3}, {1, 2, 3}), "1, 2, 3\n");
+  EXPECT_EQ(print("%ul.", kLong, {255, 1}), "1000000ff.\n");
+  EXPECT_EQ(print("%v2ul", {Kind::kInteger, 64, 2}, {10, 0, 11, 0}), "a, b\n");
+  EXPECT_EQ(print("%ulines", kInt, {10}), "10lines\n");
+  EXPECT_EQ(print("%u\n", kInt, {10}), "10\n");
+  EXPECT_EQ(print("%c", kInt, {'\n'}), "\n");
+  EXPECT_EQ(print("", kInt, {10}), "\n");
 }
 
 TEST(BindCallTest, FindsStringsAndTheirLimits) {

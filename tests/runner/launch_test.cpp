@@ -105,14 +105,14 @@ TEST(Launch, RoundsAShaderUpToWholeGroupsAndSaysSo) {
     #extension GL_EXT_debug_printf : require
     layout(local_size_x = 2, local_size_y_id = 3) in;
     layout(constant_id = 7) const int kBase = 1;
-    void main() { debugPrintfEXT("%d ", kBase + int(gl_LocalInvocationIndex)); })");
+    void main() { debugPrintfEXT("%d", kBase + int(gl_LocalInvocationIndex)); })");
   std::string warnings;
   RunSettings settings = kSorted;
   settings.options.on_warning = [&](std::string_view text) { warnings += text; };
-  EXPECT_EQ(RunForText(shader, {}, {.global = {2, 2}, .local = {2, 2}}, settings), "1 2 3 4 ");
+  EXPECT_EQ(RunForText(shader, {}, {.global = {2, 2}, .local = {2, 2}}, settings), "1\n2\n3\n4\n");
   EXPECT_EQ(warnings, "");
   settings.options.spec_values = {{7, 10}};
-  EXPECT_EQ(RunForText(shader, {}, {.global = {3}}, settings), "10 11 10 11 ");
+  EXPECT_EQ(RunForText(shader, {}, {.global = {3}}, settings), "10\n11\n10\n11\n");
   EXPECT_THAT(warnings, HasSubstr("3,1,1 became 4,1,1"));
   settings.options.spec_values = {{99, 0}};
   EXPECT_THAT(TryRun(shader, {}, {}, settings).error, HasSubstr("no specialization constant 99"));

@@ -153,10 +153,10 @@ TEST_P(EveryTransport, KeepsCallsThatShareAReservationApartAtABarrier) {
                                   barrier();
                                   debugPrintfEXT("b%u%u", 2, 3); debugPrintfEXT(";");)");
   std::string wanted;
-  for (int i = 0; i < 64; ++i) wanted.insert(0, "a1;").append("b23;");
+  for (int i = 0; i < 64; ++i) wanted.insert(0, "a\n1\n;\n").append("b23\n;\n");
   EXPECT_EQ(RunForText(shader, {}, {.global = {64}}, Settings()), wanted);
   wanted.clear();
-  for (int i = 0; i < 16384; ++i) wanted += "a1;b23;";
+  for (int i = 0; i < 16384; ++i) wanted += "a\n1\n;\nb23\n;\n";
   EXPECT_TRUE(RunForText(shader, {}, {.global = {16384}}, Settings({.sort = true})) == wanted);
 }
 

@@ -50,6 +50,8 @@ CompiledFormat::CompiledFormat(std::string_view format, const PrintSite& site,
 CompiledFormat::CompiledFormat(CallPlan plan, const PrintSite& site, const SiteLayout& layout)
     : site_(&site),
       layout_(&layout),
+      may_need_newline_(site.dialect == PrintSite::Dialect::kGlsl &&
+                        !plan.text_after.ends_with('\n')),
       tail_(std::move(plan.text_after)),
       separator_(std::string(plan.separator)),
       typical_bytes_(tail_.size()) {
@@ -75,6 +77,7 @@ CompiledFormat::CompiledFormat(CallPlan plan, const PrintSite& site, const SiteL
 }
 
 void CompiledFormat::Write(const uint32_t* fixed, TextBuffer& out) const {
+  const size_t start = out.size();
   for (const Step& step : steps_) {
     char* end = step.text.Write(out.Reserve(step.max_bytes));
     const uint32_t* words = fixed + step.place.word;
@@ -97,6 +100,7 @@ void CompiledFormat::Write(const uint32_t* fixed, TextBuffer& out) const {
     }
   }
   out.Commit(tail_.Write(out.Reserve(tail_.size())));
+  if (may_need_newline_ && !out.view().substr(start).ends_with('\n')) out.Append("\n");
 }
 
 void CompiledFormat::WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const {

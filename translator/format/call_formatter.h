@@ -64,6 +64,8 @@ class CompiledFormat {
   const PrintSite* site_;
   const SiteLayout* layout_;
   std::vector<Step> steps_;
+  /// The layer and debuggers show each GLSL call on a line of its own, so most end with no newline.
+  bool may_need_newline_;
   Literal tail_;
   Literal separator_;
   size_t typical_bytes_ = 0;
