@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cerrno>
 #include <cstring>
 
@@ -19,20 +22,62 @@ constexpr const char* kOddIntegers = ",+SPV_INTEL_arbitrary_precision_integers";
 /// The back end can lose track of a format's address space, and then fails without this.
 constexpr const char* kAnyFormat = ",+SPV_EXT_relaxed_printf_string_address_space";
 
-struct Attempt {
+/// The OpenCL extensions and features that go when a Vulkan feature is missing.
+struct Dependency {
+  std::string_view feature;
+  std::string_view extensions;  ///< As -cl-ext turns them off.
+};
+constexpr std::string_view kNoWideAtomics =
+    "-cl_khr_int64_base_atomics,-cl_khr_int64_extended_atomics";
+constexpr std::string_view kNoSubgroups =
+    "-cl_khr_subgroups,-__opencl_c_subgroups,-cl_intel_subgroups,-cl_intel_subgroups_short";
+constexpr Dependency kDependencies[] = {
+    {"shaderFloat64", "-cl_khr_fp64,-__opencl_c_fp64"},
+    {"shaderBufferInt64Atomics", kNoWideAtomics},
+    {"shaderSharedInt64Atomics", kNoWideAtomics},
+    {"VK_SUBGROUP_FEATURE_BASIC_BIT", kNoSubgroups},
+    {"VK_SUBGROUP_FEATURE_VOTE_BIT", kNoSubgroups},
+    {"VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", kNoSubgroups},
+    {"VK_SUBGROUP_FEATURE_BALLOT_BIT", kNoSubgroups},
+    {"VK_SUBGROUP_FEATURE_SHUFFLE_BIT", kNoSubgroups},
+};
+
+/// One way to run Clang.
+struct Recipe {
   std::string optimization;
   bool lines = true;
 };
 
-struct Outcome {
+struct Compilation {
   enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed };
   Kind kind;
   std::string module;
   std::string log;
 };
 
+std::string ExtensionsToRemove(const std::set<std::string, std::less<>>& missing) {
+  std::set<std::string_view> lists;
+  for (const Dependency& dependency : kDependencies) {
+    if (missing.contains(dependency.feature)) lists.insert(dependency.extensions);
+  }
+  return fmt::to_string(fmt::join(lists, ","));
+}
+
+/// A macro that turns `builtin` into a call to an import, which the translator knows by its name.
+/// Each call stays apart from the others, so that it keeps its line.
+std::string AsImport(std::string_view builtin, std::string_view import) {
+  return fmt::format(
+      "-D{0}()=({{ __attribute__((noreturn, nomerge)) void {1}(void) __asm__(\"{1}\"); {1}(); }})",
+      builtin, import);
+}
+
+/// Clang reads any word that starts with @ as a file of options, even an option's value.
+std::string AsPath(const std::string& path) {
+  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+}
+
 std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::string& path,
-                                      const SourceOptions& options, const Attempt& attempt) {
+                                      const SourceOptions& options, const Recipe& recipe) {
   std::vector<std::string> command{tools.clang, "-c", "-x", "cl", "-o", "-"};
   const auto add = [&](std::initializer_list<std::string> words) {
     command.insert(command.end(), words);
@@ -44,50 +89,62 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     add({"--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
     // Full debug information crashes llvm-spirv 15 on optimized code.
-    if (attempt.lines) add({"-gline-tables-only"});
+    if (recipe.lines) add({"-gline-tables-only"});
     // Mapping the folder to nothing leaves file names as the user spelled them.
     add({"-fdebug-compilation-dir=<here>", "-fdebug-prefix-map=<here>="});
   }
-  add({"-cl-std=" + options.standard, "-O" + attempt.optimization, "-fno-discard-value-names",
+  add({"-cl-std=" + options.standard, "-O" + recipe.optimization, "-fno-discard-value-names",
        "-fno-crash-diagnostics"});
   // An OpenCL runtime defines this, and Clang alone does not.
   add({"-D__OPENCL_VERSION__=300"});
   // Vectorizers make operations that SPIR-V lacks, and the translator would only undo their work.
   add({"-fno-vectorize", "-fno-slp-vectorize"});
-  // Under C99's rules a plain `inline` function has no body wherever Clang does not inline it.
-  if (options.standard.find("++") == std::string::npos) add({"-fgnu89-inline"});
-  for (const std::string& define : options.defines) add({"-D", define});
-  for (const std::string& folder : options.include_folders) add({"-I", folder});
+  // A function that is not inlined has no body if it is `inline` under C99's rules, or `extern
+  // inline` under GNU's. The translator inlines every call anyway.
+  if (options.standard.find("++") == std::string::npos)
+    add({"-Dinline=", "-D__inline=", "-D__inline__="});
+  // What the checks report must reach them. llvm-spirv drops a trap, and the optimizer drops the
+  // paths to an unreachable point, to an endless loop and to an access through null.
+  add({AsImport("__builtin_trap", "__clprintf2vk_trap"),
+       AsImport("__builtin_debugtrap", "__clprintf2vk_trap"),
+       AsImport("__builtin_unreachable", "__clprintf2vk_unreachable"), "-fno-finite-loops",
+       "-fno-delete-null-pointer-checks"});
+  if (DependsOnFeatures(options.missing_features))
+    add({"-Xclang", "-cl-ext=" + ExtensionsToRemove(options.missing_features)});
+  // The space keeps a leading @ from naming a file, and means nothing to the preprocessor.
+  for (const std::string& define : options.defines)
+    add({"-D", define.starts_with('@') ? " " + define : define});
+  for (const std::string& folder : options.include_folders) add({"-I", AsPath(folder)});
   for (const std::string& flag : options.cl_flags) add({flag});
-  // Clang reads these names as an option and as a file of options.
-  add({path.starts_with('-') || path.starts_with('@') ? "./" + path : path});
+  add({AsPath(path)});
   return command;
 }
 
-Outcome CompileWithBackEnd(std::vector<std::string> command) {
+Compilation CompileWithBackEnd(std::vector<std::string> command) {
   Subprocess::Result clang = Subprocess(command).Wait();
   if (clang.succeeded()) {
-    return {Outcome::Kind::kCompiled, std::move(clang.output), std::move(clang.errors)};
+    return {Compilation::Kind::kCompiled, std::move(clang.output), std::move(clang.errors)};
   }
   command.emplace_back("-fsyntax-only");
   const bool source_is_right = Subprocess(command).Wait().succeeded();
-  return {source_is_right ? Outcome::Kind::kConversionFailed : Outcome::Kind::kSourceIsWrong, "",
-          std::move(clang.errors)};
+  return {
+      source_is_right ? Compilation::Kind::kConversionFailed : Compilation::Kind::kSourceIsWrong,
+      "", std::move(clang.errors)};
 }
 
-Outcome CompileWithConverter(std::vector<std::string> command, const std::string& llvm_spirv) {
+Compilation CompileWithConverter(std::vector<std::string> command, const std::string& llvm_spirv) {
   // Both start at once, because loading LLVM takes most of their time.
   Pipe bitcode;
   Subprocess compiler(std::move(command), FileHandle(), std::move(bitcode.writer));
   Subprocess converter({llvm_spirv, std::string(kExtensions) + kOddIntegers, "-", "-o", "-"},
                        std::move(bitcode.reader));
   Subprocess::Result clang = compiler.Wait();
-  if (!clang.succeeded()) return {Outcome::Kind::kSourceIsWrong, "", std::move(clang.errors)};
+  if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   Subprocess::Result converted = converter.Wait();
   if (!converted.succeeded()) {
-    return {Outcome::Kind::kConversionFailed, "", clang.errors + converted.errors};
+    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
   }
-  return {Outcome::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
 }
 
 std::string ListPrerequisites(std::vector<std::string> command) {
@@ -101,6 +158,10 @@ std::string ListPrerequisites(std::vector<std::string> command) {
 
 }  // namespace
 
+bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing) {
+  return !ExtensionsToRemove(missing).empty();
+}
+
 LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options) {
   if (access(path.c_str(), R_OK) != 0)
     Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
@@ -108,30 +169,37 @@ LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options
 
   // The optimizer can make code that has no SPIR-V form. Plainer code means the same, and the
   // translator and the driver optimize it again.
-  std::vector<Attempt> attempts{{options.optimization}};
-  if (options.optimization != "0") attempts.push_back({"0"});
-  if (!tools.llvm_spirv.empty()) attempts.push_back({"0", /*lines=*/false});
+  std::vector<Recipe> recipes{{options.optimization}};
+  if (options.optimization != "0") recipes.push_back({"0"});
+  if (!tools.llvm_spirv.empty()) recipes.push_back({"0", /*lines=*/false});
 
-  Outcome outcome{};
-  for (const Attempt& attempt : attempts) {
-    const std::vector<std::string> command = ClangCommand(tools, path, options, attempt);
-    outcome = tools.llvm_spirv.empty() ? CompileWithBackEnd(command)
-                                       : CompileWithConverter(command, tools.llvm_spirv);
-    if (outcome.kind == Outcome::Kind::kSourceIsWrong) break;
-    if (outcome.kind == Outcome::Kind::kCompiled) {
-      return {LoadWords(std::as_bytes(std::span(outcome.module))), std::move(outcome.log),
+  Compilation compilation{};
+  for (const Recipe& recipe : recipes) {
+    const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
+    compilation = tools.llvm_spirv.empty() ? CompileWithBackEnd(command)
+                                           : CompileWithConverter(command, tools.llvm_spirv);
+    if (compilation.kind == Compilation::Kind::kSourceIsWrong) break;
+    if (compilation.kind == Compilation::Kind::kCompiled) {
+      return {LoadWords(std::as_bytes(std::span(compilation.module))), std::move(compilation.log),
               options.list_prerequisites ? ListPrerequisites(command) : ""};
     }
   }
-  if (outcome.log.empty())
+  // Source that uses an extension without testing its macro may still have kernels that the device
+  // can run, and for the others the runner names the feature.
+  if (DependsOnFeatures(options.missing_features)) {
+    SourceOptions with_everything = options;
+    with_everything.missing_features.clear();
+    return CompileOpenCl(path, with_everything);
+  }
+  if (compilation.log.empty())
     Fail(ErrorCode::kInvalidSource, "{} {} failed without a message", tools.clang,
          tools.llvm_spirv);
-  if (outcome.log.ends_with('\n')) outcome.log.pop_back();
+  if (compilation.log.ends_with('\n')) compilation.log.pop_back();
   Fail(ErrorCode::kInvalidSource, "{}\n{}",
-       outcome.kind == Outcome::Kind::kSourceIsWrong
+       compilation.kind == Compilation::Kind::kSourceIsWrong
            ? "the kernel does not compile"
            : "the kernel compiles, but LLVM cannot turn it into SPIR-V",
-       outcome.log);
+       compilation.log);
 }
 
 }  // namespace clprintf2vk

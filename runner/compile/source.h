@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@ struct SourceOptions {
   std::string standard = "CL3.0";
   std::string optimization = "2";       ///< What follows -O.
   std::vector<std::string> cl_flags{};  ///< Such as -cl-fast-relaxed-math.
+  /// What the device lacks, as in Target. The macros of the extensions that need it stay undefined.
+  std::set<std::string, std::less<>> missing_features{};
 };
 
 struct LoadedModule {
@@ -31,6 +34,9 @@ LoadedModule LoadModule(const std::string& path, const SourceOptions& options = 
 
 /// Compiles an OpenCL C file with the toolchain that FindOpenClToolchain gives.
 LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options = {});
+
+/// Whether these SourceOptions::missing_features can change what CompileOpenCl makes.
+bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing);
 
 /// Compiles a GLSL compute shader. `path` names it in messages and anchors its #includes.
 LoadedModule CompileGlsl(std::string_view text, const std::string& path,
