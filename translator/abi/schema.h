@@ -33,6 +33,9 @@ constexpr auto Names(PrintOperand::Kind) {
   return std::array{"integer",      "float",         "pointer",
                     "known_string", "copied_string", "pointer_or_string"};
 }
+constexpr auto Names(Trap::Kind) {
+  return std::array{"unreachable", "trap", "assertion", "endless_loop"};
+}
 constexpr auto Names(PrintSite::Dialect) { return std::array{"c", "glsl"}; }
 
 void Describe(auto& member, SourceLocation& location) {
@@ -126,6 +129,12 @@ void Describe(auto& member, CheckedAccess& access) {
   member("location", access.location);
 }
 
+void Describe(auto& member, Trap& trap) {
+  member("kind", trap.kind);
+  member("location", trap.location);
+  member("strings", trap.strings, kOptional);
+}
+
 void Describe(auto& member, Kernel& kernel) {
   member("name", kernel.name);
   member("is_shader", kernel.is_shader);
@@ -142,6 +151,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("features", kernel.features);
   member("checked_variables", kernel.checked_variables, kOptional);
   member("checked_accesses", kernel.checked_accesses, kOptional);
+  member("traps", kernel.traps, kOptional);
 }
 
 void Describe(auto& member, RefusedKernel& kernel) {

@@ -93,7 +93,7 @@ enum class Op : uint8_t {
   kCondBranch,  ///< To the first successor if the operand is true.
   kSwitch,      ///< By Block::cases, and otherwise to the first successor.
   kReturn,
-  kUnreachable,
+  kUnreachable,  ///< `immediate` is a Trap::Kind. An assertion has its text, file and line.
 };
 
 namespace op_table {

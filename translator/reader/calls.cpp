@@ -35,9 +35,9 @@ Values ReadExtInst(ValueReader& reader, const Instruction& inst) {
 
 Values ReadFunctionCall(ValueReader& reader, const Instruction& inst) {
   const std::span<const Instruction> body = reader.source().Body(inst[3]);
-  if (std::ranges::find(body, spv::Op::OpLabel, &Instruction::op) == body.end()) {
-    return ReadImportedCall(reader, inst);
-  }
+  const bool is_import = std::ranges::find(body, spv::Op::OpLabel, &Instruction::op) == body.end();
+  if (ReadTrap(reader, inst, is_import)) return {};
+  if (is_import) return ReadImportedCall(reader, inst);
   ir::Builder& b = reader.builder();
   ir::Function* callee = reader.module().FunctionOf(inst[3], b.location());
   Values arguments;

@@ -181,6 +181,26 @@ constexpr Named<Op> kPlainGroupFunctions[] = {
     {"all_equal", Op::OpGroupNonUniformAllEqual},
 };
 
+/// Every assertion's first arguments are its text, its file and its line.
+constexpr Named<Trap::Kind> kTraps[] = {
+    {"__assert_fail", Trap::Kind::kAssertion},            // C and HIP
+    {"__assertfail", Trap::Kind::kAssertion},             // CUDA
+    {"__devicelib_assert_fail", Trap::Kind::kAssertion},  // SYCL
+    {"abort", Trap::Kind::kTrap},
+    {"__trap", Trap::Kind::kTrap},
+    {"llvm.trap", Trap::Kind::kTrap},
+    {"llvm.debugtrap", Trap::Kind::kTrap},
+    {"llvm.ubsantrap", Trap::Kind::kTrap},
+    // What CompileOpenCl makes of the built-ins that LLVM would drop.
+    {"__clprintf2vk_trap", Trap::Kind::kTrap},
+    {"__clprintf2vk_unreachable", Trap::Kind::kUnreachable},
+};
+
+std::string_view CalleeName(const ValueReader& reader, const Instruction& call) {
+  const std::string_view name = reader.source().LinkName(call[3]);
+  return name.empty() ? reader.source().Name(call[3]) : name;
+}
+
 class Import {
  public:
   Import(ValueReader& reader, const Instruction& call, std::string_view link_name)
@@ -485,9 +505,35 @@ class Import {
 
 }  // namespace
 
+bool ReadTrap(ValueReader& reader, const Instruction& call, bool is_import) {
+  if (reader.types().Get(call[1]).kind != Kind::kVoid) return false;
+  std::string_view name = CalleeName(reader, call);
+  if (Consume(name, "_Z")) {
+    Consume(name, "L");
+    name = ConsumeName(name);
+  }
+  const Trap::Kind* kind = Lookup(kTraps, name);
+  // A library's own assertion writes to buffers that only its runtime reads, so ours replaces it.
+  if (kind == nullptr || (!is_import && *kind != Trap::Kind::kAssertion)) return false;
+  ir::Builder& b = reader.builder();
+  Values operands;
+  if (*kind == Trap::Kind::kAssertion) {
+    if (call.size() < 7 || reader.TypeOf(call[4]).kind != Kind::kPointer ||
+        reader.TypeOf(call[5]).kind != Kind::kPointer ||
+        reader.TypeOf(call[6]).kind != Kind::kInt) {
+      return false;
+    }
+    operands = {reader.Pointer(call[4]), reader.Pointer(call[5]),
+                b.Resize(reader.Integer(call[6]), 32)};
+  }
+  b.Emit({.op = ir::Op::kUnreachable, .immediate = static_cast<uint64_t>(*kind)}, operands);
+  // Nothing leads to the rest of the block.
+  b.Start(b.function().NewBlock());
+  return true;
+}
+
 Values ReadImportedCall(ValueReader& reader, const Instruction& call) {
-  std::string_view name = reader.source().LinkName(call[3]);
-  if (name.empty()) name = reader.source().Name(call[3]);
+  const std::string_view name = CalleeName(reader, call);
   if (std::optional<Values> result = Import(reader, call, name).Read()) return std::move(*result);
   Fail(ErrorCode::kUnsupported,
        "unresolved import: '{}' is neither defined in this module nor a built-in\n"

@@ -21,6 +21,8 @@ std::optional<Values> ReadWideInteger(ValueReader& reader, const Instruction& in
 
 /// An OpExtInst of GLSL.std.450, as far as the device library uses it.
 Values ReadGlslStd(ValueReader& reader, const Instruction& inst);
+/// Reads an OpFunctionCall that traps or fails an assertion. Returns false for any other.
+bool ReadTrap(ValueReader& reader, const Instruction& call, bool is_import);
 /// An OpFunctionCall of a function with no body, which must be a built-in.
 Values ReadImportedCall(ValueReader& reader, const Instruction& call);
 

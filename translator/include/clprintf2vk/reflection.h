@@ -145,6 +145,15 @@ struct CheckedAccess {
   SourceLocation location;
 };
 
+/// A place where a work-item cannot go on, and reports a fault.
+struct Trap {
+  enum class Kind { kUnreachable, kTrap, kAssertion, kEndlessLoop };
+  Kind kind = Kind::kUnreachable;
+  SourceLocation location;
+  /// The conditions and files of the assertions that fail here. An optimizer may have merged some.
+  std::vector<std::string> strings;
+};
+
 struct Kernel {
   std::string name;
   /// A Shader module's entry point, which keeps its own descriptors and work-group shape. Its
@@ -170,6 +179,7 @@ struct Kernel {
 
   std::vector<CheckedVariable> checked_variables;
   std::vector<CheckedAccess> checked_accesses;
+  std::vector<Trap> traps;  ///< A kernel that is not checked may have some too.
 };
 
 /// A kernel of the input that could not be translated.
