@@ -9,6 +9,7 @@
 #include "translator/format/binding.h"
 #include "translator/readable/add_readable_prints.h"
 #include "translator/spirv/code.h"
+#include "translator/spirv/marker.h"
 
 namespace clprintf2vk {
 namespace {
@@ -29,12 +30,11 @@ void ShowToLayer(const PrintSite& site, std::span<const uint32_t> fixed, bool ha
   spirv::Editor module;
   if (has_int64) module.Capability(spv::Capability::Int64);
   spirv::Code code(module);
-  const spirv::Id zero = module.Uint(0);
-  spirv::Words marker{module.Import(kMarkerSet), spirv::Word(Marker::kRecord), zero, zero, zero};
+  spirv::Words words;
   for (const uint32_t word : fixed) {
-    marker.push_back(word % 2 == 0 ? module.Uint(word) : code.AddParameter().id);
+    words.push_back(word % 2 == 0 ? module.Uint(word) : code.AddParameter().id);
   }
-  code.Value(spv::Op::OpExtInst, module.VoidType(), marker);
+  spirv::AppendRecordMarker(module, code.words(), {.fixed = words});
   code.Finish({}, module[spirv::Section::kFunctions]);
 
   const spirv::Words before = module[spirv::Section::kFunctions];
@@ -63,7 +63,7 @@ void Fuzz(FuzzedDataProvider& input) {
   for (const SiteLayout::Choice& choice : layout.choices) fixed[choice.word] %= choice.count;
   ShowToLayer(site, fixed, input.ConsumeBool());
 
-  fixed.insert(fixed.begin(), kRecordTag);
+  fixed.insert(fixed.begin(), RecordHeader(0));
   const RecordDecoder decoder({&site, 1}, false);
   if (decoder.WriteText(fixed, {}, [](std::string_view) {}).calls != 1) std::abort();
 }

@@ -282,7 +282,7 @@ TEST(PlainControlFlowTest, EveryAcceptedGraphIsValid) {
       for (auto edits = 1 + random() % 2; edits > 0; --edits) next.Edit(random);
       const spirv::Words module = next.Module();
       const spirv::ModuleIndex index(module);
-      if (!validation::HasPlainControlFlow(index, index.functions()[0])) {
+      if (!validation::HasPlainControlFlow(index, spirv::Uses(index), index.functions()[0])) {
         ++refused;
         continue;
       }

@@ -5,7 +5,7 @@
 // The one record layout that both transports carry, and the instructions that mark where a
 // translated module makes a record. A record is a run of 32-bit words:
 //
-//   header     kRecordTag | site, an index into Reflection::sites
+//   header     RecordHeader of the site, an index into Reflection::sites
 //   work-item  x, y and z from the start of the range, if the transport was asked for them
 //   fixed      a length word if the format is copied, then each operand as PrintOperand says;
 //              the low word of a pair comes first
@@ -16,8 +16,12 @@ namespace clprintf2vk {
 inline constexpr uint32_t kRecordTag = 0xC5000000;
 inline constexpr uint32_t kRecordSiteMask = 0x00FFFFFF;
 
+constexpr uint32_t RecordHeader(uint32_t site) { return kRecordTag | site; }
+/// Above kRecordSiteMask if the word is not a header.
+constexpr uint32_t SiteOfHeader(uint32_t header) { return header ^ kRecordTag; }
+
 /// A checked kernel's report, made once by a work-item after its first bad access. The fixed
-/// words are an index into Kernel::checked_accesses and the pointer (see checked_pointer.h).
+/// words are an index into Kernel::checked_accesses and the pointer (see clprintf2vk/pointer.h).
 inline constexpr uint32_t kFaultSite = kRecordSiteMask;
 inline constexpr uint32_t kFaultWords = 3;
 
@@ -28,6 +32,23 @@ inline constexpr uint32_t kStringWasCut = 0x80000000;
 inline constexpr uint32_t kNullString = 0xFFFFFFFF;
 inline constexpr uint32_t kTextUnitBytes = 8;
 
+/// The length word of a string that goes on after all that may be copied.
+inline constexpr uint32_t kCutLength = kMaxCopiedBytes | kStringWasCut;
+
+constexpr bool WasCut(uint32_t length_word) {
+  return length_word != kNullString && (length_word & kStringWasCut) != 0;
+}
+
+/// The bytes that a length word announces.
+constexpr uint32_t CopiedBytes(uint32_t length_word) {
+  return length_word == kNullString ? 0 : length_word & ~kStringWasCut;
+}
+
+/// The words that those bytes take in a record.
+constexpr uint32_t CopiedWords(uint32_t length_word) {
+  return (CopiedBytes(length_word) + kTextUnitBytes - 1) / kTextUnitBytes * (kTextUnitBytes / 4);
+}
+
 /// The most that a call's operands may take in a record's fixed part, and the most strings that
 /// it may copy.
 inline constexpr uint32_t kMaxFixedWords = 8192;
@@ -35,7 +56,8 @@ inline constexpr uint32_t kMaxCopiedStrings = 64;
 
 inline constexpr const char* kMarkerSet = "NonSemantic.clprintf2vk";
 
-/// The instructions of kMarkerSet. Operands are 32-bit unsigned values unless noted.
+/// The instructions of kMarkerSet. Operands are 32-bit unsigned values unless noted. Read and write
+/// them through spirv/marker.h, or ir/marker.h in the IR.
 enum class Marker : uint32_t {
   /// x, y, z. Runs once, before any record, in a translated kernel. A Shader module has none:
   /// its work-item is GlobalInvocationId.

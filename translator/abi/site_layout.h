@@ -31,14 +31,4 @@ struct SiteLayout {
 /// Throws Error if an operand has a shape that records cannot hold, or the call is too large.
 SiteLayout LayOutSite(const PrintSite& site);
 
-/// The bytes that a length word announces.
-constexpr uint32_t CopiedBytes(uint32_t length_word) {
-  return length_word == kNullString ? 0 : length_word & ~kStringWasCut;
-}
-
-/// The words that those bytes take in a record.
-constexpr uint32_t CopiedWords(uint32_t length_word) {
-  return (CopiedBytes(length_word) + kTextUnitBytes - 1) / kTextUnitBytes * (kTextUnitBytes / 4);
-}
-
 }  // namespace clprintf2vk

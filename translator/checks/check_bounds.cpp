@@ -10,6 +10,7 @@
 #include "translator/ir/cfg.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
+#include "translator/ir/marker.h"
 #include "translator/ir/points_to.h"
 #include "translator/ir/ssa.h"
 
@@ -219,10 +220,9 @@ class Checker {
     b.Start(report);
     b.If(IsStopped(b), [&] {
       Value pointer = ForTheHost(b, b.ReadSlot(kPointerSlot, 64));
-      b.Emit(Op::kMarker, 32,
-             {b.U32(kFaultSite), b.U32(0), b.Sub(b.ReadSlot(kFaultSlot, 32), 1),
-              b.Extract(pointer, 0, 32), b.Extract(pointer, 32, 32)},
-             static_cast<uint64_t>(Marker::kRecord));
+      const Value fixed[kFaultWords] = {b.Sub(b.ReadSlot(kFaultSlot, 32), 1),
+                                        b.Extract(pointer, 0, 32), b.Extract(pointer, 32, 32)};
+      ir::EmitRecordMarker(b, kFaultSite, b.U32(0), fixed);
     });
     b.Return();
     ir::SortBlocks(function_);

@@ -30,7 +30,7 @@ CopiedString ReadCopy(const SiteLayout& layout, const uint32_t* fixed, uint32_t 
   const uint32_t* text = fixed + layout.fixed_words;
   for (uint32_t i = 0; i < copy; ++i) text += CopiedWords(fixed[layout.length_words[i]]);
   return {std::string_view(reinterpret_cast<const char*>(text), CopiedBytes(length)),
-          (length & kStringWasCut) != 0};
+          WasCut(length)};
 }
 
 void MarkCut(const CopiedString& copy, TextBuffer& out) {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "translator/abi/record.h"
+#include "translator/ir/marker.h"
 
 namespace clprintf2vk {
 namespace {
@@ -41,7 +41,7 @@ CopiedString::CopiedString(ir::Builder& builder, Value pointer, ir::Space space,
   Value is_null = b_.Eq(pointer, 0);
   Value found = b_.IfElse(b_.Or(is_null, b_.Eq(limit, 0)), [&] { return b_.U32(0); }, measure);
   length_ = b_.Min(false, found, b_.U32(kMaxCopiedBytes));
-  length_word_ = b_.Select(b_.Eq(found, length_), length_, b_.U32(kMaxCopiedBytes | kStringWasCut));
+  length_word_ = b_.Select(b_.Eq(found, length_), length_, b_.U32(kCutLength));
   length_word_ = b_.Select(is_null, b_.U32(kNullString), length_word_);
 }
 
@@ -61,7 +61,7 @@ void CopiedString::EmitText() const {
       Value byte = ByteAt(b_.Min(false, b_.Add(start, i), b_.Sub(length_, 1)));
       words[i / 4] = b_.Concat(words[i / 4], byte);
     }
-    b_.Emit({.op = ir::Op::kMarker, .immediate = static_cast<uint64_t>(Marker::kText)}, words);
+    ir::EmitMarker(b_, Marker::kText, words);
   });
 }
 

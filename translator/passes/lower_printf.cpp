@@ -8,6 +8,7 @@
 #include "translator/abi/record.h"
 #include "translator/format/binding.h"
 #include "translator/ir/launch.h"
+#include "translator/ir/marker.h"
 #include "translator/passes/copied_string.h"
 #include "translator/passes/known_strings.h"
 
@@ -71,10 +72,7 @@ class Record {
     }
     Value text_words = b_.U32(0);
     for (const CopiedString& copy : copies_) text_words = b_.Add(text_words, copy.TextWords());
-    words_.insert(words_.begin(), {b_.U32(site), text_words});
-    Value status = b_.Emit(
-        {.op = Op::kMarker, .bits = 32, .immediate = static_cast<uint64_t>(Marker::kRecord)},
-        words_);
+    Value status = ir::EmitRecordMarker(b_, site, text_words, words_);
     for (const CopiedString& copy : copies_) copy.EmitText();
     return status;
   }
@@ -259,7 +257,7 @@ void MarkWorkItem(ir::Function& kernel) {
   ir::EmitAtEntry(kernel, [](Builder& b) {
     Values id;
     for (uint32_t d = 0; d < 3; ++d) id.push_back(b.Resize(ir::RangeId(b, d), 32));
-    b.Emit({.op = Op::kMarker, .immediate = static_cast<uint64_t>(Marker::kWorkItem)}, id);
+    ir::EmitMarker(b, Marker::kWorkItem, id);
   });
 }
 

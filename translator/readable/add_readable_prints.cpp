@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "clprintf2vk/fail.h"
@@ -13,6 +12,7 @@
 #include "translator/readable/readable_floats.h"
 #include "translator/readable/readable_numbers.h"
 #include "translator/spirv/erase.h"
+#include "translator/spirv/marker.h"
 
 // A call is cut into parts: text, known strings and run-time numbers. Each run of parts becomes a
 // function that prints one message, with a branch for each combination of its parts' texts.
@@ -36,7 +36,6 @@ constexpr size_t kMaxRunBytes = 800;
 constexpr size_t kMaxRunValues = 64;
 
 constexpr size_t kExtInstOperands = 5;
-constexpr size_t kMarkerFixedWords = kExtInstOperands + 3;
 
 struct Part {
   std::vector<LayerText> texts;  ///< Chosen by the one word, if there are several.
@@ -50,12 +49,12 @@ struct Part {
 /// A call's parts, with all that is known at translation already spelled out.
 class CallParts {
  public:
-  CallParts(const PrintSite& site, std::span<const Id> words,
-            const std::unordered_map<Id, uint32_t>& constants, ReadableFunctions& functions)
+  CallParts(const PrintSite& site, std::span<const Id> words, const spirv::ModuleIndex& module,
+            ReadableFunctions& functions)
       : site_(site),
         layout_(LayOutSite(site)),
         words_(words),
-        constants_(constants),
+        module_(module),
         functions_(functions) {
     if (words.size() != layout_.fixed_words)
       Fail(ErrorCode::kInvalidModule, "a printf record does not match its site");
@@ -103,9 +102,9 @@ class CallParts {
   std::optional<uint64_t> ConstantOf(std::span<const Id> words) const {
     uint64_t value = 0;
     for (size_t i = 0; i < words.size(); ++i) {
-      const auto constant = constants_.find(words[i]);
-      if (constant == constants_.end()) return std::nullopt;
-      value |= uint64_t{constant->second} << 32 * i;
+      const std::optional<uint64_t> constant = module_.ConstantValue(words[i]);
+      if (!constant) return std::nullopt;
+      value |= *constant << 32 * i;
     }
     return value;
   }
@@ -187,7 +186,7 @@ class CallParts {
   const PrintSite& site_;
   SiteLayout layout_;
   std::span<const Id> words_;
-  const std::unordered_map<Id, uint32_t>& constants_;
+  const spirv::ModuleIndex& module_;
   ReadableFunctions& functions_;
   std::deque<ReadableNumber> numbers_;
   std::vector<Part> parts_;
@@ -222,23 +221,18 @@ bool CanAffordBranches(std::span<const Part> run) {
 class ReadablePrints {
  public:
   ReadablePrints(spirv::Editor& module, std::span<const PrintSite> sites)
-      : module_(module), sites_(sites), functions_(module) {
+      : module_(module), original_(module), sites_(sites), functions_(module) {
     module.Import(spirv::kDebugPrintfSet);
-    for (const Instruction& global : spirv::SplitInstructions(module[Section::kGlobals])) {
-      if (global.op() == Op::OpConstant) constants_[global[2]] = global[3];
-      if (global.op() == Op::OpConstantNull) constants_[global[2]] = 0;
-    }
   }
 
   std::vector<InexactCall> Add() {
-    const Id marker_set = module_.FindImport(kMarkerSet);
+    const spirv::MarkerReader markers(original_);
     spirv::Code body(module_);
-    for (const Instruction& instruction : spirv::SplitInstructions(module_[Section::kFunctions])) {
+    for (const Instruction& instruction : original_[Section::kFunctions]) {
       body.words().insert(body.words().end(), instruction.words().begin(),
                           instruction.words().end());
-      if (instruction.op() == Op::OpExtInst && instruction[3] == marker_set &&
-          instruction[4] == spirv::Word(Marker::kRecord)) {
-        AddCall(instruction, body);
+      if (markers.KindOf(instruction) == Marker::kRecord) {
+        AddCall(markers.ReadRecord(instruction), body);
       }
     }
     module_[Section::kFunctions] = std::move(body.words());
@@ -251,14 +245,12 @@ class ReadablePrints {
   }
 
  private:
-  void AddCall(const Instruction& marker, spirv::Code& body) {
-    const auto site = constants_.find(marker[kExtInstOperands]);
-    if (site != constants_.end() && site->second == kFaultSite) return;
-    if (site == constants_.end() || site->second >= sites_.size()) {
+  void AddCall(const spirv::RecordMarker& record, spirv::Code& body) {
+    if (record.site == kFaultSite) return;
+    if (record.site >= sites_.size())
       Fail(ErrorCode::kInvalidModule, "a printf record names no site");
-    }
-    site_ = site->second;
-    const CallParts call(sites_[site_], marker.From(kMarkerFixedWords), constants_, functions_);
+    site_ = record.site;
+    const CallParts call(sites_[site_], record.fixed, original_, functions_);
     NoteShortfall(call.shortfall());
     for (std::span<const Part> rest = call.parts(); !rest.empty();) {
       const std::span<const Part> run = rest.first(RunLength(rest));
@@ -366,9 +358,9 @@ class ReadablePrints {
   static constexpr std::string_view kSplit = "the text comes in several messages";
 
   spirv::Editor& module_;
+  const spirv::ModuleIndex original_;
   std::span<const PrintSite> sites_;
   ReadableFunctions functions_;
-  std::unordered_map<Id, uint32_t> constants_;
   uint32_t site_ = 0;
   std::map<uint32_t, std::string_view> shortfalls_;
 };

@@ -6,12 +6,12 @@
 #include <set>
 
 #include "clprintf2vk/fail.h"
-#include "translator/abi/record.h"
 #include "translator/readable/add_readable_prints.h"
 #include "translator/shader/prepare_shader.h"
 #include "translator/shader/reflect_shader.h"
 #include "translator/shader/shader_call.h"
 #include "translator/spirv/erase.h"
+#include "translator/spirv/marker.h"
 
 namespace clprintf2vk {
 namespace {
@@ -147,15 +147,14 @@ class ShaderMarker {
     std::vector<PrintSite>& sites = result_.reflection.sites;
     const Id zero = module_.Uint(0);
     const bool is_c = call.site.dialect == PrintSite::Dialect::kC;
-    const Id status = is_c && result_is_used ? StatusVariable() : zero;
-    Words operands{module_.Import(kMarkerSet), Word(Marker::kRecord), module_.Uint(sites.size()),
-                   zero, status};
-    for (const Id word : EmitRecordWords(index_, call, code)) operands.push_back(word);
-
-    if (status != zero) Append(code.words(), Op::OpStore, {status, zero});
-    code.Value(Op::OpExtInst, module_.VoidType(), operands);
+    const Id status = is_c && result_is_used ? StatusVariable() : 0;
+    const Words fixed = EmitRecordWords(index_, call, code);
+    if (status != 0) code.Store(status, zero);
+    spirv::AppendRecordMarker(
+        module_, code.words(),
+        {.site = static_cast<uint32_t>(sites.size()), .status = status, .fixed = fixed});
     if (is_c) {
-      const Id value = status != zero ? code.Value(Op::OpLoad, code.Type(32), {status}) : zero;
+      const Id value = status != 0 ? code.Load(status) : zero;
       Append(code.words(), print[1] == code.Type(32) ? Op::OpCopyObject : Op::OpBitcast,
              {print[1], print[2], value});
     }

@@ -4,6 +4,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "translator/spirv/newer_opcodes.h"
 
 namespace clprintf2vk::spirv {
 namespace {
@@ -16,6 +17,11 @@ struct NamedOpcode {
 constexpr NamedOpcode kOpcodeNames[] = {
 #include "opcode_names.inc"
 };
+
+bool IsNewerValue(spv::Op op) {
+  return (op >= kOpUntypedVariable && op <= kOpUntypedInBoundsAccessChain) ||
+         op == kOpUntypedPtrAccessChain || op == kOpUntypedInBoundsPtrAccessChain || op == kOpFma;
+}
 
 }  // namespace
 
@@ -32,7 +38,9 @@ Id Instruction::result() const {
   bool has_result = false;
   bool has_type = false;
   spv::HasResultAndType(op(), &has_result, &has_type);
-  return has_result ? (*this)[has_type ? 2 : 1] : 0;
+  if (has_result) return (*this)[has_type ? 2 : 1];
+  if (op() == kOpTypeUntypedPointer) return (*this)[1];
+  return IsNewerValue(op()) ? (*this)[2] : 0;
 }
 
 Id Instruction::type() const {

@@ -1,76 +1,90 @@
 #include "translator/spirv/module_index.h"
 
-#include <spirv-tools/libspirv.h>
-
 #include <algorithm>
-#include <memory>
-#include <utility>
 
 #include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::spirv {
 
-ModuleIndex::ModuleIndex(std::span<const uint32_t> module)
-    : module_(module), entries_{{.word = kHeaderWords}} {
+using spv::Op;
+
+ModuleIndex::ModuleIndex(std::span<const uint32_t> module) : words_(module) {
   CheckHeader(module);
-  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(
-      spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
-  const auto add = [](void* self, const spv_parsed_instruction_t* parsed) {
-    static_cast<ModuleIndex*>(self)->Add(*parsed);
-    return SPV_SUCCESS;
-  };
-  spv_diagnostic raw = nullptr;
-  const spv_result_t result =
-      spvBinaryParse(context.get(), this, module.data(), module.size(), nullptr, add, &raw);
-  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> diagnostic(
-      raw, spvDiagnosticDestroy);
-  if (result != SPV_SUCCESS)
-    Fail(ErrorCode::kInvalidModule, "malformed module: {}", raw ? raw->error : "it does not parse");
-  FindDefinitions();
+  Build();
 }
 
-void ModuleIndex::Add(const spv_parsed_instruction_t& parsed) {
-  for (const auto& operand : std::span(parsed.operands, parsed.num_operands)) {
-    if (operand.type == SPV_OPERAND_TYPE_ID || operand.type == SPV_OPERAND_TYPE_TYPE_ID ||
-        operand.type == SPV_OPERAND_TYPE_SCOPE_ID ||
-        operand.type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID) {
-      uses_.push_back(parsed.words[operand.offset]);
-    }
-  }
-  entries_.back().result = parsed.result_id;
-  entries_.push_back(
-      {entries_.back().word + parsed.num_words, static_cast<uint32_t>(uses_.size())});
+ModuleIndex::ModuleIndex(const Editor& module) : copy_(module.Assemble()), words_(copy_) {
+  Build();
 }
 
-void ModuleIndex::FindDefinitions() {
-  const auto check = [&](Id id) {
-    if (id >= bound())
-      Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not below the bound {}", id,
-           bound());
-  };
-  std::ranges::for_each(uses_, check);
+void ModuleIndex::Build() {
+  instructions_ = SplitInstructions(words_.subspan(kHeaderWords));
   positions_.assign(bound(), kNowhere);
-  Position open = kNowhere;
+  std::fill(section_starts_.begin() + 1, section_starts_.end(), size());
+  uint32_t section = 0;
+  Position open_function = kNowhere;
   for (Position position = 0; position < size(); ++position) {
-    if (const Id result = ResultOf(position)) {
-      check(result);
-      positions_[result] = position;
+    const Instruction& instruction = instructions_[position];
+    if (const Id id = instruction.result()) Define(id, position);
+
+    const Op op = instruction.op();
+    while (section != Word(Section::kFunctions) && section < Word(SectionOf(op))) {
+      section_starts_[++section] = position;
     }
-    const spv::Op op = (*this)[position].op();
-    if (op != spv::Op::OpFunction && op != spv::Op::OpFunctionEnd) continue;
-    if ((op == spv::Op::OpFunction) != (open == kNowhere)) {
-      Fail(ErrorCode::kInvalidModule, "malformed module: {} is out of place", OpName(op));
+    if (op == Op::OpFunction) {
+      if (open_function != kNowhere)
+        Fail(ErrorCode::kInvalidModule, "malformed module: a function starts inside another");
+      open_function = position;
+    } else if (op == Op::OpFunctionEnd && open_function != kNowhere) {
+      functions_.push_back({open_function, position + 1});
+      open_function = kNowhere;
     }
-    if (open != kNowhere) functions_.push_back({open, position + 1});
-    open = open == kNowhere ? position : kNowhere;
   }
-  if (open != kNowhere)
+  if (open_function != kNowhere)
     Fail(ErrorCode::kInvalidModule, "the module is truncated: it ends inside a function");
+}
+
+void ModuleIndex::Define(Id id, Position position) {
+  if (id >= bound()) {
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not below the bound {}", id,
+         bound());
+  }
+  if (positions_[id] != kNowhere)
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is defined twice", id);
+  positions_[id] = position;
+}
+
+const Instruction& ModuleIndex::Definition(Id id) const {
+  if (PositionOf(id) == kNowhere)
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is never defined", id);
+  return instructions_[positions_[id]];
+}
+
+std::optional<uint64_t> ModuleIndex::ConstantValue(Id id) const {
+  const Instruction constant = Find(id);
+  switch (constant.op()) {
+    case Op::OpConstant:
+      return constant[3] | (constant.size() > 4 ? uint64_t{constant[4]} << 32 : 0);
+    case Op::OpConstantTrue: return 1;
+    case Op::OpConstantFalse:
+    case Op::OpConstantNull: return 0;
+    default: return std::nullopt;
+  }
+}
+
+std::string_view ModuleIndex::SetOf(const Instruction& instruction) const {
+  return instruction.op() == Op::OpExtInst ? Definition(instruction[3]).String(2) : "";
 }
 
 ModuleIndex::Range ModuleIndex::FunctionAt(Position position) const {
   const auto next = std::ranges::upper_bound(functions_, position, {}, &Range::end);
   return next != functions_.end() && next->Contains(position) ? *next : Range{};
+}
+
+ModuleIndex::Range ModuleIndex::Function(Id id) const {
+  if (Definition(id).op() != Op::OpFunction)
+    Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not a function", id);
+  return FunctionAt(positions_[id]);
 }
 
 bool ModuleIndex::IsLocal(Position position) const {

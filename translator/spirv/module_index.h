@@ -1,20 +1,21 @@
 #pragma once
 
+#include <array>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "translator/spirv/instruction.h"
-
-struct spv_parsed_instruction_t;  // NOLINT(readability-identifier-naming)
+#include "translator/spirv/editor.h"
 
 namespace clprintf2vk::spirv {
 
 /// The number of an instruction in its module.
 using Position = uint32_t;
 
-/// Where each id of a module is defined and used. Only the grammar can tell ids from literals, so
-/// the module must be one that SPIRV-Tools can parse.
+/// Where a module's instructions, ids, sections and functions are. It checks no more than that they
+/// can be found, because real compilers' modules often fail validation or have opcodes that the
+/// installed SPIRV-Tools does not know. Annotations and Uses answer further questions about it.
 class ModuleIndex {
  public:
   static constexpr Position kNowhere = std::numeric_limits<Position>::max();
@@ -26,50 +27,62 @@ class ModuleIndex {
     bool Contains(Position position) const { return begin <= position && position < end; }
   };
 
-  /// Throws Error unless the module parses, its ids are in bounds and its functions are closed.
+  /// Keeps a view of `module`. Throws Error unless each result is in bounds and defined once, and
+  /// each function is closed.
   explicit ModuleIndex(std::span<const uint32_t> module);
+  /// Keeps a copy, so the module may be edited while the index is read.
+  explicit ModuleIndex(const Editor& module);
+  ModuleIndex(const ModuleIndex&) = delete;  // Instructions may point into the copy.
 
-  std::span<const uint32_t> header() const { return module_.first(kHeaderWords); }
-  Id bound() const { return module_[3]; }
-  Position size() const { return static_cast<Position>(entries_.size() - 1); }
-  Instruction operator[](Position position) const {
-    return Instruction(
-        {module_.data() + entries_[position].word, module_.data() + entries_[position + 1].word});
+  std::span<const uint32_t> words() const { return words_; }
+  std::span<const uint32_t> header() const { return words_.first(kHeaderWords); }
+  Id bound() const { return words_[3]; }
+  Position size() const { return static_cast<Position>(instructions_.size()); }
+
+  std::span<const Instruction> instructions() const { return instructions_; }
+  const Instruction& operator[](Position position) const { return instructions_[position]; }
+  std::span<const Instruction> operator[](Range range) const {
+    return instructions().subspan(range.begin, range.end - range.begin);
+  }
+  /// An instruction that comes too late counts as part of the section where it stands.
+  std::span<const Instruction> operator[](Section section) const {
+    return (*this)[Range{section_starts_[Word(section)], section_starts_[Word(section) + 1]}];
   }
 
-  Id ResultOf(Position position) const { return entries_[position].result; }
-  /// The ids among an instruction's operands, with its result type first.
-  std::span<const Id> UsesOf(Position position) const {
-    return {uses_.data() + entries_[position].use, uses_.data() + entries_[position + 1].use};
+  /// kNowhere if nothing defines `id`.
+  Position PositionOf(Id id) const { return id < bound() ? positions_[id] : kNowhere; }
+  /// Empty if nothing defines `id`.
+  Instruction Find(Id id) const {
+    return PositionOf(id) == kNowhere ? Instruction() : instructions_[positions_[id]];
   }
-  /// kNowhere if the id is never defined.
-  Position PositionOf(Id id) const { return positions_[id]; }
-  /// Empty if the id is never defined.
-  Instruction Definition(Id id) const {
-    return positions_[id] == kNowhere ? Instruction() : (*this)[positions_[id]];
-  }
+  // These three throw Error if nothing defines an id that they follow.
+  const Instruction& Definition(Id id) const;
+  const Instruction& TypeOf(Id value) const { return Definition(Definition(value).type()); }
+  const Instruction& PointeeOf(Id pointer) const { return Definition(TypeOf(pointer)[3]); }
+
+  /// The bits of a constant that cannot be specialized: a number, a bool or any null.
+  std::optional<uint64_t> ConstantValue(Id id) const;
+  /// The name of an OpExtInst's instruction set, and nothing for any other instruction.
+  std::string_view SetOf(const Instruction& instruction) const;
 
   /// Each from its OpFunction to just after its OpFunctionEnd.
   const std::vector<Range>& functions() const { return functions_; }
   /// The function that an instruction is part of, or an empty range.
   Range FunctionAt(Position position) const;
+  /// Throws Error if `id` is not a function.
+  Range Function(Id id) const;
   /// Whether it lies in a function, and is not the OpFunction, whose id is the whole module's.
   bool IsLocal(Position position) const;
 
  private:
-  struct Entry {
-    uint32_t word = 0;
-    uint32_t use = 0;
-    Id result = 0;
-  };
+  void Build();
+  void Define(Id id, Position position);
 
-  void Add(const spv_parsed_instruction_t& parsed);
-  void FindDefinitions();
-
-  std::span<const uint32_t> module_;
-  std::vector<Entry> entries_;  ///< One more than there are instructions.
-  std::vector<Id> uses_;
-  std::vector<Position> positions_;
+  Words copy_;
+  std::span<const uint32_t> words_;
+  std::vector<Instruction> instructions_;
+  std::vector<Position> positions_;  ///< By id.
+  std::array<Position, Word(Section::kFunctions) + 2> section_starts_{};
   std::vector<Range> functions_;
 };
 

@@ -36,7 +36,7 @@ class SelfContainedCarrier final : public transport::Carrier {
   }
 
   void Record(Code& code, const transport::RecordMarker& record) override {
-    std::vector<Id> words{code.Constant(kRecordTag | record.site)};
+    std::vector<Id> words{code.Constant(RecordHeader(record.site))};
     for (const Id word : record.fixed) words.push_back(word);
     const Id text_words = record.text_words != 0 ? record.text_words : code.Constant(0);
     code.Store(words_left_, code.Plus(text_words, words.size()));

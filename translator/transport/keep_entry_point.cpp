@@ -9,7 +9,7 @@
 #include "translator/spirv/classify.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/features.h"
-#include "translator/spirv/module_index.h"
+#include "translator/spirv/uses.h"
 
 namespace clprintf2vk {
 namespace {
@@ -24,7 +24,11 @@ using spv::Op;
 class Pruner {
  public:
   Pruner(std::span<const uint32_t> module, const Kernel& kernel)
-      : module_(module), kernel_(kernel), live_(module_.bound()), foreign_set_(module_.bound()) {}
+      : module_(module),
+        uses_(module_),
+        kernel_(kernel),
+        live_(module_.bound()),
+        foreign_set_(module_.bound()) {}
 
   Words Run() {
     FindRoots();
@@ -74,7 +78,7 @@ class Pruner {
           if (spirv::DecoratesBuiltIn(instruction, spv::BuiltIn::WorkgroupSize)) Visit(i);
           break;
         case Op::OpDecorateId:
-          for (const Id id : module_.UsesOf(i).subspan(1)) MarkLive(id);
+          for (const Id id : uses_[i].subspan(1)) MarkLive(id);
           break;
         case Op::OpGroupDecorate:
         case Op::OpGroupMemberDecorate: Visit(i); break;
@@ -90,7 +94,7 @@ class Pruner {
     if (IsDebugInformation(instruction)) return;
     if (instruction.op() == Op::OpTypeFloat) float_widths_.insert(instruction[2]);
     MarkLive(instruction.result());
-    for (const Id id : module_.UsesOf(position)) MarkLive(id);
+    for (const Id id : uses_[position]) MarkLive(id);
   }
 
   void MarkLive(Id id) {
@@ -148,6 +152,7 @@ class Pruner {
   }
 
   ModuleIndex module_;
+  spirv::Uses uses_;
   const Kernel& kernel_;
   std::vector<bool> live_;
   std::vector<bool> foreign_set_;

@@ -1,11 +1,9 @@
 #include "translator/transport/markers.h"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 #include <utility>
 
-#include "clprintf2vk/fail.h"
 #include "translator/abi/record.h"
 
 namespace clprintf2vk::transport {
@@ -17,35 +15,7 @@ using spirv::SplitInstructions;
 using spirv::Words;
 using spv::Op;
 
-constexpr size_t kFirstOperand = 5;
-constexpr size_t kFirstFixedWord = kFirstOperand + 3;
 constexpr size_t kMaxBatch = 64;
-
-bool IsMarker(const Instruction& instruction, Id marker_set) {
-  return instruction.op() == Op::OpExtInst && instruction[3] == marker_set;
-}
-
-std::map<Id, uint32_t> WordConstants(const spirv::Editor& module) {
-  std::map<Id, uint32_t> constants;
-  for (const Instruction& global : SplitInstructions(module[Section::kGlobals])) {
-    if (global.op() == Op::OpConstant) constants[global.result()] = global[3];
-    if (global.op() == Op::OpConstantNull) constants[global.result()] = 0;
-  }
-  return constants;
-}
-
-RecordMarker ReadRecord(const Instruction& marker, const std::map<Id, uint32_t>& constants) {
-  const auto unless_zero = [&](Id id) {
-    const auto constant = constants.find(id);
-    return constant != constants.end() && constant->second == 0 ? 0 : id;
-  };
-  const auto site = constants.find(marker[kFirstOperand]);
-  if (site == constants.end() || site->second > kRecordSiteMask) {
-    Fail(ErrorCode::kInvalidModule, "malformed module: a record marker has no constant site");
-  }
-  return {site->second, unless_zero(marker[kFirstOperand + 1]),
-          unless_zero(marker[kFirstOperand + 2]), marker.From(kFirstFixedWord)};
-}
 
 /// Whether output from before this instruction may have to stay apart from output after it.
 bool EndsBatch(const Instruction& instruction) {
@@ -55,14 +25,15 @@ bool EndsBatch(const Instruction& instruction) {
 }
 
 /// The records that `instructions` starts with, as Carrier::BeginBatch describes them.
-std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions, Id marker_set,
-                                    const std::map<Id, uint32_t>& constants) {
+std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions,
+                                    const spirv::MarkerReader& markers) {
   std::vector<RecordMarker> batch;
   for (const Instruction& instruction : instructions) {
     if (EndsBatch(instruction) || batch.size() == kMaxBatch) break;
-    if (!IsMarker(instruction, marker_set)) continue;
-    if (instruction[4] != spirv::Word(Marker::kRecord)) break;
-    const RecordMarker record = ReadRecord(instruction, constants);
+    const std::optional<Marker> kind = markers.KindOf(instruction);
+    if (!kind) continue;
+    if (kind != Marker::kRecord) break;
+    const RecordMarker record = markers.ReadRecord(instruction);
     if (record.text_words != 0 || record.status != 0 || record.site == kFaultSite) break;
     batch.push_back(record);
   }
@@ -102,49 +73,50 @@ void RemoveUnusedIdArithmetic(spirv::Editor& module) {
 
 void ReplaceMarkers(Generator& generator, Carrier& carrier) {
   spirv::Editor& module = generator.module();
-  const Id marker_set = module.FindImport(kMarkerSet);
+  const spirv::ModuleIndex original(module);
+  const spirv::MarkerReader markers(original);
   spirv::EraseIf(module[Section::kImports],
-                 [&](const auto& import) { return import[1] == marker_set; });
+                 [&](const auto& import) { return import[1] == markers.set(); });
   // It comes back with the first DebugPrintf. Without one, the device need not support it.
   spirv::EraseIf(module[Section::kExtensions], [](const Instruction& extension) {
     return extension.String(1) == "SPV_KHR_non_semantic_info";
   });
 
-  const std::map<Id, uint32_t> constants = WordConstants(module);
-  const Words original = std::exchange(module[Section::kFunctions], {});
+  module[Section::kFunctions].clear();
   Words rewritten;
-  rewritten.reserve(original.size());
+  rewritten.reserve(original.words().size());
   Code code(module, rewritten);
   bool sets_work_item = false;
   bool makes_records = false;
   size_t left_in_batch = 0;
-  const std::vector<Instruction> instructions = SplitInstructions(original);
+  const std::span<const Instruction> instructions = original[Section::kFunctions];
   for (auto next = instructions.begin(); next != instructions.end(); ++next) {
     const Instruction& instruction = *next;
-    if (!IsMarker(instruction, marker_set)) {
+    const std::optional<Marker> kind = markers.KindOf(instruction);
+    if (!kind) {
       rewritten.insert(rewritten.end(), instruction.words().begin(), instruction.words().end());
       continue;
     }
-    const auto operand = [&](size_t index) { return instruction[kFirstOperand + index]; };
-    switch (static_cast<Marker>(instruction[4])) {
+    switch (*kind) {
       case Marker::kWorkItem:
-        carrier.SetWorkItem(code, {operand(0), operand(1), operand(2)});
+        carrier.SetWorkItem(code, spirv::MarkerReader::ReadWorkItem(instruction));
         sets_work_item = true;
         break;
       case Marker::kRecord:
         if (left_in_batch == 0) {
-          const auto batch = FindBatch({next, instructions.end()}, marker_set, constants);
+          const auto batch = FindBatch({next, instructions.end()}, markers);
           if (batch.size() > 1) carrier.BeginBatch(code, batch);
           left_in_batch = std::max<size_t>(batch.size(), 1);
         }
         --left_in_batch;
-        carrier.Record(code, ReadRecord(instruction, constants));
+        carrier.Record(code, markers.ReadRecord(instruction));
         makes_records = true;
         break;
-      case Marker::kText: carrier.Text(code, operand(0), operand(1)); break;
-      default:
-        Fail(ErrorCode::kInvalidModule, "malformed module: unknown record marker {}",
-             instruction[4]);
+      case Marker::kText: {
+        const auto [low, high] = spirv::MarkerReader::ReadText(instruction);
+        carrier.Text(code, low, high);
+        break;
+      }
     }
   }
   Words& functions = module[Section::kFunctions];
@@ -165,14 +137,12 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
 
 KernelShape MeasureKernel(std::span<const uint32_t> module) {
   KernelShape shape;
-  Id marker_set = 0;
-  for (const Instruction& instruction : spirv::SplitModule(module)) {
-    if (instruction.op() == Op::OpExtInstImport && instruction.String(2) == kMarkerSet) {
-      marker_set = instruction.result();
-    }
+  const spirv::ModuleIndex index(module);
+  const spirv::MarkerReader markers(index);
+  for (const Instruction& instruction : index[Section::kFunctions]) {
     shape.has_loops |= instruction.op() == Op::OpLoopMerge;
-    if (IsMarker(instruction, marker_set) && instruction[4] == spirv::Word(Marker::kRecord)) {
-      shape.record_words.push_back(1 + instruction.From(kFirstFixedWord).size());
+    if (markers.KindOf(instruction) == Marker::kRecord) {
+      shape.record_words.push_back(1 + markers.ReadRecord(instruction).fixed.size());
     }
   }
   return shape;

@@ -5,20 +5,14 @@
 #include <vector>
 
 #include "translator/spirv/generator.h"
+#include "translator/spirv/marker.h"
 
 namespace clprintf2vk::transport {
 
 using spirv::Code;
 using spirv::Generator;
 using spirv::Id;
-
-/// The operands of a Marker::kRecord.
-struct RecordMarker {
-  uint32_t site = 0;
-  Id text_words = 0;  ///< 0 if the record never has text.
-  Id status = 0;      ///< 0 if nobody reads it.
-  std::span<const Id> fixed;
-};
+using spirv::RecordMarker;
 
 /// A way for records to leave the device: the code that takes each marker's place. That code lies
 /// inside one of the kernel's blocks, so it keeps any control flow in functions that it calls.

@@ -48,8 +48,11 @@ struct Exits {
 
 class FlowChecker {
  public:
-  FlowChecker(const ModuleIndex& module, ModuleIndex::Range function)
-      : module_(module), function_(function), block_at_(function.end - function.begin) {}
+  FlowChecker(const ModuleIndex& module, const spirv::Uses& uses, ModuleIndex::Range function)
+      : module_(module),
+        uses_(uses),
+        function_(function),
+        block_at_(function.end - function.begin) {}
 
   bool Check() {
     if (!SplitBlocks()) return false;
@@ -112,7 +115,7 @@ class FlowChecker {
 
   /// Zero unless the id is a value.
   Id TypeOf(Id value) const {
-    const Instruction definition = module_.Definition(value);
+    const Instruction definition = module_.Find(value);
     return definition.op() == Op::OpFunction ? 0 : definition.type();
   }
 
@@ -153,9 +156,9 @@ class FlowChecker {
   /// The distinct targets of a terminator, if its operands are right.
   std::optional<std::vector<BlockNumber>> TargetsOf(Position at) const {
     const Instruction branch = module_[at];
-    std::span<const Id> labels = module_.UsesOf(at);
+    std::span<const Id> labels = uses_[at];
     const Id result_type = module_[function_.begin].type();
-    const auto type_is = [&](Op op) { return module_.Definition(TypeOf(branch[1])).op() == op; };
+    const auto type_is = [&](Op op) { return module_.Find(TypeOf(branch[1])).op() == op; };
     bool is_right = true;
     switch (branch.op()) {
       case Op::OpBranchConditional:
@@ -165,7 +168,7 @@ class FlowChecker {
         is_right = labels.size() - 2 <= kMaxSwitchCases && type_is(Op::OpTypeInt) &&
                    IsPlainType(module_, TypeOf(branch[1]));
         break;
-      case Op::OpReturn: is_right = module_.Definition(result_type).op() == Op::OpTypeVoid; break;
+      case Op::OpReturn: is_right = module_.Find(result_type).op() == Op::OpTypeVoid; break;
       case Op::OpReturnValue:
         is_right = TypeOf(branch[1]) == result_type && IsPlainType(module_, result_type);
         break;
@@ -185,7 +188,7 @@ class FlowChecker {
   /// How many of an instruction's ids come before its labels.
   size_t ValueCount(Position at) const {
     const Op op = module_[at].op();
-    if (!IsControlFlow(op)) return module_.UsesOf(at).size();
+    if (!IsControlFlow(op)) return uses_[at].size();
     return op == Op::OpBranchConditional || op == Op::OpSwitch || op == Op::OpReturnValue ? 1 : 0;
   }
 
@@ -221,7 +224,7 @@ class FlowChecker {
   bool ClaimCases(BlockNumber header, std::vector<BlockNumber> cases, Exits exits) {
     // SPIRV-Tools has rules of its own for the cases of a switch that is never reached.
     if (!blocks_[header].is_reachable) return false;
-    const std::span<const Id> labels = module_.UsesOf(blocks_[header].terminator).subspan(1);
+    const std::span<const Id> labels = uses_[blocks_[header].terminator].subspan(1);
     const std::span<const Id> listed = labels.subspan(1);
     const bool may_fall =
         std::ranges::is_sorted(listed, {}, [&](Id label) { return BlockNamed(label); }) &&
@@ -245,7 +248,7 @@ class FlowChecker {
   }
 
   bool CheckUses(Position at, const ir::DominatorTree& tree) {
-    return std::ranges::all_of(module_.UsesOf(at).first(ValueCount(at)), [&](Id id) {
+    return std::ranges::all_of(uses_[at].first(ValueCount(at)), [&](Id id) {
       const Position definition = module_.PositionOf(id);
       const bool is_declared = definition < at || (module_[at].op() == Op::OpFunctionCall &&
                                                    !function_.Contains(definition));
@@ -269,6 +272,7 @@ class FlowChecker {
   }
 
   const ModuleIndex& module_;
+  const spirv::Uses& uses_;
   ModuleIndex::Range function_;
   std::vector<Block> blocks_;
   /// By position in the function. Parameters count as part of the first block.
@@ -277,15 +281,16 @@ class FlowChecker {
 
 }  // namespace
 
-bool HasPlainControlFlow(const ModuleIndex& module, ModuleIndex::Range function) {
-  return FlowChecker(module, function).Check();
+bool HasPlainControlFlow(const ModuleIndex& module, const spirv::Uses& uses,
+                         ModuleIndex::Range function) {
+  return FlowChecker(module, uses, function).Check();
 }
 
 bool IsControlFlow(Op op) { return op == Op::OpLabel || IsMerge(op) || spirv::EndsBlock(op); }
 
 bool IsPlainType(const ModuleIndex& module, Id type) {
-  Instruction scalar = module.Definition(type);
-  if (scalar.op() == Op::OpTypeVector) scalar = module.Definition(scalar[2]);
+  Instruction scalar = module.Find(type);
+  if (scalar.op() == Op::OpTypeVector) scalar = module.Find(scalar[2]);
   return scalar.op() == Op::OpTypeBool ||
          ((scalar.op() == Op::OpTypeInt || scalar.op() == Op::OpTypeFloat) && scalar[2] >= 32);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translator/spirv/module_index.h"
+#include "translator/spirv/uses.h"
 
 namespace clprintf2vk::validation {
 
@@ -9,7 +9,8 @@ namespace clprintf2vk::validation {
 ///
 /// It accepts only the plain nesting that our writer and glslang make: paths join nowhere but at
 /// merge blocks, continue targets and cases. So false does not mean that the function is invalid.
-bool HasPlainControlFlow(const spirv::ModuleIndex& module, spirv::ModuleIndex::Range function);
+bool HasPlainControlFlow(const spirv::ModuleIndex& module, const spirv::Uses& uses,
+                         spirv::ModuleIndex::Range function);
 
 /// Whether an instruction does nothing but shape the control flow.
 bool IsControlFlow(spv::Op op);

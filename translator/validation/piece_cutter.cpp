@@ -21,7 +21,7 @@ using spv::Op;
 /// Otherwise an entry point might use two push constant blocks, each in a stretch of its own.
 bool HasOnePushConstantAtMost(const ModuleIndex& module, std::span<const Id> ids) {
   return std::ranges::count_if(ids, [&](Id id) {
-           const Instruction inst = module.Definition(id);
+           const Instruction inst = module.Find(id);
            return inst.op() == Op::OpVariable && inst[3] == Word(spv::StorageClass::PushConstant);
          }) <= 1;
 }
@@ -30,12 +30,13 @@ bool HasOnePushConstantAtMost(const ModuleIndex& module, std::span<const Id> ids
 
 PieceCutter::PieceCutter(std::span<const uint32_t> module, size_t piece_words)
     : module_(module),
+      uses_(module_),
       piece_words_(piece_words),
       states_(module_.size()),
       attachments_(module_.bound(), ModuleIndex::kNowhere) {
   IndexModuleScope();
   for (const Range function : module_.functions()) {
-    if (HasPlainControlFlow(module_, function)) Flatten(function);
+    if (HasPlainControlFlow(module_, uses_, function)) Flatten(function);
   }
 }
 
@@ -53,9 +54,9 @@ void PieceCutter::IndexModuleScope() {
     if (inst.op() == Op::OpDecorationGroup)
       Fail(ErrorCode::kUnsupported, "a decoration group cannot be cut");
     if (inst.op() == Op::OpEntryPoint) {
-      if (module_.Definition(inst[2]).op() != Op::OpFunction ||
+      if (module_.Find(inst[2]).op() != Op::OpFunction ||
           !entry_names.insert(inst.String(3)).second ||
-          !HasOnePushConstantAtMost(module_, module_.UsesOf(at))) {
+          !HasOnePushConstantAtMost(module_, uses_[at])) {
         Fail(ErrorCode::kUnsupported, "entry point '{}' cannot be cut", inst.String(3));
       }
       entry_functions_.push_back(module_.FunctionAt(module_.PositionOf(inst[2])));
@@ -63,12 +64,11 @@ void PieceCutter::IndexModuleScope() {
     if (inst.op() == Op::OpVariable) variables.push_back(inst[2]);
     if (inst.op() == Op::OpFunction) {
       at = module_.FunctionAt(at).end - 1;
-    } else if (module_.ResultOf(at) == 0) {
-      if (module_.UsesOf(at).empty() ||
-          spirv::DecoratesBuiltIn(inst, spv::BuiltIn::WorkgroupSize)) {
+    } else if (module_[at].result() == 0) {
+      if (uses_[at].empty() || spirv::DecoratesBuiltIn(inst, spv::BuiltIn::WorkgroupSize)) {
         common_.push_back(at);
       } else {
-        states_[at].next_attachment = std::exchange(attachments_[module_.UsesOf(at)[0]], at);
+        states_[at].next_attachment = std::exchange(attachments_[uses_[at][0]], at);
       }
     }
   }
@@ -126,7 +126,7 @@ void PieceCutter::TakeLeftovers() {
       if (states_[at].piece == 0) TakeDefinition(inst[2], at);
       at = module_.FunctionAt(at).end - 1;
     } else if (states_[at].piece == 0 || inst.op() == Op::OpVariable ||
-               (module_.ResultOf(at) != 0 && inst.type() == 0 && inst.op() != Op::OpString)) {
+               (module_[at].result() != 0 && inst.type() == 0 && inst.op() != Op::OpString)) {
       Take(at);
     }
   }
@@ -144,11 +144,11 @@ void PieceCutter::Take(Position position) {
 void PieceCutter::TakeDependencies() {
   while (followed_ < members_.size()) {
     const Position at = members_[followed_++];
-    const std::span<const Id> uses = module_.UsesOf(at);
+    const std::span<const Id> uses = uses_[at];
     for (const Id id : states_[at].form == Form::kUndefined ? uses.first(1) : uses) {
       TakeDefinition(id, at);
     }
-    for (Position attachment = attachments_[module_.ResultOf(at)];
+    for (Position attachment = attachments_[module_[at].result()];
          attachment != ModuleIndex::kNowhere; attachment = states_[attachment].next_attachment) {
       Take(attachment);
     }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "translator/spirv/module_index.h"
+#include "translator/spirv/uses.h"
 
 namespace clprintf2vk::validation {
 
@@ -48,6 +48,7 @@ class PieceCutter {
   void Write(spirv::Words& piece);
 
   spirv::ModuleIndex module_;
+  spirv::Uses uses_;
   size_t piece_words_;
   std::vector<State> states_;
   /// By id, the first of the decorations, names, modes and entry points that come with it.

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "translator/abi/record.h"
+#include "translator/ir/marker.h"
+#include "translator/spirv/marker.h"
 #include "translator/writer/writer.h"
 
 namespace clprintf2vk::writer {
@@ -422,15 +423,25 @@ class FunctionWriter {
   }
 
   void WriteMarker(const Inst* inst) {
-    Words operands = Operands(inst, {module_.MarkerSet(), static_cast<uint32_t>(inst->immediate)});
+    const Words operands = Operands(inst);
+    switch (ir::MarkerOf(inst)) {
+      case Marker::kWorkItem:
+        return spirv::AppendWorkItemMarker(output_, body_, {operands[0], operands[1], operands[2]});
+      case Marker::kText:
+        return spirv::AppendTextMarker(output_, body_, {operands[0], operands[1]});
+      case Marker::kRecord: break;
+    }
     const bool has_status = forms_[inst->id][0] != 0 || forms_[inst->id][1] != 0;
     if (has_status) {
       if (status_ == 0) status_ = module_.Global(needs_, StorageClass::Private, TypeOf(32));
       spirv::Append(body_, Op::OpStore, {status_, Uint(0)});
     }
-    if (inst->immediate == Word(Marker::kRecord))
-      operands.insert(operands.begin() + 4, has_status ? status_ : Uint(0));
-    Emit(Op::OpExtInst, output_.VoidType(), std::move(operands));
+    const ir::RecordMarker record = ir::ReadRecordMarker(inst);
+    spirv::AppendRecordMarker(output_, body_,
+                              {.site = record.site,
+                               .text_words = forms_[record.text_words->id][0],
+                               .status = has_status ? status_ : 0,
+                               .fixed = std::span(operands).last(record.fixed.size())});
     if (has_status) Define(inst, Op::OpLoad, {status_});
   }
 

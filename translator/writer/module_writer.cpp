@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/abi/record.h"
 #include "translator/ir/launch.h"
 #include "translator/spirv/features.h"
 #include "translator/writer/writer.h"
@@ -102,11 +101,6 @@ Id ModuleWriter::FloatType(unsigned bits) {
 Id ModuleWriter::GlslSet() {
   if (glsl_set_ == 0) glsl_set_ = output_.Import("GLSL.std.450");
   return glsl_set_;
-}
-
-Id ModuleWriter::MarkerSet() {
-  if (marker_set_ == 0) marker_set_ = output_.Import(kMarkerSet);
-  return marker_set_;
 }
 
 Id ModuleWriter::SpecOp(Op op, Id type, std::initializer_list<Id> operands) {

@@ -36,7 +36,6 @@ class ModuleWriter {
   Id ArrayType(const ir::Variable& array);
   Id SpecConstant(uint32_t spec_id, unsigned bits);
   Id GlslSet();
-  Id MarkerSet();
   /// These add the variable to `needs`.
   Id Global(Needs& needs, spv::StorageClass storage, Id type, Id initializer = 0);
   Id Builtin(Needs& needs, spv::BuiltIn builtin, Id type);
@@ -58,7 +57,6 @@ class ModuleWriter {
   std::array<Id, 65> float_types_{};
   bool has_group_size_ = false;
   Id glsl_set_ = 0;
-  Id marker_set_ = 0;
   std::map<uint32_t, Id> spec_constants_;
   std::map<spv::BuiltIn, Id> builtins_;
   std::map<uint32_t, Id> push_constant_types_;

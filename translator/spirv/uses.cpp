@@ -1,0 +1,46 @@
+#include "translator/spirv/uses.h"
+
+#include <spirv-tools/libspirv.h>
+
+#include <memory>
+
+#include "clprintf2vk/fail.h"
+
+namespace clprintf2vk::spirv {
+namespace {
+
+bool IsUse(spv_operand_type_t type) {
+  return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_TYPE_ID ||
+         type == SPV_OPERAND_TYPE_SCOPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
+}
+
+}  // namespace
+
+Uses::Uses(const ModuleIndex& module) {
+  starts_.reserve(module.size() + 1);
+  const auto add = [](void* self, const spv_parsed_instruction_t* parsed) {
+    Uses& uses = *static_cast<Uses*>(self);
+    for (const auto& operand : std::span(parsed->operands, parsed->num_operands)) {
+      if (IsUse(operand.type)) uses.ids_.push_back(parsed->words[operand.offset]);
+    }
+    uses.starts_.push_back(static_cast<uint32_t>(uses.ids_.size()));
+    return SPV_SUCCESS;
+  };
+  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(
+      spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
+  spv_diagnostic raw = nullptr;
+  const spv_result_t result = spvBinaryParse(context.get(), this, module.words().data(),
+                                             module.words().size(), nullptr, add, &raw);
+  const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> diagnostic(
+      raw, spvDiagnosticDestroy);
+  if (result != SPV_SUCCESS)
+    Fail(ErrorCode::kInvalidModule, "malformed module: {}", raw ? raw->error : "it does not parse");
+  for (const Id id : ids_) {
+    if (id >= module.bound()) {
+      Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not below the bound {}", id,
+           module.bound());
+    }
+  }
+}
+
+}  // namespace clprintf2vk::spirv
