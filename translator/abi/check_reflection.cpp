@@ -34,6 +34,7 @@ void CheckParameter(const Parameter& parameter, const Kernel& kernel) {
         field.kind == ScalarKind::kPointer ? kAddressBytes : (field.bits + 7) / 8;
     Require(Fits(field.offset, bytes, parameter.size), "a field's offset");
   }
+  for (const uint32_t offset : parameter.padding) Require(offset < parameter.size, "padding");
   if (parameter.kind == kValue || parameter.kind == kBuffer) {
     const uint32_t size = parameter.kind == kValue ? parameter.size : kAddressBytes;
     Require(Fits(parameter.offset, size, kernel.argument_block_size), "a parameter's offset");

@@ -47,6 +47,7 @@ void Describe(auto& member, Field& field) {
   member("kind", field.kind);
   member("bits", field.bits);
   member("offset", field.offset);
+  member("is_unsigned", field.is_unsigned, kOptional);
 }
 
 void Describe(auto& member, Parameter& parameter) {
@@ -62,6 +63,7 @@ void Describe(auto& member, Parameter& parameter) {
   member("set", parameter.set, bound);
   member("binding", parameter.binding, bound);
   member("fields", parameter.fields, parameter.kind == kValue);
+  member("padding", parameter.padding, kOptional);
 }
 
 void Describe(auto& member, LaunchField& field) {
@@ -86,6 +88,7 @@ void Describe(auto& member, SpecConstant& constant) {
   member("bits", constant.bits);
   member("value", constant.value);
   member("frozen", constant.frozen);
+  member("is_unsigned", constant.is_unsigned, kOptional);
 }
 
 void Describe(auto& member, ProgramVariable::Relocation& relocation) {

@@ -41,6 +41,7 @@ class SourceModule {
   explicit SourceModule(std::span<const uint32_t> words);
 
   Id bound() const { return static_cast<Id>(positions_.size()); }
+  std::span<const Instruction> instructions() const { return instructions_; }
   bool is_shader() const { return is_shader_; }
   bool has_32_bit_addresses() const { return has_32_bit_addresses_; }
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }

@@ -31,7 +31,8 @@ std::optional<Field> ScalarField(const Instruction& type) {
       if (type[2] != 8 && type[2] != 16 && type[2] != 32 && type[2] != 64) {
         Fail(ErrorCode::kUnsupported, "a shader cannot have numbers of {} bits", type[2]);
       }
-      return Field{type.op() == Op::OpTypeInt ? ScalarKind::kInteger : ScalarKind::kFloat, type[2]};
+      if (type.op() == Op::OpTypeFloat) return Field{ScalarKind::kFloat, type[2]};
+      return Field{.bits = type[2], .is_unsigned = type[3] == 0};
     default: return std::nullopt;
   }
 }
@@ -325,7 +326,8 @@ std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module) {
                          .name = module.NameOf(global[2]),
                          .kind = type->kind,
                          .bits = type->bits,
-                         .value = *value & ~uint64_t{0} >> (64 - type->bits)});
+                         .value = *value & ~uint64_t{0} >> (64 - type->bits),
+                         .is_unsigned = type->is_unsigned});
   }
   return constants;
 }

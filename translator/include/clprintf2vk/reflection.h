@@ -19,11 +19,12 @@ struct SourceLocation {
 
 enum class ScalarKind { kInteger, kFloat, kBool, kPointer };
 
-/// One scalar of a by-value argument. Integers carry no sign, and a bool takes one byte.
+/// One scalar of a by-value argument. A bool takes one byte.
 struct Field {
   ScalarKind kind = ScalarKind::kInteger;
   uint32_t bits = 32;
-  uint32_t offset = 0;  ///< Bytes from the start of the argument.
+  uint32_t offset = 0;       ///< Bytes from the start of the argument.
+  bool is_unsigned = false;  ///< Set only where the module tells; a kernel's integers have no sign.
 };
 
 struct Parameter {
@@ -43,6 +44,8 @@ struct Parameter {
   uint32_t spec_id = 0;
   uint32_t set = 0;
   uint32_t binding = 0;
+  /// The offsets of the bytes that the module declares as members, but that only pad a struct.
+  std::vector<uint32_t> padding{};
 };
 
 /// A value that the host writes into the push constants for each dispatch.
@@ -83,8 +86,9 @@ struct SpecConstant {
   std::string name;
   ScalarKind kind = ScalarKind::kInteger;
   uint32_t bits = 32;
-  uint64_t value = 0;   ///< The default's bits.
-  bool frozen = false;  ///< It sizes an array or initializes a variable, so `value` is final.
+  uint64_t value = 0;        ///< The default's bits.
+  bool frozen = false;       ///< It sizes an array or initializes a variable, so `value` is final.
+  bool is_unsigned = false;  ///< As in Field.
 };
 
 /// A program-scope variable. It occupies `size` bytes at `offset` in the program-scope data.
