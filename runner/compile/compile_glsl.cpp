@@ -6,6 +6,8 @@
 #include <list>
 
 #include "clprintf2vk/fail.h"
+#include "runner/compile/ascii_mask.h"
+#include "runner/compile/module_strings.h"
 #include "runner/compile/source.h"
 
 namespace clprintf2vk {
@@ -19,15 +21,16 @@ constexpr size_t kMaxIncludeDepth = 200;
 /// Looks beside the including file for #include "name", and then in the -I folders.
 class Includer : public glslang::TShader::Includer {
  public:
-  explicit Includer(const std::vector<std::string>& folders) : folders_(folders) {}
+  Includer(const std::vector<std::string>& folders, AsciiMask& mask)
+      : folders_(folders), mask_(mask) {}
 
   IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
-    return Open(fs::path(includer).parent_path() / name, depth);
+    return Open(fs::path(mask_.Unmask(includer)).parent_path() / mask_.Unmask(name), depth);
   }
 
   IncludeResult* includeSystem(const char* name, const char*, size_t depth) override {
     for (const std::string& folder : folders_) {
-      if (IncludeResult* found = Open(fs::path(folder) / name, depth)) return found;
+      if (IncludeResult* found = Open(fs::path(folder) / mask_.Unmask(name), depth)) return found;
     }
     return nullptr;
   }
@@ -36,7 +39,8 @@ class Includer : public glslang::TShader::Includer {
 
   std::string Prerequisites() const {
     std::string text;
-    for (const IncludeResult& result : results_) text += " " + EscapeForMake(result.headerName);
+    for (const IncludeResult& result : results_)
+      text += " " + EscapeForMake(mask_.Unmask(result.headerName));
     return text;
   }
 
@@ -45,8 +49,8 @@ class Includer : public glslang::TShader::Includer {
     std::error_code ignored;
     if (depth > kMaxIncludeDepth || !fs::is_regular_file(path, ignored)) return nullptr;
     try {
-      const std::string& text = texts_.emplace_back(ReadSource(path));
-      return &results_.emplace_back(path, text.data(), text.size(), nullptr);
+      const std::string& text = texts_.emplace_back(mask_.MaskSource(ReadSource(path)));
+      return &results_.emplace_back(mask_.Mask(path.native()), text.data(), text.size(), nullptr);
     } catch (const Error& error) {
       // glslang is built without exceptions. It shows the text of a nameless result as the cause.
       const std::string& cause = texts_.emplace_back(error.what());
@@ -55,6 +59,7 @@ class Includer : public glslang::TShader::Includer {
   }
 
   const std::vector<std::string>& folders_;
+  AsciiMask& mask_;
   std::list<std::string> texts_;
   std::list<IncludeResult> results_;
 };
@@ -80,10 +85,13 @@ LoadedModule CompileGlsl(std::string_view text, const std::string& path,
                          const SourceOptions& options) {
   [[maybe_unused]] static const bool initialized = glslang::InitializeProcess();
 
-  const char* data = text.data();
-  const char* name = path.c_str();
-  const int size = static_cast<int>(text.size());
-  const std::string preamble = Preamble(options.defines);
+  AsciiMask mask;
+  const std::string masked_text = mask.MaskSource(text);
+  const std::string masked_path = mask.Mask(path);
+  const char* data = masked_text.data();
+  const char* name = masked_path.c_str();
+  const int size = static_cast<int>(masked_text.size());
+  const std::string preamble = mask.MaskSource(Preamble(options.defines));
   glslang::TShader shader(EShLangCompute);
   shader.setStringsWithLengthsAndNames(&data, &size, &name, 1);
   shader.setPreamble(preamble.c_str());
@@ -92,18 +100,19 @@ LoadedModule CompileGlsl(std::string_view text, const std::string& path,
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
 
   const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
-  Includer includer(options.include_folders);
+  Includer includer(options.include_folders, mask);
   if (!shader.parse(GetDefaultResources(), kDefaultVersion, false, rules, includer)) {
-    FailWithLog(shader.getInfoLog());
+    FailWithLog(mask.Unmask(shader.getInfoLog()));
   }
   glslang::TProgram program;
   program.addShader(&shader);
-  if (!program.link(rules)) FailWithLog(program.getInfoLog());
+  if (!program.link(rules)) FailWithLog(mask.Unmask(program.getInfoLog()));
 
   glslang::SpvOptions spirv_options;
   spirv_options.generateDebugInfo = true;
-  LoadedModule module{{}, shader.getInfoLog(), includer.Prerequisites()};
+  LoadedModule module{{}, mask.Unmask(shader.getInfoLog()), includer.Prerequisites()};
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), module.words, &spirv_options);
+  ReplaceStrings(module.words, [&](std::string_view masked) { return mask.Unmask(masked); });
   return module;
 }
 

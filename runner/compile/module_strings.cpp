@@ -1,0 +1,67 @@
+#include "runner/compile/module_strings.h"
+
+#include <algorithm>
+#include <cstring>
+#include <spirv/unified1/spirv.hpp11>
+
+namespace clprintf2vk {
+namespace {
+
+using Words = std::span<const uint32_t>;
+using spv::Op;
+
+constexpr size_t kHeaderWords = 5;
+constexpr size_t kBoundWord = 3;
+constexpr size_t kMostWords = 0xFFFF;
+
+Op OpOf(Words instruction) { return static_cast<Op>(instruction[0] & spv::OpCodeMask); }
+
+/// The instruction that `rest` starts with. A malformed one is left for the translator to name.
+Words First(Words rest) {
+  return rest.first(std::clamp<size_t>(rest[0] >> spv::WordCountShift, 1, rest.size()));
+}
+
+void AppendString(std::vector<uint32_t>& words, uint32_t id, std::string_view text) {
+  const size_t start = words.size();
+  const size_t count = 3 + text.size() / sizeof(uint32_t);
+  if (count > kMostWords) return;
+  words.resize(start + count);
+  words[start] = count << spv::WordCountShift | static_cast<uint32_t>(Op::OpString);
+  words[start + 1] = id;
+  std::memcpy(&words[start + 2], text.data(), text.size());
+}
+
+}  // namespace
+
+void AddStrings(std::vector<uint32_t>& module, std::span<const std::string> strings) {
+  constexpr Op kEarlier[] = {Op::OpCapability,      Op::OpExtension,  Op::OpExtInstImport,
+                             Op::OpMemoryModel,     Op::OpEntryPoint, Op::OpExecutionMode,
+                             Op::OpExecutionModeId, Op::OpString};
+  if (module.size() < kHeaderWords) return;
+  Words rest = Words(module).subspan(kHeaderWords);
+  while (!rest.empty() && std::ranges::count(kEarlier, OpOf(rest)) != 0)
+    rest = rest.subspan(First(rest).size());
+  std::vector<uint32_t> added;
+  for (const std::string& text : strings) AppendString(added, module[kBoundWord]++, text);
+  module.insert(module.end() - std::ssize(rest), added.begin(), added.end());
+}
+
+void ReplaceStrings(std::vector<uint32_t>& module,
+                    const std::function<std::string(std::string_view)>& replace) {
+  if (module.size() < kHeaderWords) return;
+  std::vector<uint32_t> result(module.begin(), module.begin() + kHeaderWords);
+  for (Words rest = Words(module).subspan(kHeaderWords); !rest.empty();) {
+    const Words instruction = First(rest);
+    rest = rest.subspan(instruction.size());
+    if (OpOf(instruction) == Op::OpString && instruction.size() > 2) {
+      const std::string_view bytes(reinterpret_cast<const char*>(&instruction[2]),
+                                   instruction.subspan(2).size_bytes());
+      AppendString(result, instruction[1], replace(bytes.substr(0, bytes.find('\0'))));
+    } else {
+      result.insert(result.end(), instruction.begin(), instruction.end());
+    }
+  }
+  module = std::move(result);
+}
+
+}  // namespace clprintf2vk
