@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "runner/compile/describe_parameters.h"
 #include "runner/compile/opencl_toolchain.h"
 #include "runner/compile/source.h"
 #include "runner/platform/subprocess.h"
@@ -21,6 +22,9 @@ constexpr const char* kExtensions =
 constexpr const char* kOddIntegers = ",+SPV_INTEL_arbitrary_precision_integers";
 /// The back end can lose track of a format's address space, and then fails without this.
 constexpr const char* kAnyFormat = ",+SPV_EXT_relaxed_printf_string_address_space";
+/// An array of more than 65,532 constants needs this one, whose name depends on LLVM's version.
+constexpr const char* kLongArrays[] = {",+SPV_INTEL_long_composites",
+                                       ",+SPV_INTEL_long_constant_composite"};
 
 /// The OpenCL extensions and features that go when a Vulkan feature is missing.
 struct Dependency {
@@ -46,6 +50,7 @@ constexpr Dependency kDependencies[] = {
 struct Recipe {
   std::string optimization;
   bool lines = true;
+  std::string further_extension{};
 };
 
 struct Compilation {
@@ -84,7 +89,7 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   };
   if (tools.llvm_spirv.empty()) {
     add({"--target=spirv64", "-fintegrated-objemitter", "-mllvm",
-         std::string(kExtensions) + kAnyFormat});
+         std::string(kExtensions) + kAnyFormat + recipe.further_extension});
   } else {
     add({"--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
@@ -132,12 +137,15 @@ Compilation CompileWithBackEnd(std::vector<std::string> command) {
       "", std::move(clang.errors)};
 }
 
-Compilation CompileWithConverter(std::vector<std::string> command, const std::string& llvm_spirv) {
+Compilation CompileWithConverter(std::vector<std::string> command, const std::string& llvm_spirv,
+                                 const Recipe& recipe) {
   // Both start at once, because loading LLVM takes most of their time.
   Pipe bitcode;
   Subprocess compiler(std::move(command), FileHandle(), std::move(bitcode.writer));
-  Subprocess converter({llvm_spirv, std::string(kExtensions) + kOddIntegers, "-", "-o", "-"},
-                       std::move(bitcode.reader));
+  Subprocess converter(
+      {llvm_spirv, std::string(kExtensions) + kOddIntegers + recipe.further_extension,
+       "--preserve-ocl-kernel-arg-type-metadata-through-string", "-", "-o", "-"},
+      std::move(bitcode.reader));
   Subprocess::Result clang = compiler.Wait();
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   Subprocess::Result converted = converter.Wait();
@@ -145,6 +153,25 @@ Compilation CompileWithConverter(std::vector<std::string> command, const std::st
     return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
   }
   return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+}
+
+Compilation Compile(const OpenClToolchain& tools, const std::string& path,
+                    const SourceOptions& options, Recipe recipe) {
+  const auto attempt = [&] {
+    std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
+    return tools.llvm_spirv.empty()
+               ? CompileWithBackEnd(std::move(command))
+               : CompileWithConverter(std::move(command), tools.llvm_spirv, recipe);
+  };
+  Compilation first = attempt();
+  const bool has_long_array = first.log.find("InvalidWordCount") != std::string::npos ||
+                              first.log.find("SPV_INTEL_long_") != std::string::npos;
+  if (first.kind != Compilation::Kind::kConversionFailed || !has_long_array) return first;
+  for (const char* extension : kLongArrays) {
+    recipe.further_extension = extension;
+    if (Compilation again = attempt(); again.kind == Compilation::Kind::kCompiled) return again;
+  }
+  return first;
 }
 
 std::string ListPrerequisites(std::vector<std::string> command) {
@@ -175,12 +202,14 @@ LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options
 
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
-    const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
-    compilation = tools.llvm_spirv.empty() ? CompileWithBackEnd(command)
-                                           : CompileWithConverter(command, tools.llvm_spirv);
+    compilation = Compile(tools, path, options, recipe);
     if (compilation.kind == Compilation::Kind::kSourceIsWrong) break;
     if (compilation.kind == Compilation::Kind::kCompiled) {
-      return {LoadWords(std::as_bytes(std::span(compilation.module))), std::move(compilation.log),
+      const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
+      std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
+      DescribeStructs(words, command);
+      if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
+      return {std::move(words), std::move(compilation.log),
               options.list_prerequisites ? ListPrerequisites(command) : ""};
     }
   }

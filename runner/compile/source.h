@@ -17,6 +17,8 @@ struct SourceOptions {
   std::string standard = "CL3.0";
   std::string optimization = "2";       ///< What follows -O.
   std::vector<std::string> cl_flags{};  ///< Such as -cl-fast-relaxed-math.
+  /// Run Clang once more to learn which parameters are unsigned, even behind a typedef.
+  bool resolve_parameter_types = false;
   /// What the device lacks, as in Target. The macros of the extensions that need it stay undefined.
   std::set<std::string, std::less<>> missing_features{};
 };

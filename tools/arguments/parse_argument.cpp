@@ -117,11 +117,17 @@ BufferArgument AddBuffer(ParsedArgument& parsed, Array array) {
   return {std::as_writable_bytes(std::span(bytes)), /*read_back=*/false};
 }
 
+NumberType PointeeOf(const Parameter& parameter) {
+  const Field& field = parameter.fields.front();
+  if (field.is_unsigned) return {NumberType::Kind::kUnsigned, field.bits};
+  return NumberType::Of(field.kind, field.bits);
+}
+
 /// NumPy makes 64-bit arrays unless told otherwise, and a kernel would read them as nonsense.
 void WarnOfOtherType(std::string_view text, const Array& array, const Parameter& parameter,
                      const ArgumentContext& context) {
   if (!text.starts_with('@') || array.type.bits == 8 || parameter.fields.empty()) return;
-  const NumberType pointee = NumberType::Of(parameter.fields[0].kind, parameter.fields[0].bits);
+  const NumberType pointee = PointeeOf(parameter);
   const auto is_float = [](NumberType type) { return type.kind == NumberType::Kind::kFloat; };
   // Compilers call a pointer of any type a pointer to bytes.
   if (pointee.bits == 8) return;
@@ -155,11 +161,22 @@ void ParsePointerField(std::string_view item, const Field& field, const Argument
       .pointers.push_back({field.offset, AddBuffer(parsed, ParseBuffer(inner, context))});
 }
 
+/// The fields with a byte for each of the padding's. A module does not always tell padding from an
+/// array of chars, so a list may give these too.
+std::vector<Field> FieldsWithPadding(const Parameter& parameter) {
+  std::vector<Field> fields = parameter.fields;
+  for (const uint32_t offset : parameter.padding) fields.push_back({.bits = 8, .offset = offset});
+  std::ranges::sort(fields, {}, &Field::offset);
+  return fields;
+}
+
 ParsedArgument ParseValue(std::string_view text, const Parameter& parameter,
                           const ArgumentContext& context) {
   if (IsBuffer(text) || text.starts_with(kLocalPrefix)) FailKind(text, parameter);
   const std::vector<std::string_view> items = SplitList(text);
-  if (items.size() != parameter.fields.size()) {
+  const std::vector<Field> fields =
+      items.size() == parameter.fields.size() ? parameter.fields : FieldsWithPadding(parameter);
+  if (items.size() != fields.size()) {
     if (parameter.fields.size() == 1) FailKind(text, parameter);
     FailUsage("it takes {} scalars, as in {}, and {} has {}", parameter.fields.size(),
               Quoted(ExampleArgument(parameter)), Quoted(text), items.size());
@@ -168,7 +185,7 @@ ParsedArgument ParseValue(std::string_view text, const Parameter& parameter,
   std::vector<std::byte>& bytes = parsed.argument.emplace<ValueArgument>().bytes;
   bytes.resize(parameter.size);
   for (size_t i = 0; i < items.size(); ++i) {
-    const Field& field = parameter.fields[i];
+    const Field& field = fields[i];
     if (field.kind == ScalarKind::kPointer) {
       ParsePointerField(items[i], field, context, parsed);
       continue;
@@ -217,7 +234,7 @@ std::string ExampleArgument(const Parameter& parameter) {
   if (parameter.kind != Parameter::Kind::kValue) {
     std::string name = "u8";
     if (!parameter.fields.empty()) {
-      name = NumberType::Of(parameter.fields[0].kind, parameter.fields[0].bits).name();
+      name = PointeeOf(parameter).name();
     }
     return (NumberType::Named(name) ? name : "u8") + "[1024]";
   }

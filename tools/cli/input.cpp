@@ -58,7 +58,8 @@ std::map<uint32_t, uint64_t> ParseSpecValues(std::span<const std::string> specs,
 }
 
 std::string DescribeSpecConstant(const SpecConstant& constant) {
-  const NumberType type = NumberType::Of(constant.kind, constant.bits);
+  NumberType type = NumberType::Of(constant.kind, constant.bits);
+  if (constant.is_unsigned) type.kind = NumberType::Kind::kUnsigned;
   std::string text =
       fmt::format("{}{}: {} = ", constant.id,
                   constant.name.empty() ? "" : " (" + constant.name + ")", type.name());

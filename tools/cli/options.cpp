@@ -240,6 +240,7 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   if (command.input.path.empty()) parser.Refuse("name the module to run");
   if (command.list) parser.RequireOnly("--list", AppliesToListing);
   parser.RequireOptionsToSuit(command.input);
+  command.input.source.resolve_parameter_types = command.list;
   if (command.input.check && command.no_check)
     parser.Refuse("give --check or --no-check, and not both");
   if (command.grid && command.global) parser.Refuse("give --global or --grid, and not both");

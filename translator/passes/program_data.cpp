@@ -9,6 +9,10 @@ namespace {
 
 constexpr uint64_t kMaxProgramDataBytes = uint64_t{1} << 30;
 
+uint64_t EndOf(const ProgramVariable& variable) {
+  return ir::AlignUp(variable.offset + variable.size, ir::Variable::kPlacedAlign);
+}
+
 }  // namespace
 
 uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
@@ -22,6 +26,14 @@ uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
     }
   }
   return index;
+}
+
+void ProgramData::RollBack() {
+  for (; variables_.size() > committed_; variables_.pop_back()) indices_.erase(variables_.back());
+  linked_ = committed_;
+  std::vector<ProgramVariable>& kept = reflection_.program_variables;
+  kept.resize(committed_);
+  reflection_.program_data_size = kept.empty() ? 0 : EndOf(kept.back());
 }
 
 uint32_t ProgramData::Reserve(const ir::Variable* variable) {
@@ -38,7 +50,7 @@ uint32_t ProgramData::Reserve(const ir::Variable* variable) {
   }
   reflection_.program_variables.push_back(
       {variable->name, offset, variable->size, variable->initializer});
-  reflection_.program_data_size = ir::AlignUp(offset + variable->size, ir::Variable::kPlacedAlign);
+  reflection_.program_data_size = EndOf(reflection_.program_variables.back());
   variables_.push_back(variable);
   return indices_[variable] = static_cast<uint32_t>(variables_.size() - 1);
 }

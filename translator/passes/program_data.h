@@ -19,6 +19,11 @@ class ProgramData {
     return reflection_.program_variables[IndexOf(variable)].offset;
   }
 
+  /// Keeps the variables added so far, for a kernel that is accepted.
+  void Commit() { committed_ = variables_.size(); }
+  /// Removes those added since the last Commit, for a kernel that is refused.
+  void RollBack();
+
  private:
   uint32_t Reserve(const ir::Variable* variable);
 
@@ -26,6 +31,7 @@ class ProgramData {
   std::unordered_map<const ir::Variable*, uint32_t> indices_;
   std::vector<const ir::Variable*> variables_;
   size_t linked_ = 0;
+  size_t committed_ = 0;
 };
 
 }  // namespace clprintf2vk

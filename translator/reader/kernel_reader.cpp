@@ -19,14 +19,15 @@ constexpr uint32_t kMaxArgumentBytes = 1 << 16;
 constexpr uint32_t kMaxUnrolledArgumentBytes = 256;
 constexpr uint32_t kLocalArgumentAlign = 16;
 
-std::vector<Field> FieldsOf(const Type& type) {
+std::vector<Field> FieldsOf(const Type& type, bool is_unsigned) {
   std::vector<Field> fields;
   for (const Scalar& scalar : ScalarsOf(type)) {
     const ScalarKind kind = scalar.kind == Kind::kFloat     ? ScalarKind::kFloat
                             : scalar.kind == Kind::kBool    ? ScalarKind::kBool
                             : scalar.kind == Kind::kPointer ? ScalarKind::kPointer
                                                             : ScalarKind::kInteger;
-    fields.push_back({kind, scalar.stored_bits(), static_cast<uint32_t>(scalar.offset)});
+    fields.push_back({kind, scalar.stored_bits(), static_cast<uint32_t>(scalar.offset),
+                      is_unsigned && kind == ScalarKind::kInteger});
   }
   return fields;
 }
@@ -62,13 +63,16 @@ class KernelReader {
     const std::vector<const Instruction*> named =
         ParametersOf(source, NamedFunction(source, entry));
     if (source.is_shader()) ReadDescriptors(parameters.size());
+    const std::vector<bool> is_unsigned =
+        module_.hints().UnsignedParameters(kernel_.name, parameters.size());
     Values arguments;
     for (size_t i = 0; i < parameters.size(); ++i) {
       std::string_view name = source.Name((*parameters[i])[2]);
       if (name.empty() && i < named.size()) name = source.Name((*named[i])[2]);
-      for (Value scalar : ReadParameter(*parameters[i], name)) arguments.push_back(scalar);
+      for (Value scalar : ReadParameter(*parameters[i], name, is_unsigned[i]))
+        arguments.push_back(scalar);
     }
-    for (ir::Variable* variable : module_.private_variables()) InitializePrivate(variable);
+    for (ir::Variable* variable : module_.PrivateVariablesOf(entry)) InitializePrivate(variable);
     b_.Call(callee, arguments);
     b_.Return();
     ReadRequiredSizes(entry);
@@ -103,14 +107,17 @@ class KernelReader {
     }
   }
 
-  Values ReadParameter(const Instruction& inst, std::string_view name) {
+  Values ReadParameter(const Instruction& inst, std::string_view name, bool is_unsigned) {
     TypeTable& types = module_.types();
+    const SourceModule& source = module_.source();
+    is_unsigned |= source.Decoration(inst[2], spv::Decoration::FuncParamAttr,
+                                     spirv::Word(spv::FunctionParameterAttribute::Zext)) != nullptr;
     const Type& declared = types.Get(inst[1]);
-    const bool is_by_value = IsByValue(module_.source(), inst[2]);
+    const bool is_by_value = IsByValue(source, inst[2]);
     const Type& type = is_by_value ? types.PointeeOf(declared) : declared;
     const auto index = static_cast<uint32_t>(kernel_.parameters.size());
     Parameter& parameter = kernel_.parameters.emplace_back(
-        Parameter{.name = std::string(name), .type = types.Describe(type)});
+        Parameter{.name = std::string(name), .type = types.Describe(type, is_unsigned)});
 
     if (type.kind == Kind::kPointer && type.space() == ir::Space::kLocal) {
       parameter.kind = Parameter::Kind::kLocal;
@@ -127,9 +134,14 @@ class KernelReader {
       const Type* element = type.pointee != 0 ? &types.PointeeOf(type) : &type;
       while (element->element != nullptr) element = element->element;
       if (element->kind == Kind::kInt || element->kind == Kind::kFloat)
-        parameter.fields = FieldsOf(*element);
+        parameter.fields = FieldsOf(*element, is_unsigned);
     } else {
-      parameter.fields = FieldsOf(type);
+      const Instruction* align = source.Decoration(inst[2], spv::Decoration::Alignment);
+      parameter.padding = module_.hints().PaddingOf(type, align != nullptr ? (*align)[3] : 1);
+      parameter.fields = FieldsOf(type, is_unsigned);
+      std::erase_if(parameter.fields, [&](const Field& field) {
+        return std::ranges::binary_search(parameter.padding, field.offset);
+      });
     }
     return is_by_value ? Values{staged}
                        : LoadValue(b_, staged, type, {ir::Space::kPrivate, type.align});

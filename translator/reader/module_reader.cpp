@@ -39,6 +39,20 @@ ir::Space SpaceOfVariable(StorageClass storage, bool is_constant) {
   }
 }
 
+/// One instruction holds 65,532 at most. A longer table goes on in those that follow it.
+std::vector<Id> ConstituentsOf(const SourceModule& source, const Instruction& composite) {
+  std::vector<Id> parts(composite.From(3).begin(), composite.From(3).end());
+  const std::span<const Instruction> all = source.instructions();
+  for (const Instruction& next : all.subspan(&composite - all.data() + 1)) {
+    if (next.op() != Op::OpConstantCompositeContinuedINTEL &&
+        next.op() != Op::OpSpecConstantCompositeContinuedINTEL) {
+      break;
+    }
+    parts.insert(parts.end(), next.From(1).begin(), next.From(1).end());
+  }
+  return parts;
+}
+
 }  // namespace
 
 Id InitializerOf(const Instruction& variable) {
@@ -60,27 +74,53 @@ ModuleReader::ModuleReader(std::span<const uint32_t> words, ir::Module& module,
       module_(module),
       library_(library),
       types_(source_, [this](Id id) { return Evaluate(id); }),
+      hints_(source_),
       scratch_(module.NewFunction("constants")) {}
 
 ir::Function* ModuleReader::FunctionOf(Id id, uint32_t call_location) {
-  if (const auto known = functions_.find(id); known != functions_.end()) return known->second;
-  if (const auto failed = function_errors_.find(id); failed != function_errors_.end()) {
-    throw LocatedError(failed->second);
-  }
-  if (std::ranges::find(call_stack_, id, &Frame::function) != call_stack_.end()) {
-    FailRecursion(id, call_location);
-  }
-  const NestingGuard guard(call_depth_, "calls");
-  call_stack_.push_back({id, call_location});
-  try {
-    ir::Function* function = ReadFunction(*this, id);
+  if (!functions_.contains(id)) {
+    if (std::ranges::find(call_stack_, id, &Frame::function) != call_stack_.end()) {
+      FailRecursion(id, call_location);
+    }
+    const NestingGuard guard(call_depth_, "calls");
+    call_stack_.push_back({id, call_location});
+    try {
+      functions_.emplace(id, ReadFunction(*this, id));
+    } catch (const Error&) {
+      call_stack_.pop_back();
+      throw;
+    }
     call_stack_.pop_back();
-    return functions_[id] = function;
-  } catch (const LocatedError& error) {
-    call_stack_.pop_back();
-    function_errors_.emplace(id, error);
-    throw;
   }
+  NotePrivateVariables(private_variables_[id]);
+  return functions_.at(id);
+}
+
+void ModuleReader::NotePrivateVariables(const std::set<Id>& variables) {
+  if (call_stack_.empty() || variables.empty()) return;
+  module_.Spend(variables.size() / 8);
+  private_variables_[call_stack_.back().function].insert(variables.begin(), variables.end());
+}
+
+std::vector<ir::Variable*> ModuleReader::PrivateVariablesOf(Id function) {
+  std::vector<ir::Variable*> variables;
+  for (const Id id : private_variables_[function]) variables.push_back(VariableOf(id));
+  return variables;
+}
+
+void ModuleReader::Commit() {
+  uncommitted_variables_.clear();
+  uncommitted_spec_constants_.clear();
+}
+
+void ModuleReader::RollBack() {
+  functions_ = {};
+  private_variables_ = {};
+  // A type's size may be what froze a specialization constant.
+  types_.Clear();
+  for (const Id id : uncommitted_variables_) variables_.erase(id);
+  for (const uint32_t id : uncommitted_spec_constants_) spec_constants_.at(id).frozen = false;
+  Commit();
 }
 
 void ModuleReader::FailRecursion(Id id, uint32_t call_location) const {
@@ -110,7 +150,10 @@ ir::Variable ModuleReader::DescribeVariable(const Instruction& inst, ir::Space s
 }
 
 ir::Variable* ModuleReader::VariableOf(Id id) {
-  if (const auto known = variables_.find(id); known != variables_.end()) return known->second;
+  if (const auto known = variables_.find(id); known != variables_.end()) {
+    if (known->second->outlives_call) NotePrivateVariables({id});
+    return known->second;
+  }
   const Instruction& inst = source_.Definition(id);
   const auto storage = static_cast<StorageClass>(inst[3]);
   const Id initializer = InitializerOf(inst);
@@ -143,7 +186,8 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
   }
   model.outlives_call = model.space == ir::Space::kPrivate;
   ir::Variable* variable = variables_[id] = module_.NewVariable(std::move(model));
-  if (variable->outlives_call) private_variables_.push_back(variable);
+  uncommitted_variables_.push_back(id);
+  if (variable->outlives_call) NotePrivateVariables({id});
   if (initializer != 0) Initialize(variable, initializer, id);
   return variable;
 }
@@ -204,7 +248,7 @@ void ModuleReader::WriteConstant(ir::Variable* variable, uint64_t offset, Id id)
   }
   const size_t size_before = variable->initializer.size();
   if (inst.op() == Op::OpConstantComposite || inst.op() == Op::OpSpecConstantComposite) {
-    const std::span<const Id> parts = inst.From(3);
+    const std::vector<Id> parts = ConstituentsOf(source_, inst);
     for (size_t i = 0; i < parts.size(); ++i) {
       WriteConstant(variable, offset + type.MemberAt(i).offset, parts[i]);
     }
@@ -279,7 +323,9 @@ SpecConstant* ModuleReader::SpecConstantOf(Id id) {
   const Instruction* decoration = source_.Decoration(id, spv::Decoration::SpecId);
   if (decoration == nullptr) return nullptr;
   const auto constant = spec_constants_.find((*decoration)[3]);
-  return constant != spec_constants_.end() ? &constant->second : nullptr;
+  if (constant == spec_constants_.end()) return nullptr;
+  if (!constant->second.frozen) uncommitted_spec_constants_.insert(constant->first);
+  return &constant->second;
 }
 
 std::vector<SpecConstant> ModuleReader::spec_constants() const {

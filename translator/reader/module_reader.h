@@ -2,10 +2,12 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "clprintf2vk/error.h"
 #include "translator/ir/builder.h"
+#include "translator/reader/parameter_hints.h"
 #include "translator/reader/source_module.h"
 #include "translator/reader/types.h"
 
@@ -28,6 +30,7 @@ class ModuleReader {
   const SourceModule& source() const { return source_; }
   ir::Module& module() const { return module_; }
   TypeTable& types() { return types_; }
+  ParameterHints& hints() { return hints_; }
   bool is_library() const { return library_ == nullptr; }
   DeviceLibrary& library() const { return *library_; }
 
@@ -37,8 +40,8 @@ class ModuleReader {
   ir::Variable* VariableOf(Id id);
   /// A new constant variable that holds the constant `id`.
   ir::Variable* VariableHolding(Id id);
-  /// The module-scope private variables that have been read so far.
-  const std::vector<ir::Variable*>& private_variables() const { return private_variables_; }
+  /// The module-scope private variables that a function, already read, or its callees use.
+  std::vector<ir::Variable*> PrivateVariablesOf(Id function);
   /// The local memory that work-group collectives share: `cell_bytes` for each work-item.
   ir::Variable* ExchangeCells(uint32_t cell_bytes);
   /// An OpVariable's size, alignment and name.
@@ -53,6 +56,12 @@ class ModuleReader {
   SpecConstant* SpecConstantOf(Id id);
   std::vector<SpecConstant> spec_constants() const;
 
+  /// Keeps what has been read so far, for a kernel that is accepted.
+  void Commit();
+  /// Forgets what was read since the last Commit, for a kernel that is refused. A limit may have
+  /// stopped its work anywhere, even in a function that a later kernel shares.
+  void RollBack();
+
   /// Shared by all readers of constants, whose recursion passes through types and back.
   int& constant_depth() { return constant_depth_; }
 
@@ -63,6 +72,7 @@ class ModuleReader {
   };
 
   [[noreturn]] void FailRecursion(Id id, uint32_t call_location) const;
+  void NotePrivateVariables(const std::set<Id>& variables);
   void Initialize(ir::Variable* variable, Id initializer, Id owner);
   void WriteConstant(ir::Variable* variable, uint64_t offset, Id id);
 
@@ -70,9 +80,10 @@ class ModuleReader {
   ir::Module& module_;
   DeviceLibrary* library_;
   TypeTable types_;
+  ParameterHints hints_;
 
   std::unordered_map<Id, ir::Function*> functions_;
-  std::unordered_map<Id, LocatedError> function_errors_;
+  std::unordered_map<Id, std::set<Id>> private_variables_;  ///< By function.
   std::vector<Frame> call_stack_;
   int call_depth_ = 0;
   int constant_depth_ = 0;
@@ -83,13 +94,14 @@ class ModuleReader {
     Id owner;
   };
   std::unordered_map<Id, ir::Variable*> variables_;
-  std::vector<ir::Variable*> private_variables_;
+  std::vector<Id> uncommitted_variables_;
   std::vector<PendingInitializer> pending_;
   std::map<uint32_t, ir::Variable*> exchange_cells_;
   ir::Function* scratch_;  ///< Where constant expressions are folded.
 
   std::map<std::pair<Id, uint32_t>, uint32_t> locations_;
   std::map<uint32_t, SpecConstant> spec_constants_;
+  std::set<uint32_t> uncommitted_spec_constants_;  ///< Read while they were not yet frozen.
 };
 
 /// The initializer of an OpVariable or OpUntypedVariableKHR, or 0.

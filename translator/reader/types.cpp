@@ -207,8 +207,9 @@ Type TypeTable::BuildStruct(const Instruction& inst) {
   return type;
 }
 
-std::string TypeTable::Describe(const Type& type, int depth) {
+std::string TypeTable::Describe(const Type& type, bool is_unsigned, int depth) {
   if (depth > 8) return "...";
+  const auto inner = [&](const Type& part) { return Describe(part, is_unsigned, depth + 1); };
   switch (type.kind) {
     case Kind::kVoid: return "void";
     case Kind::kBool: return "bool";
@@ -216,15 +217,14 @@ std::string TypeTable::Describe(const Type& type, int depth) {
     case Kind::kFloat: return type.bits == 16 ? "half" : type.bits == 32 ? "float" : "double";
     case Kind::kInt:
       switch (type.bits) {
-        case 8: return "char";
-        case 16: return "short";
-        case 32: return "int";
-        case 64: return "long";
-        default: return fmt::format("i{}", type.bits);
+        case 8: return is_unsigned ? "uchar" : "char";
+        case 16: return is_unsigned ? "ushort" : "short";
+        case 32: return is_unsigned ? "uint" : "int";
+        case 64: return is_unsigned ? "ulong" : "long";
+        default: return fmt::format("{}{}", is_unsigned ? 'u' : 'i', type.bits);
       }
-    case Kind::kVector: return fmt::format("{}{}", Describe(*type.element, depth + 1), type.length);
-    case Kind::kArray:
-      return fmt::format("{}[{}]", Describe(*type.element, depth + 1), type.length);
+    case Kind::kVector: return fmt::format("{}{}", inner(*type.element), type.length);
+    case Kind::kArray: return fmt::format("{}[{}]", inner(*type.element), type.length);
     case Kind::kStruct: {
       const std::string_view name = source_.Name(type.id);
       return name.empty() ? "struct" : fmt::format("struct {}", name.substr(name.find('.') + 1));
@@ -232,7 +232,7 @@ std::string TypeTable::Describe(const Type& type, int depth) {
     case Kind::kPointer: break;
   }
   return fmt::format("{}{}*", SpaceName(type.storage),
-                     type.pointee != 0 ? Describe(Get(type.pointee), depth + 1) : "void");
+                     type.pointee != 0 ? inner(Get(type.pointee)) : "void");
 }
 
 NestingGuard::NestingGuard(int& depth, const char* what) : depth_(depth) {

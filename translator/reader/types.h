@@ -66,7 +66,12 @@ class TypeTable {
   const Type& Get(Id id);
   const Type& PointeeOf(const Type& pointer);
   /// In the words of OpenCL C, for messages and --list.
-  std::string Describe(const Type& type, int depth = 0);
+  std::string Describe(const Type& type, bool is_unsigned = false, int depth = 0);
+  /// Forgets every type, so that each is built again. No reference to one may remain.
+  void Clear() {
+    types_.clear();
+    heights_.clear();
+  }
 
  private:
   Type Build(const Instruction& inst);

@@ -1,0 +1,119 @@
+#include "runner/compile/describe_parameters.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <spirv/unified1/spirv.hpp11>
+#include <string_view>
+#include <utility>
+
+#include "runner/compile/module_strings.h"
+#include "runner/platform/subprocess.h"
+
+namespace clprintf2vk {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+std::string OutputWith(std::vector<std::string> command, std::initializer_list<const char*> words) {
+  command.insert(command.end(), {"-w", "-O0", "-g0", "-S", "-emit-llvm"});
+  command.insert(command.end(), words.begin(), words.end());
+  return Subprocess(std::move(command)).Wait().output;
+}
+
+std::string_view TakeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+/// What follows the first `open` as far as one of the bytes of `close`, or nothing.
+std::string_view Between(std::string_view text, std::string_view open, std::string_view close) {
+  const size_t start = text.find(open);
+  if (start == kNowhere) return {};
+  text.remove_prefix(start + open.size());
+  return text.substr(0, text.find_first_of(close));
+}
+
+/// A literal that looks like the decoration only costs a run of Clang.
+bool PassesByValue(const std::vector<uint32_t>& module) {
+  constexpr uint32_t kByValue[] = {static_cast<uint32_t>(spv::Decoration::FuncParamAttr),
+                                   static_cast<uint32_t>(spv::FunctionParameterAttribute::ByVal)};
+  return !std::ranges::search(module, kByValue).empty();
+}
+
+/// The place of "struct A::(unnamed at k.cl:3:9)", and otherwise the last word of a struct's name.
+std::string_view KeyOf(std::string_view record) {
+  if (!record.ends_with(')')) return record.substr(record.find_last_of(" :") + 1);
+  constexpr std::string_view kAt = " at ";
+  const size_t at = record.rfind(kAt);
+  return at == kNowhere ? record
+                        : record.substr(at + kAt.size(), record.size() - at - kAt.size() - 1);
+}
+
+/// Reads lines such as "   16 |   float mass", which are indented further for inner structs.
+std::string TakeMemberOffsets(std::string_view& dump) {
+  std::string offsets;
+  for (std::string_view line = TakeLine(dump); line.find(" |  ") != kNowhere;
+       line = TakeLine(dump)) {
+    line.remove_prefix(line.find_first_not_of(' '));
+    if (line.substr(line.find('|')).starts_with("|    ")) continue;
+    offsets += fmt::format("{},", line.substr(0, line.find_first_of(" :")));
+  }
+  return offsets;
+}
+
+}  // namespace
+
+// Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
+void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command) {
+  if (!PassesByValue(module)) return;
+  const std::string text =
+      OutputWith(std::move(clang_command), {"-Xclang", "-fdump-record-layouts", "-o", "/dev/null"});
+  std::map<std::string_view, std::string> offsets;
+  std::vector<std::string> strings;
+  std::string_view place;
+  for (std::string_view dump = text; !dump.empty();) {
+    const std::string_view line = TakeLine(dump);
+    if (line == "*** Dumping AST Record Layout") {
+      const std::string_view key = KeyOf(Between(TakeLine(dump), "| ", "\n"));
+      // Two structs of one name, in different scopes, cannot be told apart.
+      const std::string members = TakeMemberOffsets(dump);
+      std::string& known = offsets.emplace(key, members).first->second;
+      if (known != members) known.clear();
+    } else if (line.starts_with("Record: ")) {
+      place = Between(line, "<", ",>");
+    } else if (const std::string_view name = Between(line, "LLVMType:%struct.", " ");
+               !name.empty()) {
+      const auto found = offsets.find(name.substr(0, name.find('.')) == "anon" ? place : name);
+      if (found != offsets.end() && !found->second.empty())
+        strings.push_back(fmt::format("member_offsets.struct.{}={}", name, found->second));
+    }
+  }
+  AddStrings(module, strings);
+}
+
+void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command) {
+  const std::string text = OutputWith(std::move(clang_command), {});
+  std::multimap<std::string_view, std::string_view> kernels;  // By the number of their types' node.
+  std::vector<std::string> strings;
+  for (std::string_view code = text; !code.empty();) {
+    const std::string_view line = TakeLine(code);
+    if (line.starts_with("define ")) {
+      const std::string_view node = Between(line, "!kernel_arg_base_type !", " ");
+      if (!node.empty()) kernels.emplace(node, Between(line, "@", "("));
+    } else if (line.starts_with('!')) {
+      // !7 = !{!"uint*", !"float"}
+      for (auto [kernel, end] = kernels.equal_range(Between(line, "!", " ")); kernel != end;
+           ++kernel) {
+        std::string types(Between(line, "{", "}"));
+        std::erase_if(types, [](char c) { return c == '!' || c == '"'; });
+        strings.push_back(fmt::format("kernel_arg_type.{}.{},", kernel->second, types));
+      }
+    }
+  }
+  AddStrings(module, strings);
+}
+
+}  // namespace clprintf2vk

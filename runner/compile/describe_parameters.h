@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// SPIR-V keeps neither an integer's sign nor which members of a struct only pad it. These ask
+// Clang, and leave the answers in the module as the strings that the translator's ParameterHints
+// reads. Each runs `clang_command`, the one that made the module, once more. If that tells nothing,
+// the module stays as it is.
+
+namespace clprintf2vk {
+
+/// Adds each struct's true members. Does nothing unless a function takes a struct by value.
+void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command);
+
+/// Adds each kernel's parameter types, with typedefs resolved.
+void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command);
+
+}  // namespace clprintf2vk

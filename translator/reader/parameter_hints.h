@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "translator/reader/types.h"
+
+namespace clprintf2vk::reader {
+
+/// What a Kernel module's types do not say about a kernel's parameters, recovered from the traces
+/// that compilers leave. It changes how an argument is spelled, and never what the kernel does.
+class ParameterHints {
+ public:
+  explicit ParameterHints(const SourceModule& source);
+
+  /// For each of a kernel's parameters, whether its type or what it points to is declared unsigned.
+  /// All are false unless a "kernel_arg_type.KERNEL.TYPE,TYPE," string or a mangled name tells.
+  std::vector<bool> UnsignedParameters(std::string_view kernel, size_t count) const;
+
+  /// The offsets, in order, of the bytes that Clang made members of only to pad a struct.
+  ///
+  /// A "member_offsets.STRUCT=0,16" string settles which those are. Otherwise a run of bytes is
+  /// padding if it lies just where Clang would pad, and no instruction names it. `align` is the
+  /// stated alignment of the whole value.
+  std::vector<uint32_t> PaddingOf(const Type& type, uint64_t align);
+
+ private:
+  void AppendPadding(const Type& type, uint64_t offset, uint64_t align,
+                     std::vector<uint32_t>& padding);
+  bool IsPadding(const Type& type, size_t index, uint64_t align);
+  bool IsAccessed(Id type, uint64_t member);
+  void NoteAccess(const Instruction& chain);
+
+  const SourceModule& source_;
+  std::unordered_map<std::string_view, std::string_view> argument_types_;    ///< By kernel.
+  std::unordered_map<std::string_view, std::set<uint64_t>> member_offsets_;  ///< By struct.
+  std::optional<std::set<std::pair<Id, uint64_t>>> accessed_members_;
+};
+
+}  // namespace clprintf2vk::reader
