@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "clprintf2vk/float_bits.h"
 #include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk {
@@ -15,35 +16,11 @@ using enum Number::Problem;
 
 constexpr NumberType kDouble{kFloat, 64};
 constexpr NumberType kHalf{kFloat, 16};
-constexpr uint64_t kHalfSign = 0x8000;
-constexpr uint64_t kHalfInfinity = 0x7C00;
-constexpr uint64_t kHalfNan = 0x7E00;
 
 constexpr uint64_t Mask(uint32_t bits) { return ~uint64_t{0} >> (64 - bits); }
 
 constexpr int64_t SignExtend(uint64_t value, uint32_t bits) {
   return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
-}
-
-uint64_t RoundToHalf(double value) {
-  const uint64_t sign = std::signbit(value) ? kHalfSign : 0;
-  if (std::isnan(value)) return sign | kHalfNan;
-  const double magnitude = std::fabs(value);
-  if (magnitude >= 0x1p16) return sign | kHalfInfinity;
-  // The significand's leading one, and any carry out of it, add themselves to the exponent.
-  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
-  return sign | (((exponent + 14) << 10) + std::lrint(std::ldexp(magnitude, 10 - exponent)));
-}
-
-double FloatValue(uint64_t bits, uint32_t width) {
-  if (width == 64) return std::bit_cast<double>(bits);
-  if (width == 32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const int fraction = static_cast<int>(bits & 1023);
-  const double magnitude = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
-                           : exponent == 0 ? std::ldexp(fraction, -24)
-                                           : std::ldexp(fraction + 1024, exponent - 25);
-  return (bits & kHalfSign) != 0 ? -magnitude : magnitude;
 }
 
 Number FromInteger(bool negative, uint64_t magnitude, NumberType type) {
@@ -62,9 +39,7 @@ Number FromDouble(double value, NumberType type) {
     if (std::fabs(value) >= 0x1p64) return {0, kOutOfRange};
     return FromInteger(value < 0, static_cast<uint64_t>(std::fabs(value)), type);
   }
-  const uint64_t bits = type.bits == 64   ? std::bit_cast<uint64_t>(value)
-                        : type.bits == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
-                                          : RoundToHalf(value);
+  const uint64_t bits = FloatBits(value, type.bits);
   const double rounded = FloatValue(bits, type.bits);
   const bool lost = std::isinf(rounded) != std::isinf(value) || (rounded == 0) != (value == 0);
   return {bits, lost ? kOutOfRange : kNone};

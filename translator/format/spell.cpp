@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "clprintf2vk/float_bits.h"
 #include "translator/format/call_plan.h"
 #include "translator/format/digits.h"
 #include "translator/format/spell_float.h"

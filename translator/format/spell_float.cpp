@@ -195,18 +195,6 @@ char* SpellHexadecimal(char* out, double value, int precision, bool keep_point) 
 
 }  // namespace
 
-double FloatValue(uint64_t bits, uint32_t width) {
-  if (width == 32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  if (width == 64) return std::bit_cast<double>(bits);
-  const uint64_t exponent = bits >> 10 & 31;
-  const uint64_t fraction = bits & 1023;
-  const double magnitude =
-      exponent == 0
-          ? static_cast<double>(fraction) * 0x1p-24
-          : std::bit_cast<double>((exponent == 31 ? 2047 : exponent + 1008) << 52 | fraction << 42);
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
 char* SpellMagnitude(char* out, const Spelling& spelling, double value) {
   const int precision = spelling.precision < 0 ? kDefaultPrecision : spelling.precision;
   switch (spelling.LowerCaseLetter()) {
