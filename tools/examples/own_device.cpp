@@ -94,7 +94,11 @@ VkPipeline CreatePipeline(VkDevice device, VkPipelineLayout layout, const Kernel
   std::vector<VkSpecializationMapEntry> entries;
   std::vector<uint32_t> values;
   for (const LaunchConstant& constant : kernel.launch_constants) {
-    if (constant.kind == LaunchConstant::Kind::kDeviceFusesFma) continue;
+    // Those that describe the device may keep their defaults.
+    if (constant.kind == LaunchConstant::Kind::kDeviceFusesFma ||
+        constant.kind == LaunchConstant::Kind::kDeviceDoubles) {
+      continue;
+    }
     entries.push_back({constant.spec_id, static_cast<uint32_t>(values.size() * 4), 4});
     values.push_back(constant.dimension == 0 ? kItems : 1);
   }

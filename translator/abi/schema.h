@@ -27,7 +27,8 @@ constexpr auto Names(LaunchField::Kind) {
                     "work_dim",      "program_data", "argument_block", "object_table"};
 }
 constexpr auto Names(LaunchConstant::Kind) {
-  return std::array{"group_items", "local_size", "enqueued_local_size", "device_fuses_fma"};
+  return std::array{"group_items", "local_size", "enqueued_local_size", "device_fuses_fma",
+                    "device_doubles"};
 }
 constexpr auto Names(PrintOperand::Kind) {
   return std::array{"integer",      "float",         "pointer",

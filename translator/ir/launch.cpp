@@ -14,6 +14,7 @@ constexpr LaunchConstant kLaunchConstants[] = {
     {Constant::kLocalSize, 1, 2},         {Constant::kLocalSize, 2, 3},
     {Constant::kEnqueuedLocalSize, 0, 4}, {Constant::kEnqueuedLocalSize, 1, 5},
     {Constant::kEnqueuedLocalSize, 2, 6}, {Constant::kDeviceFusesFma, 0, 7},
+    {Constant::kDeviceDoubles, 0, 8},
 };
 
 Value DeviceBuiltin(Builder& b, BuiltIn builtin, uint64_t component = 0) {

@@ -73,7 +73,12 @@ struct LaunchConstant {
     kLocalSize,          ///< Per dimension: the size of the groups that this pipeline runs.
     kEnqueuedLocalSize,  ///< Per dimension: the size of a full group.
     kDeviceFusesFma,     ///< 1 if the device's Fma rounds once. Optional: 0 is always right.
+    kDeviceDoubles,      ///< The flags below that hold for the device. Optional likewise.
   };
+  // These lie above any group's size, which a host that does not know this kind might pass.
+  static constexpr uint32_t kDividesExactly = 1 << 16;   ///< Double / and sqrt round correctly.
+  static constexpr uint32_t kKeepsSubnormals = 1 << 17;  ///< No double is flushed to zero.
+
   Kind kind = Kind::kGroupItems;
   uint32_t dimension = 0;
   uint32_t spec_id = 0;
