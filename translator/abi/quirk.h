@@ -14,6 +14,13 @@ enum class Quirk : uint32_t {
   // Values.
   kLostLoopValues,
   kWideCompares,
+  kWideShifts,
+  kSignExtensions,
+
+  // Groups.
+  kSubgroupCount,
+  kStrayShuffles,
+  kEmptyBarriers,
 
   // Floats.
   kFoldedZeros,

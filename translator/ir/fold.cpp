@@ -103,16 +103,10 @@ Value FoldWithConstant(Builder& b, Op op, Value x, Value y) {
   if (regroups && HasConstant(x, op)) {
     return b.Binary(op, x->operands[0], b.Binary(op, x->operands[1], y));
   }
-  // NVIDIA 580 can get a test of one bit of a 64-bit shift's result wrong. On the high word it is
-  // right, and cheaper everywhere.
+  // The high word alone is cheaper to shift. quirks/split_wide_shifts.h counts on this too.
   const bool shifts_down = op == Op::kLShr || (op == Op::kAShr && x->op != Op::kShl);
   if (shifts_down && bits == 64 && k >= 32 && k < 64) {
     return b.Resize(b.Binary(op, b.Extract(x, 32, 32), k - 32), 64, op == Op::kAShr);
-  }
-  // NVIDIA 580 turns this into a signed 32-bit product with 2^31, which is negative there.
-  if (op == Op::kShl && bits == 64 && k == 31) {
-    Value low = b.Shl(b.Resize(x, 32), 31);
-    return b.Concat(low, b.Extract(x, 1, 32));
   }
   switch (op) {
     case Op::kSub: return b.Add(x, 0 - k);

@@ -17,11 +17,6 @@ constexpr LaunchConstant kLaunchConstants[] = {
     {Constant::kDeviceDoubles, 0, 8},
 };
 
-Value DeviceBuiltin(Builder& b, BuiltIn builtin, uint64_t component = 0) {
-  return b.function().Leaf(Op::kDeviceBuiltin, 32,
-                           static_cast<uint64_t>(builtin) | component << 32);
-}
-
 Value LocalId(Builder& b, uint32_t dimension) {
   const auto size = [&](uint32_t d) { return ReadLaunchConstant(b, Constant::kLocalSize, d); };
   Value id = LocalIndex(b);
@@ -32,7 +27,7 @@ Value LocalId(Builder& b, uint32_t dimension) {
   }
   // The conditions are constant in a pipeline, so the usual shapes need no division at all.
   if (dimension < 2) {
-    Value is_last = b.Eq(covered, ReadLaunchConstant(b, Constant::kGroupItems));
+    Value is_last = b.Eq(covered, GroupItems(b));
     id = b.Select(is_last, id, b.Binary(Op::kURem, id, size(dimension)));
   }
   return dimension == 0 ? id : b.Select(b.Eq(size(dimension), 1), b.U32(0), id);
@@ -43,8 +38,8 @@ Value GroupId(Builder& b, uint32_t dimension) {
                ReadLaunchField(b, Field::kGroupBase, dimension));
 }
 
-Value SubgroupsIn(Builder& b, Value items) {
-  return b.Binary(Op::kUDiv, b.Add(items, b.Sub(SubgroupWidth(b), 1)), SubgroupWidth(b));
+Value DivideUp(Builder& b, Value x, Value y) {
+  return b.Binary(Op::kUDiv, b.Add(x, b.Sub(y, 1)), y);
 }
 
 /// Word `word` of the mask of the lanes below `lane`.
@@ -67,41 +62,141 @@ Value LaneMask(Builder& b, BuiltIn builtin, uint32_t word) {
   }
 }
 
-Value PerDimension(Builder& b, BuiltIn builtin, uint32_t dimension) {
-  const bool is_size = builtin == BuiltIn::GlobalSize || builtin == BuiltIn::NumWorkgroups ||
-                       builtin == BuiltIn::WorkgroupSize ||
-                       builtin == BuiltIn::EnqueuedWorkgroupSize;
-  if (dimension > 2) return b.U32(is_size ? 1 : 0);
-  switch (builtin) {
-    case BuiltIn::GlobalInvocationId:
-      return b.Add(RangeId(b, dimension), ReadLaunchField(b, Field::kGlobalOffset, dimension));
-    case BuiltIn::LocalInvocationId: return LocalId(b, dimension);
-    case BuiltIn::WorkgroupId: return GroupId(b, dimension);
-    case BuiltIn::GlobalSize: return ReadLaunchField(b, Field::kGlobalSize, dimension);
-    case BuiltIn::GlobalOffset: return ReadLaunchField(b, Field::kGlobalOffset, dimension);
-    case BuiltIn::NumWorkgroups: return ReadLaunchField(b, Field::kGroupCount, dimension);
-    case BuiltIn::WorkgroupSize: return ReadLaunchConstant(b, Constant::kLocalSize, dimension);
-    default: return ReadLaunchConstant(b, Constant::kEnqueuedLocalSize, dimension);
-  }
+bool IsSize(BuiltIn builtin) {
+  return builtin == BuiltIn::GlobalSize || builtin == BuiltIn::NumWorkgroups ||
+         builtin == BuiltIn::WorkgroupSize || builtin == BuiltIn::EnqueuedWorkgroupSize;
 }
 
-Value ShaderValue(Builder& b, BuiltIn builtin, uint32_t component) {
-  switch (builtin) {
-    case BuiltIn::GlobalInvocationId:
-    case BuiltIn::LocalInvocationId:
-    case BuiltIn::WorkgroupId:
-    case BuiltIn::NumWorkgroups:
-      return component < 3 ? DeviceBuiltin(b, builtin, component) : b.U32(0);
-    case BuiltIn::LocalInvocationIndex:
-    case BuiltIn::SubgroupId:
-    case BuiltIn::NumSubgroups:
-    case BuiltIn::SubgroupSize:
-    case BuiltIn::SubgroupLocalInvocationId: return DeviceBuiltin(b, builtin);
-    default: return nullptr;
-  }
+bool IsPerDimension(BuiltIn builtin) {
+  return IsSize(builtin) || builtin == BuiltIn::GlobalInvocationId ||
+         builtin == BuiltIn::LocalInvocationId || builtin == BuiltIn::WorkgroupId ||
+         builtin == BuiltIn::GlobalOffset;
 }
+
+LaunchConstant ConstantOf(const Module& module, Constant kind, uint32_t dimension = 0) {
+  return {kind, dimension, LaunchConstantId(module, kind, dimension)};
+}
+
+class KernelLaunch final : public LaunchAbi {
+ public:
+  Traits traits() const override {
+    return {.has_flat_groups = true, .has_object_table = true, .sets_every_constant = true};
+  }
+
+  std::array<GroupExtent, 3> GroupShape(const Module& module, const Kernel&) const override {
+    return {GroupExtent{.constant = ConstantOf(module, Constant::kGroupItems)}, GroupExtent{},
+            GroupExtent{}};
+  }
+
+  Value LocalIndex(Builder& b) const override {
+    return DeviceBuiltin(b, BuiltIn::LocalInvocationId);
+  }
+  Value GroupItems(Builder& b) const override {
+    return ReadLaunchConstant(b, Constant::kGroupItems);
+  }
+
+  // OpenCL promises that only the last subgroup is narrower than this, while Vulkan lets a driver
+  // run fewer lanes than its SubgroupSize. The number of subgroups tells how many it does run.
+  Value SubgroupWidth(Builder& b) const override {
+    Value stated = DeviceBuiltin(b, BuiltIn::SubgroupSize);
+    Value count = DeviceBuiltin(b, BuiltIn::NumSubgroups);
+    Value average = DivideUp(b, GroupItems(b), count);
+    Value log2 = b.Add(b.Emit(Op::kFindMsb, 32, {b.Sub(average, 1)}), 1);
+    return b.Select(b.Eq(count, 1), stated, b.Shl(b.U32(1), log2));
+  }
+
+  Value OwnBuiltin(Builder& b, BuiltIn builtin, uint32_t dimension) const override {
+    switch (builtin) {
+      case BuiltIn::GlobalInvocationId:
+        return b.Add(RangeId(b, dimension), ReadLaunchField(b, Field::kGlobalOffset, dimension));
+      case BuiltIn::LocalInvocationId: return LocalId(b, dimension);
+      case BuiltIn::WorkgroupId: return GroupId(b, dimension);
+      case BuiltIn::GlobalSize: return ReadLaunchField(b, Field::kGlobalSize, dimension);
+      case BuiltIn::GlobalOffset: return ReadLaunchField(b, Field::kGlobalOffset, dimension);
+      case BuiltIn::NumWorkgroups: return ReadLaunchField(b, Field::kGroupCount, dimension);
+      case BuiltIn::WorkgroupSize: return ReadLaunchConstant(b, Constant::kLocalSize, dimension);
+      case BuiltIn::EnqueuedWorkgroupSize:
+        return ReadLaunchConstant(b, Constant::kEnqueuedLocalSize, dimension);
+      case BuiltIn::WorkDim: return ReadLaunchField(b, Field::kWorkDim);
+      case BuiltIn::GlobalLinearId: {
+        Value id = RangeId(b, 2);
+        for (const uint32_t d : {1U, 0U}) {
+          id = b.Mul(id, ReadLaunchField(b, Field::kGlobalSize, d));
+          id = b.Add(id, RangeId(b, d));
+        }
+        return id;
+      }
+      case BuiltIn::NumEnqueuedSubgroups: {
+        Value full = b.U32(1);
+        for (uint32_t d = 0; d < 3; ++d) {
+          full = b.Mul(full, ReadLaunchConstant(b, Constant::kEnqueuedLocalSize, d));
+        }
+        return b.Select(b.Eq(full, GroupItems(b)), DeviceBuiltin(b, BuiltIn::NumSubgroups),
+                        DivideUp(b, full, SubgroupWidth(b)));
+      }
+      case BuiltIn::SubgroupSize: return b.function().Leaf(Op::kSubgroupItems, 32, 0);
+      default: return nullptr;
+    }
+  }
+};
+
+class ShaderLaunch final : public LaunchAbi {
+ public:
+  Traits traits() const override { return {}; }
+
+  std::array<GroupExtent, 3> GroupShape(const Module& module, const Kernel& kernel) const override {
+    std::array<GroupExtent, 3> shape;
+    for (uint32_t d = 0; d < 3; ++d) {
+      if (kernel.required_local_size) {
+        shape[d].fixed = (*kernel.required_local_size)[d];
+      } else {
+        shape[d].constant = ConstantOf(module, Constant::kLocalSize, d);
+      }
+    }
+    return shape;
+  }
+
+  Value LocalIndex(Builder& b) const override {
+    return DeviceBuiltin(b, BuiltIn::LocalInvocationIndex);
+  }
+
+  Value GroupItems(Builder& b) const override {
+    const auto size = [&](uint32_t d) { return DeviceBuiltin(b, BuiltIn::WorkgroupSize, d); };
+    Value plane = b.Mul(size(0), size(1));
+    return b.Mul(plane, size(2));
+  }
+
+  Value SubgroupWidth(Builder& b) const override { return DeviceBuiltin(b, BuiltIn::SubgroupSize); }
+
+  Value OwnBuiltin(Builder& b, BuiltIn builtin, uint32_t dimension) const override {
+    switch (builtin) {
+      case BuiltIn::GlobalInvocationId:
+      case BuiltIn::LocalInvocationId:
+      case BuiltIn::WorkgroupId:
+      case BuiltIn::NumWorkgroups:
+      case BuiltIn::WorkgroupSize: return DeviceBuiltin(b, builtin, dimension);
+      case BuiltIn::SubgroupSize: return SubgroupWidth(b);
+      default: return nullptr;
+    }
+  }
+};
 
 }  // namespace
+
+const LaunchAbi& KernelAbi() {
+  static const KernelLaunch abi;
+  return abi;
+}
+
+const LaunchAbi& ShaderAbi() {
+  static const ShaderLaunch abi;
+  return abi;
+}
+
+Value DeviceBuiltin(Builder& b, BuiltIn builtin, uint64_t component) {
+  return b.function().Leaf(Op::kDeviceBuiltin, 32,
+                           static_cast<uint64_t>(builtin) | component << 32);
+}
 
 Value ReadLaunchField(Builder& builder, Field kind, uint32_t dimension) {
   const bool is_word =
@@ -142,12 +237,14 @@ uint32_t LocalArgumentSpecId(const Module& module, uint32_t parameter) {
   return module.first_own_spec_id + std::size(kLaunchConstants) + parameter;
 }
 
-Value LocalIndex(Builder& builder) { return DeviceBuiltin(builder, BuiltIn::LocalInvocationId); }
+Value LocalIndex(Builder& builder) { return builder.module().launch->LocalIndex(builder); }
+Value GroupItems(Builder& builder) { return builder.module().launch->GroupItems(builder); }
+Value SubgroupWidth(Builder& builder) { return builder.module().launch->SubgroupWidth(builder); }
 
 Value LocalIndexOf(Builder& b, std::span<const Value> id) {
   Value index = b.U32(0);
   for (uint32_t d = std::min<size_t>(id.size(), 3); d-- > 0;) {
-    index = b.Mul(index, ReadLaunchConstant(b, Constant::kLocalSize, d));
+    index = b.Mul(index, WorkItemValue(b, BuiltIn::WorkgroupSize, d));
     index = b.Add(index, b.Resize(id[d], 32));
   }
   return index;
@@ -156,8 +253,6 @@ Value LocalIndexOf(Builder& b, std::span<const Value> id) {
 Value SubgroupLane(Builder& builder) {
   return DeviceBuiltin(builder, BuiltIn::SubgroupLocalInvocationId);
 }
-
-Value SubgroupWidth(Builder& builder) { return DeviceBuiltin(builder, BuiltIn::SubgroupSize); }
 
 // No device allows 2^31 groups in the third dimension.
 Value OpaqueZero(Builder& builder) {
@@ -172,39 +267,12 @@ Value RangeId(Builder& b, uint32_t dimension) {
 }
 
 Value WorkItemValue(Builder& b, BuiltIn builtin, uint32_t component) {
-  if (b.module().is_shader) return ShaderValue(b, builtin, component);
-  Value items = ReadLaunchConstant(b, Constant::kGroupItems);
+  if (component > 2 && IsPerDimension(builtin)) return b.U32(IsSize(builtin) ? 1 : 0);
+  if (Value own = b.module().launch->OwnBuiltin(b, builtin, component)) return own;
   switch (builtin) {
-    case BuiltIn::GlobalInvocationId:
-    case BuiltIn::LocalInvocationId:
-    case BuiltIn::WorkgroupId:
-    case BuiltIn::GlobalSize:
-    case BuiltIn::GlobalOffset:
-    case BuiltIn::NumWorkgroups:
-    case BuiltIn::WorkgroupSize:
-    case BuiltIn::EnqueuedWorkgroupSize: return PerDimension(b, builtin, component);
-    case BuiltIn::WorkDim: return ReadLaunchField(b, Field::kWorkDim);
     case BuiltIn::LocalInvocationIndex: return LocalIndex(b);
-    case BuiltIn::GlobalLinearId: {
-      Value id = RangeId(b, 2);
-      for (const uint32_t d : {1U, 0U}) {
-        id = b.Mul(id, ReadLaunchField(b, Field::kGlobalSize, d));
-        id = b.Add(id, RangeId(b, d));
-      }
-      return id;
-    }
-    // Mesa 22.3 miscounts subgroups when the last one is partial, so they are counted here.
-    case BuiltIn::SubgroupId: return b.Binary(Op::kUDiv, LocalIndex(b), SubgroupWidth(b));
-    case BuiltIn::NumSubgroups: return SubgroupsIn(b, items);
-    case BuiltIn::NumEnqueuedSubgroups: {
-      Value full = b.U32(1);
-      for (uint32_t d = 0; d < 3; ++d) {
-        full = b.Mul(full, ReadLaunchConstant(b, Constant::kEnqueuedLocalSize, d));
-      }
-      return SubgroupsIn(b, full);
-    }
-    case BuiltIn::SubgroupSize:
-      return b.Min(false, SubgroupWidth(b), b.Sub(items, b.Sub(LocalIndex(b), SubgroupLane(b))));
+    case BuiltIn::SubgroupId:
+    case BuiltIn::NumSubgroups: return DeviceBuiltin(b, builtin);
     case BuiltIn::SubgroupMaxSize: return SubgroupWidth(b);
     case BuiltIn::SubgroupLocalInvocationId: return SubgroupLane(b);
     case BuiltIn::SubgroupEqMask:

@@ -20,6 +20,7 @@ namespace clprintf2vk::ir {
 
 struct Block;
 class Function;
+class LaunchAbi;
 class Module;
 
 constexpr uint64_t Mask(unsigned bits) {
@@ -52,7 +53,7 @@ struct Variable {
   };
   /// Every variable is placed at a multiple of this.
   static constexpr uint32_t kPlacedAlign = 8;
-  /// Each dynamic part of a size is rounded up to this.
+  /// Each dynamic part of a size is rounded up to this, and the host counts local memory likewise.
   static constexpr uint32_t kDynamicAlign = 16;
 
   uint32_t id = 0;  ///< Dense in the module, in order of creation.
@@ -70,6 +71,7 @@ struct Variable {
     bool is_uniform = false;
   };
   std::optional<Descriptor> descriptor;
+  bool is_volatile = false;  ///< A shader's buffer that makes every access to it volatile.
 
   bool outlives_call = false;  ///< A private variable at module scope.
   bool is_constant = false;
@@ -208,6 +210,10 @@ struct PrintCall {
   Space format_space = Space::kGeneric;
 };
 
+/// The two forms of launch; see launch.h.
+const LaunchAbi& KernelAbi();
+const LaunchAbi& ShaderAbi();
+
 class Module {
  public:
   /// Bounds the time and memory that any input can take.
@@ -232,8 +238,7 @@ class Module {
   std::map<uint32_t, uint64_t> spec_defaults;
   /// Our own specialization constants are numbered from here, after the input's.
   uint32_t first_own_spec_id = 0;
-  /// The input is a Shader module, whose entry points keep Vulkan's built-ins and group shapes.
-  bool is_shader = false;
+  const LaunchAbi* launch = &KernelAbi();
 
  private:
   std::vector<std::unique_ptr<Function>> functions_;
@@ -242,14 +247,18 @@ class Module {
   uint64_t allowance_ = kMaxInstructions;
 };
 
-/// What a kSubgroup does. It packs into Inst::immediate.
+/// What a kSubgroup or a kCollective does. It packs into Inst::immediate.
 struct SubgroupOperation {
   spv::Op op = spv::Op::OpNop;
   uint16_t variant = 0;  ///< The GroupOperation of a reduction or scan, or a ballot's word.
+  uint16_t cluster_size = 0;
 
-  uint64_t Pack() const { return static_cast<uint64_t>(op) | uint64_t{variant} << 32; }
+  uint64_t Pack() const {
+    return static_cast<uint64_t>(op) | uint64_t{variant} << 32 | uint64_t{cluster_size} << 48;
+  }
   static SubgroupOperation Unpack(uint64_t packed) {
-    return {static_cast<spv::Op>(packed & 0xFFFFFFFF), static_cast<uint16_t>(packed >> 32)};
+    return {static_cast<spv::Op>(packed & 0xFFFFFFFF), static_cast<uint16_t>(packed >> 32),
+            static_cast<uint16_t>(packed >> 48)};
   }
 };
 

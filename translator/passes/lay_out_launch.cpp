@@ -1,6 +1,7 @@
 #include "translator/passes/lay_out_launch.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -11,9 +12,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-/// The least that Vulkan promises, and all that Mesa 22.3 has.
-constexpr uint32_t kPushConstantBytes = 128;
 
 /// Gives each field an offset, the 64-bit ones first so that all are aligned. Returns their size.
 uint32_t PlaceFields(ir::Function& function, std::vector<LaunchField>& fields) {
@@ -41,6 +39,30 @@ void LoadArgumentsFromBuffer(ir::Function& function) {
   ir::ResolveOperands(function);
 }
 
+void ResolveGroupSize(ir::Function& function, const Kernel& kernel) {
+  const auto shape = function.module.launch->GroupShape(function.module, kernel);
+  for (Value leaf : function.UsedLeaves(Op::kDeviceBuiltin)) {
+    if (ir::BuiltinOf(leaf) != spv::BuiltIn::WorkgroupSize) continue;
+    const auto& [fixed, constant] = shape[ir::ComponentOf(leaf)];
+    leaf->replacement = constant ? function.Leaf(Op::kSpecConstant, 32, constant->spec_id)
+                                 : function.Leaf(Op::kConstant, 32, fixed);
+  }
+}
+
+/// Those that the code reads, and those that shape the group.
+void ListLaunchConstants(const ir::Function& function, Kernel& kernel) {
+  std::set<uint64_t> used;
+  if (function.module.launch->traits().sets_every_constant) {
+    for (Value leaf : function.UsedLeaves(Op::kSpecConstant)) used.insert(leaf->immediate);
+  }
+  for (const auto& extent : function.module.launch->GroupShape(function.module, kernel)) {
+    if (extent.constant) used.insert(extent.constant->spec_id);
+  }
+  for (const LaunchConstant& constant : ir::AllLaunchConstants(function.module)) {
+    if (used.contains(constant.spec_id)) kernel.launch_constants.push_back(constant);
+  }
+}
+
 }  // namespace
 
 void LayOutLaunch(ir::Function& function, Kernel& kernel) {
@@ -49,7 +71,12 @@ void LayOutLaunch(ir::Function& function, Kernel& kernel) {
   };
   const auto start =
       static_cast<uint32_t>(ir::AlignUp(PlaceFields(function, kernel.launch_fields), 8));
-  if (start + kernel.argument_block_size <= kPushConstantBytes) {
+  // A large argument is copied in a loop, which needs the block's address.
+  const bool needs_address =
+      std::ranges::count(kernel.launch_fields, LaunchField::Kind::kArgumentBlock,
+                         &LaunchField::kind) != 0;
+  if (!needs_address &&
+      start + kernel.argument_block_size <= function.module.target.limits.push_constant_bytes) {
     kernel.argument_block_offset = start;
     kernel.push_constant_size = start + kernel.argument_block_size;
     for (Value word : function.UsedLeaves(Op::kArgumentWord)) {
@@ -66,18 +93,9 @@ void LayOutLaunch(ir::Function& function, Kernel& kernel) {
     });
     word->replacement = push_constant(field->offset + part.offset);
   }
+  ResolveGroupSize(function, kernel);
   ir::ResolveOperands(function);
-
-  if (kernel.is_shader && kernel.required_local_size) return;
-  const auto sizing =
-      kernel.is_shader ? LaunchConstant::Kind::kLocalSize : LaunchConstant::Kind::kGroupItems;
-  const ir::Values read = kernel.is_shader ? ir::Values{} : function.UsedLeaves(Op::kSpecConstant);
-  for (const LaunchConstant& constant : ir::AllLaunchConstants(function.module)) {
-    if (constant.kind == sizing ||
-        std::ranges::find(read, uint64_t{constant.spec_id}, &ir::Inst::immediate) != read.end()) {
-      kernel.launch_constants.push_back(constant);
-    }
-  }
+  ListLaunchConstants(function, kernel);
 }
 
 }  // namespace clprintf2vk

@@ -8,7 +8,7 @@ namespace clprintf2vk {
 /// or in a buffer if they do not fit. Describes the result, and the launch constants, in `kernel`.
 ///
 /// Needs:  PlaceMemory; no dead code, which would claim fields.
-/// Leaves: no kLaunchField and no kArgumentWord.
+/// Leaves: no kLaunchField, kArgumentWord or WorkgroupSize built-in.
 void LayOutLaunch(ir::Function& function, Kernel& kernel);
 
 }  // namespace clprintf2vk

@@ -253,7 +253,7 @@ void LowerPrintf(ir::Function& kernel, PrintSites& result) {
 }
 
 void MarkWorkItem(ir::Function& kernel) {
-  if (kernel.module.is_shader || !kernel.Contains(Op::kMarker)) return;
+  if (!kernel.module.launch->traits().has_flat_groups || !kernel.Contains(Op::kMarker)) return;
   ir::EmitAtEntry(kernel, [](Builder& b) {
     Values id;
     for (uint32_t d = 0; d < 3; ++d) id.push_back(b.Resize(ir::RangeId(b, d), 32));

@@ -24,7 +24,7 @@ Value Widen(Builder& b, Inst* inst, unsigned from) {
   const auto x = [&] { return inst->operands[0]; };
   const auto y = [&] { return inst->operands[1]; };
   if (inst->op == Op::kSRem) {
-    // NVIDIA's OpSRem goes wrong for negative operands, as Vulkan allows.
+    // Vulkan leaves OpSRem undefined for negative operands.
     Value quotient = b.Binary(Op::kSDiv, ExtendSign(b, x(), bits), ExtendSign(b, y(), bits));
     return trimmed(b.Sub(x(), b.Mul(quotient, y())));
   }

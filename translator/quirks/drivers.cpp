@@ -57,6 +57,12 @@ constexpr Row kRows[] = {
 
     {Quirk::kLostLoopValues, "lost-loop-values", IsLavapipe},
     {Quirk::kWideCompares, "wide-compares", IsNvidia},
+    {Quirk::kWideShifts, "wide-shifts", IsNvidia},
+    {Quirk::kSignExtensions, "sign-extensions", IsLikeOldLavapipe},
+
+    {Quirk::kSubgroupCount, "subgroup-count", IsLikeOldLavapipe},
+    {Quirk::kStrayShuffles, "stray-shuffles", IsLavapipe},
+    {Quirk::kEmptyBarriers, "empty-barriers", IsLikeOldLavapipe},
 
     {Quirk::kFoldedZeros, "folded-zeros", IsLavapipe},
     {Quirk::kUnfusedFma, "unfused-fma", MaySplitFma},

@@ -30,8 +30,7 @@ bool IsUniformIn(const Block* header, Value condition) {
     const bool follows_operands =
         value->op == Op::kPhi ? Encloses(value->block, header)
         : value->op == Op::kDeviceBuiltin
-            ? static_cast<spv::BuiltIn>(value->immediate & ir::Mask(32)) ==
-                  spv::BuiltIn::WorkgroupId
+            ? ir::BuiltinOf(value) == spv::BuiltIn::WorkgroupId
             : ir::IsArithmetic(value->op) || (ir::IsLeaf(value->op) && value->op != Op::kParameter);
     if (!follows_operands || seen.size() > kMaxUniformValues) return false;
     for (Value operand : value->operands) {
@@ -51,12 +50,37 @@ bool LanesLeaveTogether(const Block* header, const ir::DominatorTree& tree) {
          IsUniformIn(header, test->terminator()->operands[0]);
 }
 
+Value Subgroup(ir::Builder& b, ir::SubgroupOperation operation, unsigned bits,
+               std::initializer_list<Value> operands) {
+  return b.Emit(Op::kSubgroup, bits, operands, operation.Pack());
+}
+
+/// A lane is spare if `index` is not below `limit`. That holds for no real work-item on any device.
+struct SpareLaneTest {
+  Value index;
+  Value limit;
+};
+
+SpareLaneTest TestForSpareLane(ir::Builder& b) {
+  if (b.module().launch->traits().has_flat_groups) {
+    Value items = ir::GroupItems(b);
+    // In a group of one, the driver folds the local id to zero.
+    Value is_first = Subgroup(b, {spv::Op::OpGroupNonUniformElect}, 1, {});
+    Value alone = b.Select(is_first, b.U32(0), b.U32(1));
+    return {b.Select(b.Eq(items, 1), alone, ir::LocalIndex(b)), items};
+  }
+  // Each row of a shader's group may have spare lanes, and ids that the driver has folded. But a
+  // spare lane is missing from a ballot. No lavapipe has more than 32 lanes.
+  Value lane = ir::SubgroupLane(b);
+  Value absent = b.Not(Subgroup(b, {spv::Op::OpGroupNonUniformBallot}, 32, {b.Bool(true)}));
+  Value is_absent = b.And(b.LShr(absent, b.And(lane, 31)), 1);
+  return {b.Select(b.ULt(lane, 32), is_absent, b.U32(0)), b.U32(1)};
+}
+
 /// The driver would drop a test that an outer loop has made already, so `depth` disguises it.
-Value IsSpareLane(ir::Builder& b, uint32_t depth) {
-  Value items = ir::ReadLaunchConstant(b, LaunchConstant::Kind::kGroupItems);
-  // In a group of one, the driver folds the local id to zero.
-  Value index = b.Select(b.Eq(items, 1), ir::SubgroupLane(b), ir::LocalIndex(b));
-  return b.ULe(b.Add(items, depth), b.Add(index, depth));
+Value IsSpareLane(ir::Builder& b, const SpareLaneTest& test, uint32_t depth) {
+  Value limit = b.Add(test.limit, depth);
+  return b.ULe(limit, b.Add(test.index, depth));
 }
 
 class LoopGuard {
@@ -69,9 +93,10 @@ class LoopGuard {
     if (headers.empty()) return;
     ir::Values tests;
     ir::EmitAtEntry(function_, [&](ir::Builder& b) {
+      const SpareLaneTest spare = TestForSpareLane(b);
       for (Block* header : headers) {
         const uint32_t depth = DepthOf(header);
-        if (depth == tests.size()) tests.push_back(IsSpareLane(b, depth));
+        if (depth == tests.size()) tests.push_back(IsSpareLane(b, spare, depth));
       }
     });
     for (Block* header : headers) AddExit(header, tests[DepthOf(header)]);

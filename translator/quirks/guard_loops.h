@@ -7,8 +7,8 @@ namespace clprintf2vk {
 /// Works around two faults of lavapipe 22.3 in loops that lanes leave at different times.
 ///
 /// - It goes on computing for a lane that has left, so a value that is used after the loop is that
-///   of the subgroup's last lap. Only phis keep each lane's own, and it deletes a phi that has one
-///   source.
+///   of the subgroup's last iteration. Only phis keep each lane's own, and it deletes a phi that
+///   has one source.
 /// - The spare lanes of a partial subgroup run too, and load zeros, so they may never leave.
 ///
 /// One more exit mends both: the spare lanes take it at the loop's header, and it gives a second

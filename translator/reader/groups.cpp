@@ -1,5 +1,7 @@
 // Subgroup operations, work-group collectives and asynchronous copies.
 
+#include "translator/reader/groups.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -8,7 +10,6 @@
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/integer_ops.h"
-#include "translator/reader/opencl_std.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -79,8 +80,6 @@ Value FromFirstLane(Builder& b, Value x) {
 }
 
 Values FromLane(Builder& b, const Values& scalars, Value lane) {
-  // A lane outside the subgroup has an undefined result, but must not be read on lavapipe.
-  lane = b.And(lane, b.Sub(ir::SubgroupWidth(b), 1));
   return PerComponent(scalars.size(), [&](uint32_t i) {
     return ByWords(b, scalars[i], [&](Value word) {
       return Subgroup(b, {Op::OpGroupNonUniformShuffle}, 32, {word, lane});
@@ -102,96 +101,26 @@ Value CombineInSubgroup(Builder& b, const Combiner& combiner, ir::SubgroupOperat
   return b.Extract(Subgroup(b, operation, bits, {b.Shl(b.Resize(x, bits), shift)}), shift, x->bits);
 }
 
-uint64_t Identity(Op op, unsigned bits) {
-  switch (op) {
-    case Op::OpGroupNonUniformIMul: return 1;
-    case Op::OpGroupNonUniformFMul: return InfinityBits(bits) & (InfinityBits(bits) >> 1);
-    case Op::OpGroupNonUniformSMin: return ir::SignBit(bits) - 1;
-    case Op::OpGroupNonUniformSMax: return ir::SignBit(bits);
-    case Op::OpGroupNonUniformFMin: return InfinityBits(bits);
-    case Op::OpGroupNonUniformFMax: return InfinityBits(bits) | ir::SignBit(bits);
-    case Op::OpGroupNonUniformUMin:
-    case Op::OpGroupNonUniformBitwiseAnd: return ir::Mask(bits);
-    default: return 0;
-  }
+Value Collective(Builder& b, ir::SubgroupOperation operation,
+                 std::initializer_list<Value> operands) {
+  return b.Emit(ir::Op::kCollective, (*operands.begin())->bits, operands, operation.Pack());
 }
 
-Value Combine(ValueReader& reader, Op op, Value x, Value y) {
-  Builder& b = reader.builder();
-  switch (op) {
-    case Op::OpGroupNonUniformIAdd: return b.Add(x, y);
-    case Op::OpGroupNonUniformIMul: return b.Mul(x, y);
-    case Op::OpGroupNonUniformFAdd: return FloatBinary(b, ir::Op::kFAdd, x, y);
-    case Op::OpGroupNonUniformFMul: return FloatBinary(b, ir::Op::kFMul, x, y);
-    case Op::OpGroupNonUniformSMin:
-    case Op::OpGroupNonUniformUMin: return b.Min(op == Op::OpGroupNonUniformSMin, x, y);
-    case Op::OpGroupNonUniformSMax:
-    case Op::OpGroupNonUniformUMax: return b.Max(op == Op::OpGroupNonUniformSMax, x, y);
-    case Op::OpGroupNonUniformFMin: return CallMaths(reader, "fmin", x->bits, {x, y});
-    case Op::OpGroupNonUniformFMax: return CallMaths(reader, "fmax", x->bits, {x, y});
-    case Op::OpGroupNonUniformBitwiseAnd: return b.And(x, y);
-    case Op::OpGroupNonUniformBitwiseOr: return b.Or(x, y);
-    default: return b.Xor(x, y);
+Value CombineInClusters(Builder& b, const Combiner& combiner, uint16_t size, Value x) {
+  const Target& target = b.module().target;
+  if (!target.is_portable && target.HasFeature("VK_SUBGROUP_FEATURE_CLUSTERED_BIT") &&
+      size <= target.limits.subgroup_size) {
+    return CombineInSubgroup(
+        b, combiner, {combiner.op, static_cast<uint16_t>(GroupOperation::ClusteredReduce), size},
+        x);
   }
-}
-
-/// A local cell for each work-item, through which the group exchanges values of one width.
-class Exchange {
- public:
-  Exchange(ValueReader& reader, unsigned bits)
-      : b_(reader.builder()),
-        bits_(bits),
-        cell_bytes_(bits <= 32 ? 4 : 8),
-        cells_(reader.module().ExchangeCells(cell_bytes_)) {}
-
-  /// Every work-item offers `x` and takes what work-item `from` offered.
-  Value Swap(Value x, Value from) {
-    b_.Store(Cell(ir::LocalIndex(b_)), b_.Resize(x, 8 * cell_bytes_), Access());
-    b_.GroupBarrier();
-    Value taken = b_.Resize(b_.Load(Cell(from), 8 * cell_bytes_, Access()), bits_);
-    b_.GroupBarrier();
-    return taken;
-  }
-
- private:
-  ir::Access Access() const { return {ir::Space::kLocal, cell_bytes_}; }
-  Value Cell(Value index) {
-    return b_.PtrAdd(b_.Address(cells_), b_.Mul(b_.Resize(index, 64), cell_bytes_));
-  }
-
-  Builder& b_;
-  unsigned bits_;
-  uint32_t cell_bytes_;
-  ir::Variable* cells_;
-};
-
-/// The scan of Hillis and Steele, which takes one step for each doubling of the group.
-Value CombineInWorkGroup(ValueReader& reader, Op op, GroupOperation operation, Value x) {
-  Builder& b = reader.builder();
-  Exchange exchange(reader, x->bits);
-  Value self = ir::LocalIndex(b);
-  Value items = ir::ReadLaunchConstant(b, LaunchConstant::Kind::kGroupItems);
-  const auto before = [&](Value distance) { return b.Sub(self, b.Min(false, self, distance)); };
-  Value scan = b.DoWhile({x, b.U32(1)}, [&](Values& state) {
-    Value earlier = exchange.Swap(state[0], before(state[1]));
-    state[0] = b.Select(b.ULt(self, state[1]), state[0], Combine(reader, op, earlier, state[0]));
-    state[1] = b.Shl(state[1], 1);
-    return b.ULt(state[1], items);
-  })[0];
-  if (operation == GroupOperation::InclusiveScan) return scan;
-  if (operation == GroupOperation::Reduce) return exchange.Swap(scan, b.Sub(items, 1));
-  Value previous = exchange.Swap(scan, before(b.U32(1)));
-  return b.Select(b.Eq(self, 0), b.Like(x, Identity(op, x->bits)), previous);
-}
-
-/// Lavapipe has no clustered operations, so the whole subgroup reduces one cluster after another.
-Value CombineInClusters(Builder& b, const Combiner& combiner, uint64_t size, Value x) {
-  Value own = b.And(ir::SubgroupLane(b), ~(size - 1));
+  // Clustered operations are optional, so the whole subgroup reduces one cluster after another.
+  Value own = b.And(ir::SubgroupLane(b), ~(size - 1U));
   return b.DoWhile({x, b.U32(0)}, [&](Values& state) {
     Value is_member = b.Eq(own, state[1]);
-    Value part = b.Select(is_member, x, b.Like(x, Identity(combiner.op, x->bits)));
+    Value part = b.Select(is_member, x, b.Like(x, CombinerIdentity(combiner.op, x->bits)));
     state[0] = b.Select(is_member, CombineInSubgroup(b, combiner, {combiner.op}, part), state[0]);
-    state[1] = b.Add(state[1], size);
+    state[1] = b.Add(state[1], b.U32(size));
     return b.ULt(state[1], ir::SubgroupWidth(b));
   })[0];
 }
@@ -207,18 +136,19 @@ Values ReadCombination(ValueReader& reader, const Instruction& inst, const Combi
          inst[4]);
   }
   const Values& x = reader.Get(inst[5], reader.ResultShape(inst, combiner.kind));
+  const ir::SubgroupOperation lowered{combiner.op, static_cast<uint16_t>(operation)};
   return PerComponent(x.size(), [&](uint32_t i) {
-    if (is_work_group) return CombineInWorkGroup(reader, combiner.op, operation, x[i]);
+    if (is_work_group) return Collective(reader.builder(), lowered, {x[i]});
     if (is_clustered) return CombineInClusters(reader.builder(), combiner, cluster, x[i]);
-    return CombineInSubgroup(reader.builder(), combiner,
-                             {combiner.op, static_cast<uint16_t>(operation)}, x[i]);
+    return CombineInSubgroup(reader.builder(), combiner, lowered, x[i]);
   });
 }
 
 Value Vote(ValueReader& reader, Id scope, bool needs_all, Value predicate) {
   if (IsWorkGroup(reader, scope)) {
     const Op op = needs_all ? Op::OpGroupNonUniformBitwiseAnd : Op::OpGroupNonUniformBitwiseOr;
-    return CombineInWorkGroup(reader, op, GroupOperation::Reduce, predicate);
+    return Collective(reader.builder(), {op, static_cast<uint16_t>(GroupOperation::Reduce)},
+                      {predicate});
   }
   return Subgroup(reader.builder(),
                   {needs_all ? Op::OpGroupNonUniformAll : Op::OpGroupNonUniformAny}, 1,
@@ -232,11 +162,11 @@ Values ReadBroadcast(ValueReader& reader, const Instruction& inst) {
   Value from = ir::LocalIndexOf(b, id);
   if (!IsWorkGroup(reader, inst[3])) return FromLane(b, scalars, from);
   return PerComponent(scalars.size(), [&](uint32_t i) {
-    return Exchange(reader, scalars[i]->bits).Swap(scalars[i], from);
+    return Collective(b, {Op::OpGroupBroadcast}, {scalars[i], from});
   });
 }
 
-/// Intel's shuffles read across two values laid end to end.
+/// The shuffles of cl_intel_subgroups read across two values laid end to end.
 Values ReadIntelShift(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();
   const Type& type = reader.types().Get(inst[1]);
@@ -244,8 +174,9 @@ Values ReadIntelShift(ValueReader& reader, const Instruction& inst) {
   Value width = ir::SubgroupWidth(b);
   Value lane = b.Add(ir::SubgroupLane(b),
                      inst.op() == Op::OpSubgroupShuffleDownINTEL ? delta : b.Sub(width, delta));
-  const Values first = FromLane(b, reader.Get(inst[3], type), lane);
-  const Values second = FromLane(b, reader.Get(inst[4], type), lane);
+  Value wrapped = b.And(lane, b.Sub(width, 1));
+  const Values first = FromLane(b, reader.Get(inst[3], type), wrapped);
+  const Values second = FromLane(b, reader.Get(inst[4], type), wrapped);
   return PerComponent(
       first.size(), [&](uint32_t i) { return b.Select(b.ULt(lane, width), first[i], second[i]); });
 }
@@ -355,8 +286,8 @@ Value ReadAsyncCopy(ValueReader& reader, const Instruction& inst) {
   const bool gathers = target_type.space() == ir::Space::kLocal;
   const bool is_work_group = IsWorkGroup(reader, inst[3]);
   Value self = is_work_group ? ir::LocalIndex(b) : ir::SubgroupLane(b);
-  Value members = is_work_group ? ir::ReadLaunchConstant(b, LaunchConstant::Kind::kGroupItems)
-                                : ir::WorkItemValue(b, spv::BuiltIn::SubgroupSize, 0);
+  Value members =
+      is_work_group ? ir::GroupItems(b) : ir::WorkItemValue(b, spv::BuiltIn::SubgroupSize, 0);
   Value target = reader.Pointer(inst[4]);
   Value source = reader.Pointer(inst[5]);
   b.For(self, b.Resize(reader.Integer(inst[6]), 32), members, [&](Value i) {
@@ -370,6 +301,20 @@ Value ReadAsyncCopy(ValueReader& reader, const Instruction& inst) {
 }
 
 }  // namespace
+
+uint64_t CombinerIdentity(Op op, unsigned bits) {
+  switch (op) {
+    case Op::OpGroupNonUniformIMul: return 1;
+    case Op::OpGroupNonUniformFMul: return InfinityBits(bits) & (InfinityBits(bits) >> 1);
+    case Op::OpGroupNonUniformSMin: return ir::SignBit(bits) - 1;
+    case Op::OpGroupNonUniformSMax: return ir::SignBit(bits);
+    case Op::OpGroupNonUniformFMin: return InfinityBits(bits);
+    case Op::OpGroupNonUniformFMax: return InfinityBits(bits) | ir::SignBit(bits);
+    case Op::OpGroupNonUniformUMin:
+    case Op::OpGroupNonUniformBitwiseAnd: return ir::Mask(bits);
+    default: return 0;
+  }
+}
 
 std::optional<Values> ReadGroup(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();

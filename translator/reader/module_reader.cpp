@@ -5,7 +5,6 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/ir/fold.h"
-#include "translator/ir/launch.h"
 #include "translator/reader/function_reader.h"
 
 namespace clprintf2vk::reader {
@@ -198,20 +197,6 @@ ir::Variable* ModuleReader::VariableHolding(Id id) {
       {.space = ir::Space::kGlobal, .size = type.size, .align = 16, .is_constant = true});
   Initialize(variable, id, 0);
   return variable;
-}
-
-ir::Variable* ModuleReader::ExchangeCells(uint32_t cell_bytes) {
-  if (module_.is_shader)
-    Fail(ErrorCode::kUnsupported, "work-group collectives are not supported in a shader");
-  ir::Variable*& cells = exchange_cells_[cell_bytes];
-  if (cells == nullptr) {
-    const uint32_t items = ir::LaunchConstantId(module_, LaunchConstant::Kind::kGroupItems);
-    cells = module_.NewVariable({.name = "work-group exchange",
-                                 .space = ir::Space::kLocal,
-                                 .align = cell_bytes,
-                                 .dynamic_sizes = {{items, cell_bytes}}});
-  }
-  return cells;
 }
 
 // Initializers may point at each other in long chains and in cycles, so the outermost call works

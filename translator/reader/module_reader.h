@@ -42,8 +42,6 @@ class ModuleReader {
   ir::Variable* VariableHolding(Id id);
   /// The module-scope private variables that a function, already read, or its callees use.
   std::vector<ir::Variable*> PrivateVariablesOf(Id function);
-  /// The local memory that work-group collectives share: `cell_bytes` for each work-item.
-  ir::Variable* ExchangeCells(uint32_t cell_bytes);
   /// An OpVariable's size, alignment and name.
   ir::Variable DescribeVariable(const Instruction& inst, ir::Space space);
   /// The value of an integer constant that has to be known now.
@@ -96,7 +94,6 @@ class ModuleReader {
   std::unordered_map<Id, ir::Variable*> variables_;
   std::vector<Id> uncommitted_variables_;
   std::vector<PendingInitializer> pending_;
-  std::map<uint32_t, ir::Variable*> exchange_cells_;
   ir::Function* scratch_;  ///< Where constant expressions are folded.
 
   std::map<std::pair<Id, uint32_t>, uint32_t> locations_;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "clprintf2vk/fail.h"
-#include "translator/spirv/features.h"
+#include "translator/shader/shader_features.h"
 
 namespace clprintf2vk {
 namespace {
@@ -44,11 +44,7 @@ class EntryReflector {
   Kernel Reflect(const Instruction& entry_point, std::span<const Id> functions) {
     kernel_.name = entry_point.String(3);
     kernel_.is_shader = true;
-    std::vector<spv::Capability> capabilities;
-    for (const Instruction& capability : module_[Section::kCapabilities]) {
-      capabilities.push_back(static_cast<spv::Capability>(capability[1]));
-    }
-    kernel_.features = spirv::RequiredFeatures(capabilities);
+    kernel_.features = ShaderFeatures(module_, functions);
     ReflectLocalSize(entry_point[2]);
 
     std::set<Id> used;

@@ -7,11 +7,14 @@
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
 #include "translator/checks/check_bounds.h"
+#include "translator/ir/launch.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/join_accesses.h"
 #include "translator/passes/lay_out_launch.h"
+#include "translator/passes/lower_collectives.h"
 #include "translator/passes/lower_copies.h"
 #include "translator/passes/lower_float_conversions.h"
+#include "translator/passes/lower_orderings.h"
 #include "translator/passes/lower_printf.h"
 #include "translator/passes/make_reducible.h"
 #include "translator/passes/place_memory.h"
@@ -22,9 +25,14 @@
 #include "translator/passes/split_wide_joins.h"
 #include "translator/passes/structurize.h"
 #include "translator/passes/widen_integers.h"
+#include "translator/quirks/count_partial_subgroups.h"
 #include "translator/quirks/guard_loops.h"
+#include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
+#include "translator/quirks/keep_empty_barriers.h"
 #include "translator/quirks/split_wide_compares.h"
+#include "translator/quirks/split_wide_shifts.h"
+#include "translator/quirks/wrap_shuffles.h"
 #include "translator/reader/kernel_reader.h"
 #include "translator/writer/writer.h"
 
@@ -42,23 +50,16 @@ std::vector<ir::Function*> CalleesOf(const ir::Function& function) {
   return callees;
 }
 
-void RequireKnownBarrierScopes(const ir::Function& function) {
-  function.ForEachInst([&](const ir::Inst* inst) {
-    if (inst->op != ir::Op::kBarrier) return;
-    const ir::Inst* scope = inst->operands[0];
-    if (!scope->is(spirv::Word(spv::Scope::Workgroup)) &&
-        !scope->is(spirv::Word(spv::Scope::Subgroup))) {
-      Fail(ErrorCode::kUnsupported,
-           "{}OpControlBarrier is supported for a work-group or a subgroup, chosen at compile time",
-           function.module.Where(inst->location));
-    }
-  });
+bool HasNarrowTypes(const Target& target) {
+  return target.HasFeature("shaderInt8") && target.HasFeature("shaderInt16") &&
+         target.HasFeature("storageBuffer8BitAccess") &&
+         target.HasFeature("storageBuffer16BitAccess");
 }
 
-class Pipeline {
+class ModuleLowering {
  public:
-  Pipeline(std::span<const uint32_t> input, TranslateOptions options, spirv::Editor& output,
-           Translation& result, const PassObserver& observer)
+  ModuleLowering(std::span<const uint32_t> input, TranslateOptions options, spirv::Editor& output,
+                 Translation& result, const PassObserver& observer)
       : options_(std::move(options)),
         output_(output),
         result_(result),
@@ -75,9 +76,9 @@ class Pipeline {
           "or spirv64");
     }
     module_.target = options_.target;
-    module_.is_shader = reader_.source().is_shader();
-    // A shader's descriptors have no bounds to check against.
-    options_.check_bounds &= !module_.is_shader;
+    module_.launch = reader_.source().is_shader() ? &ir::ShaderAbi() : &ir::KernelAbi();
+    options_.check_bounds &= module_.launch->traits().has_object_table;
+    options_.narrow_types &= HasNarrowTypes(options_.target);
     reader_.DeclareSpecConstants(options_.spec_values);
     writer::ModuleWriter writer(module_, output_);
     Reflection& reflection = result_.reflection;
@@ -110,7 +111,8 @@ class Pipeline {
   }
 
  private:
-  /// The pipeline. Prepare and Finish are the parts that library functions go through as well.
+  /// The passes in order. Prepare and Finish are the parts that library functions go through as
+  /// well.
   void LowerKernel(ir::Function& function, Kernel& kernel, PrintSites& prints) {
     // Calls can multiply code without bound, so find that out before doing any of the work.
     if (InlinedSize(function) > ir::Module::kMaxInstructions) {
@@ -125,12 +127,17 @@ class Pipeline {
     Apply("LowerCopies", function, LowerCopies);
     // The conversions that only served printf must be gone before the rest are counted.
     Apply("Simplify", function, Simplify);
-    RequireKnownBarrierScopes(function);
+    // Up to here the code synchronizes as its source does, which is what a race checker must see.
+    Apply("LowerOrderings", function, LowerOrderings);
+    Apply("LowerCollectives", function, LowerCollectives, library_);
     if (options_.check_bounds) {
       Apply("MakeReducible", function, MakeReducible);
       Apply("CheckBounds", function, CheckBounds, kernel);
     }
     if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);
+    if (Has(Quirk::kSubgroupCount)) Apply("CountPartialSubgroups", function, CountPartialSubgroups);
+    if (Has(Quirk::kStrayShuffles)) Apply("WrapShuffles", function, WrapShuffles);
+    if (Has(Quirk::kEmptyBarriers)) Apply("KeepEmptyBarriers", function, KeepEmptyBarriers);
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
@@ -179,7 +186,7 @@ class Pipeline {
       Apply("LowerFloatConversions", function, LowerFloatConversions, library_);
       Apply("SplitAccesses", function, SplitAccesses);
       Apply("PlaceMemory", function, PlaceMemory, program_data_, options_);
-      // Slices and pieces cancel out best while they still have their own widths.
+      // Slices and parts cancel out best while they still have their own widths.
       Apply("Simplify", function, Simplify);
       Apply("WidenIntegers", function, WidenIntegers);
       Apply("Simplify", function, Simplify);
@@ -188,6 +195,9 @@ class Pipeline {
       if (Has(Quirk::kWideCompares)) Apply("SplitWideCompares", function, SplitWideCompares);
       Apply("Structurize", function, Structurize);
       Apply("Simplify", function, Simplify);
+      // Simplify would undo these.
+      if (Has(Quirk::kWideShifts)) Apply("SplitWideShifts", function, SplitWideShifts);
+      if (Has(Quirk::kSignExtensions)) Apply("HideSignExtensions", function, HideSignExtensions);
       if (function.stays_call && Has(Quirk::kLostLoopValues))
         Apply("GuardLoops", function, GuardLoops);
       for (ir::Function* callee : CalleesOf(function)) {
@@ -239,7 +249,7 @@ class Pipeline {
 
 void LowerKernels(std::span<const uint32_t> input, const TranslateOptions& options,
                   spirv::Editor& output, Translation& result, const PassObserver& observer) {
-  Pipeline(input, options, output, result, observer).Run();
+  ModuleLowering(input, options, output, result, observer).Run();
 }
 
 }  // namespace clprintf2vk

@@ -136,10 +136,7 @@ class Pruner {
 
   bool Needs(spv::Capability capability) const {
     if (capability == spv::Capability::Float64) return float_widths_.contains(64);
-    if (kernel_.is_shader) return true;
-    return std::ranges::all_of(spirv::RequiredFeatures({&capability, 1}), [&](const auto& feature) {
-      return std::ranges::find(kernel_.features, feature) != kernel_.features.end();
-    });
+    return spirv::IsGranted(capability, kernel_.features);
   }
 
   void AppendEntryPoint(Words& result) const {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "translator/ir/launch.h"
 #include "translator/ir/marker.h"
+#include "translator/spirv/features.h"
 #include "translator/spirv/marker.h"
 #include "translator/writer/writer.h"
 
@@ -47,6 +49,7 @@ constexpr Direct kDirect[] = {
     {ir::Op::kSLe, Op::OpSLessThanEqual},
     {ir::Op::kSelect, Op::OpSelect, Op::OpSelect},
     {ir::Op::kZExt, Op::OpUConvert},
+    {ir::Op::kSExt, Op::OpSConvert},
     {ir::Op::kPopCount, Op::OpBitCount},
     {ir::Op::kBitReverse, Op::OpBitReverse},
     {ir::Op::kFAdd, Op::OpFAdd},
@@ -173,12 +176,11 @@ class FunctionWriter {
           leaf, Op::OpLoad,
           {Emit(Op::OpAccessChain, type, {push_constants_, Uint(0), Uint(leaf->immediate / 4)})});
     } else if (leaf->op == ir::Op::kDeviceBuiltin) {
-      const auto builtin = static_cast<spv::BuiltIn>(leaf->immediate & ir::Mask(32));
+      const spv::BuiltIn builtin = ir::BuiltinOf(leaf);
       if (builtin <= spv::BuiltIn::GlobalInvocationId) {
         const Id type = VectorOf(TypeOf(32), 3);
         const Id vector = Emit(Op::OpLoad, type, {module_.Builtin(needs_, builtin, type)});
-        Define(leaf, Op::OpCompositeExtract,
-               {vector, static_cast<uint32_t>(leaf->immediate >> 32)});
+        Define(leaf, Op::OpCompositeExtract, {vector, ir::ComponentOf(leaf)});
       } else {
         if (builtin != spv::BuiltIn::LocalInvocationIndex)
           needs_.capabilities.insert(Capability::GroupNonUniform);
@@ -231,9 +233,9 @@ class FunctionWriter {
     } else {
       WriteSpecial(inst);
     }
-    // Without this, Mesa turns (a + b) - a into b.
-    const bool is_fma = inst->op == ir::Op::kFMath && inst->immediate == GLSLstd450Fma;
-    if ((inst->op >= ir::Op::kFAdd && inst->op <= ir::Op::kFDiv) || is_fma) {
+    // Without this, Vulkan lets a driver turn (a + b) - a into b.
+    if (inst->op == ir::Op::kFMath ? inst->immediate == GLSLstd450Fma
+                                   : ir::IsFloatOperation(inst->op)) {
       output_.Decorate(Own(inst), spv::Decoration::NoContraction);
     }
   }
@@ -252,13 +254,6 @@ class FunctionWriter {
         if (inst->immediate != 0)
           source = Emit(Op::OpShiftRightLogical, TypeOf(64), {source, Uint(inst->immediate)});
         return Define(inst, Op::OpUConvert, {source});
-      }
-      case ir::Op::kSExt: {
-        // lavapipe 22.3 gets a signed comparison of an OpSConvert with a constant wrong. Its LLVM
-        // turns these shifts back into an extension, after the faulty rewrite has run.
-        const Id wide = Emit(Op::OpUConvert, TypeOf(64), Operands(inst));
-        return Define(inst, Op::OpShiftRightArithmetic,
-                      {Emit(Op::OpShiftLeftLogical, TypeOf(64), {wide, Uint(32)}), Uint(32)});
       }
       case ir::Op::kConcat:
         return Define(inst, Op::OpBitcast,
@@ -319,7 +314,7 @@ class FunctionWriter {
 
   Id PointerIntoDescriptor(const Inst* access) {
     Id& buffer = arrays_[access->variable];
-    if (buffer == 0) buffer = module_.Descriptor(needs_, *access->variable);
+    if (buffer == 0) buffer = module_.BoundBuffer(needs_, *access->variable);
     const Id word = TypeOf(32);
     const Id index = Bits(access->operands[0]);
     if (!access->variable->descriptor->is_uniform) {
@@ -371,7 +366,11 @@ class FunctionWriter {
 
   void WriteAtomic(const Inst* inst) {
     const auto op = static_cast<Op>(inst->immediate);
-    if (inst->access_bits == 64) needs_.capabilities.insert(Capability::Int64Atomics);
+    if (inst->access_bits == 64) {
+      needs_.capabilities.insert(Capability::Int64Atomics);
+      needs_.features.insert(spirv::AtomicFeature(
+          {.op = op, .bits = 64, .is_local = inst->space == ir::Space::kLocal}));
+    }
     // A load that spins must really be repeated.
     const Id relaxed = Uint(op == Op::OpAtomicLoad ? Semantics::Volatile : Semantics::MaskNone);
     Words head{PointerOf(inst), Uint(ScopeOf(inst)), relaxed};
@@ -380,27 +379,30 @@ class FunctionWriter {
     Define(inst, op, Operands(inst, head, 1));
   }
 
-  // Mesa 22.3 deletes a work-group barrier that orders no memory, so each orders local memory.
+  // A barrier that orders any memory orders local memory too, which costs nothing more.
   void WriteBarrier(const Inst* inst) {
     const bool is_subgroup = inst->operands[0]->is(Word(spv::Scope::Subgroup));
     const Inst* reach = inst->operands[1];
     const Inst* semantics = inst->operands[2];
-    const bool orders_device =
-        !reach->is_constant() || reach->immediate <= Word(spv::Scope::Device);
+    const bool orders_device = !reach->is_constant() ||
+                               reach->immediate <= Word(spv::Scope::Device) ||
+                               reach->is(Word(spv::Scope::QueueFamily));
     constexpr uint32_t kGlobal =
         Word(Semantics::CrossWorkgroupMemory) | Word(Semantics::UniformMemory);
     const bool orders_global = !semantics->is_constant() || (semantics->immediate & kGlobal) != 0;
+    const bool orders_any = orders_global || semantics->immediate >= Word(Semantics::UniformMemory);
     const spv::Scope scope = is_subgroup ? spv::Scope::Subgroup : spv::Scope::Workgroup;
     if (is_subgroup) needs_.capabilities.insert(Capability::GroupNonUniform);
     spirv::Append(
         body_, Op::OpControlBarrier,
         {Uint(scope),
          Uint(orders_device && orders_global && !is_subgroup ? spv::Scope::Device : scope),
-         Uint(kOrdersAll | (orders_global ? Word(Semantics::UniformMemory) : 0))});
+         Uint((orders_any ? kOrdersAll : 0) |
+              (orders_global ? Word(Semantics::UniformMemory) : 0))});
   }
 
   void WriteSubgroup(const Inst* inst) {
-    const auto [op, variant] = ir::SubgroupOperation::Unpack(inst->immediate);
+    const auto [op, variant, cluster_size] = ir::SubgroupOperation::Unpack(inst->immediate);
     const auto need = [&](Capability capability) { needs_.capabilities.insert(capability); };
     need(Capability::GroupNonUniform);
     Words head{Uint(spv::Scope::Subgroup)};
@@ -415,11 +417,15 @@ class FunctionWriter {
                     {Emit(op, VectorOf(TypeOf(32), 4), Operands(inst, head)), variant});
     }
     if (op >= Op::OpGroupNonUniformIAdd) {
-      need(Capability::GroupNonUniformArithmetic);
-      needs_.wide_subgroup_types |= inst->bits == 64 && !MakesFloat(inst);
+      need(cluster_size != 0 ? Capability::GroupNonUniformClustered
+                             : Capability::GroupNonUniformArithmetic);
+      if (inst->bits == 64 && !MakesFloat(inst))
+        needs_.features.emplace("shaderSubgroupExtendedTypes");
       head.push_back(variant);
     }
-    Define(inst, op, Operands(inst, head));
+    Words operands = Operands(inst, head);
+    if (cluster_size != 0) operands.push_back(Uint(cluster_size));
+    Define(inst, op, std::move(operands));
   }
 
   void WriteMarker(const Inst* inst) {

@@ -45,20 +45,15 @@ ModuleWriter::ModuleWriter(const ir::Module& module, spirv::Editor& output)
 }
 
 void ModuleWriter::DeclareGroupSize(Id function, const Kernel& kernel) {
-  // A shader's own size stands. Any other comes from specialization constants.
-  const bool is_fixed = kernel.is_shader && kernel.required_local_size;
-  const std::array<uint32_t, 3> fixed =
-      is_fixed ? *kernel.required_local_size : std::array{1U, 1U, 1U};
+  const auto shape = module_.launch->GroupShape(module_, kernel);
   Append(output_[Section::kExecutionModes], Op::OpExecutionMode,
-         {function, Word(spv::ExecutionMode::LocalSize), fixed[0], fixed[1], fixed[2]});
-  if (is_fixed || std::exchange(has_group_size_, true)) return;
-  using Kind = LaunchConstant::Kind;
+         {function, Word(spv::ExecutionMode::LocalSize), shape[0].fixed, shape[1].fixed,
+          shape[2].fixed});
+  // The built-in overrides the execution mode of every entry point.
+  if (!shape[0].constant || std::exchange(has_group_size_, true)) return;
   spirv::Words size{output_.Type(Op::OpTypeVector, {BitsType(32), 3}), output_.NewId()};
-  for (uint32_t d = 0; d < 3; ++d) {
-    const uint32_t spec_id =
-        ir::LaunchConstantId(module_, kernel.is_shader ? Kind::kLocalSize : Kind::kGroupItems, d);
-    size.push_back(kernel.is_shader || d == 0 ? SpecConstant(spec_id, 32) : Uint(1));
-  }
+  for (const auto& [fixed, constant] : shape)
+    size.push_back(constant ? SpecConstant(constant->spec_id, 32) : Uint(fixed));
   Append(output_[Section::kGlobals], Op::OpSpecConstantComposite, size);
   output_.Decorate(size[1], spv::Decoration::BuiltIn, {Word(spv::BuiltIn::WorkgroupSize)});
 }
@@ -81,8 +76,8 @@ void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
 
   const std::vector<Capability> capabilities(needs.capabilities.begin(), needs.capabilities.end());
   for (const Capability capability : capabilities) output_.Capability(capability);
-  kernel.features = spirv::RequiredFeatures(capabilities);
-  if (needs.wide_subgroup_types) kernel.features.emplace_back("shaderSubgroupExtendedTypes");
+  kernel.features.assign(needs.features.begin(), needs.features.end());
+  spirv::GrantCapabilities(capabilities, kernel.features);
   MeasureLocalMemory(function, kernel);
 }
 
@@ -186,7 +181,7 @@ Id ModuleWriter::PushConstants(Needs& needs, uint32_t size) {
   return Global(needs, spv::StorageClass::PushConstant, block);
 }
 
-Id ModuleWriter::Descriptor(Needs& needs, const ir::Variable& buffer) {
+Id ModuleWriter::BoundBuffer(Needs& needs, const ir::Variable& buffer) {
   const auto [set, binding, is_uniform] = *buffer.descriptor;
   // A uniform array's stride must be 16 bytes, and no device has more than 4096 such rows.
   const auto rows = static_cast<uint32_t>(std::clamp<uint64_t>((buffer.size + 15) / 16, 1, 4096));
@@ -203,6 +198,7 @@ Id ModuleWriter::Callee(Needs& needs, const ir::Function& function) {
   auto& [id, own] = callees_[&function];
   if (id == 0) id = WriteFunction(*this, function, 0, own);
   needs.capabilities.insert(own.capabilities.begin(), own.capabilities.end());
+  needs.features.insert(own.features.begin(), own.features.end());
   needs.globals.insert(own.globals.begin(), own.globals.end());
   return id;
 }

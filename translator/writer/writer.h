@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <string>
 #include <unordered_map>
 
 #include "clprintf2vk/reflection.h"
@@ -16,7 +17,7 @@ using spirv::Id;
 struct Needs {
   std::set<spv::Capability> capabilities;
   std::set<Id> globals;
-  bool wide_subgroup_types = false;
+  std::set<std::string> features;  ///< Those that do not follow from the capabilities.
 };
 
 /// Writes fully lowered kernels as one Vulkan module.
@@ -41,7 +42,7 @@ class ModuleWriter {
   Id Builtin(Needs& needs, spv::BuiltIn builtin, Id type);
   Id PushConstants(Needs& needs, uint32_t size);
   /// A shader's buffer, as words: one array of them, or rows of four if it is uniform.
-  Id Descriptor(Needs& needs, const ir::Variable& buffer);
+  Id BoundBuffer(Needs& needs, const ir::Variable& buffer);
   /// Writes the function if it is new, and adds its needs to the caller's.
   Id Callee(Needs& needs, const ir::Function& function);
 
