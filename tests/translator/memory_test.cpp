@@ -2,7 +2,7 @@
 
 #include "tests/translator/interpreter.h"
 #include "tests/translator/pass_fixture.h"
-#include "translator/checks/check_bounds.h"
+#include "translator/checks/add_checks.h"
 #include "translator/passes/join_accesses.h"
 #include "translator/passes/lower_copies.h"
 #include "translator/passes/place_memory.h"
@@ -174,7 +174,8 @@ TEST_F(MemoryTest, ChecksSkipWhatIsKnownToBeInBounds) {
       OpLine %file 7 0)") +
         kIndexedArray + "OpLine %file 8 0\nOpStore %first %n"});
   Kernel kernel;
-  Run(CheckBounds, kernel);
+  const bool is_checked = true;
+  Run(AddChecks, kernel, is_checked);
   ASSERT_EQ(kernel.checked_variables.size(), 1);
   EXPECT_EQ(kernel.checked_variables[0].size, 16);
   ASSERT_EQ(kernel.checked_accesses.size(), 2);

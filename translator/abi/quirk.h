@@ -8,6 +8,7 @@ namespace clprintf2vk {
 enum class Quirk : uint32_t {
   // Control flow and synchronization.
   kLoopLimit,
+  kDeletedLoops,
   kFencesYield,
   kIdleLoads,
 

@@ -1,242 +1,185 @@
 #include "translator/checks/check_bounds.h"
 
-#include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
+#include <utility>
 
-#include "clprintf2vk/pointer.h"
-#include "translator/abi/record.h"
-#include "translator/ir/cfg.h"
-#include "translator/ir/fold.h"
-#include "translator/ir/launch.h"
-#include "translator/ir/marker.h"
-#include "translator/ir/points_to.h"
-#include "translator/ir/ssa.h"
+#include "translator/checks/runs.h"
+#include "translator/checks/value_ranges.h"
 
-namespace clprintf2vk {
+namespace clprintf2vk::checks {
 namespace {
 
-using ir::Block;
 using ir::Builder;
 using ir::Inst;
 using ir::Op;
+using ir::Space;
 using ir::Value;
-using ir::Variable;
 
-/// The first bad access: one more than its index, or zero while there is none; and its pointer.
-enum Slot : uint32_t { kFaultSlot, kPointerSlot };
+uint32_t SizeOf(const Inst* access) { return access->access_bits / 8; }
 
-constexpr uint64_t kTableEntryBytes = 16;
-/// A pointer that may reach more variables looks its own up, and is not compared with each.
-constexpr size_t kMaxComparedVariables = 32;
-constexpr ir::Access kBoundsAccess{ir::Space::kPrivate, 8};
-
-Value IsStopped(Builder& b) { return b.Ne(b.ReadSlot(kFaultSlot, 32), 0); }
-
-Value Fits(Builder& b, Value offset, uint64_t access_size, Value object_size) {
-  return b.And(b.ULe(b.U64(access_size), object_size),
-               b.ULe(offset, b.Sub(object_size, access_size)));
+std::pair<Value, uint64_t> SplitOffset(Value pointer) {
+  if (pointer->op != Op::kPtrAdd || !pointer->operands[1]->is_constant()) return {pointer, 0};
+  return {pointer->operands[0], pointer->operands[1]->immediate};
 }
 
-/// A loop with a barrier must keep the group together, so it runs on.
-void LeaveLoopsWhenStopped(ir::Function& function) {
-  const ir::LoopForest loops(function);
-  std::set<const ir::Loop*> with_barrier;
-  function.ForEachInst([&](const Inst* inst) {
-    if (inst->op != Op::kBarrier) return;
-    for (const ir::Loop* loop = loops.LoopOf(inst->block); loop != nullptr; loop = loop->parent) {
-      with_barrier.insert(loop);
+/// Whether `next` is the next element of a vector, or the like. One test serves them all, and the
+/// host works out which element was the first bad one.
+bool Continues(const ir::Values& run, const Inst* next) {
+  const Inst* last = run.back();
+  const auto [pointer, offset] = SplitOffset(last->operands[0]);
+  const auto form = [](const Inst* access) {
+    return std::tuple(access->op, access->access_bits, access->space, access->is_volatile,
+                      access->location);
+  };
+  return next->op != Op::kAtomic && form(next) == form(last) &&
+         SplitOffset(next->operands[0]) == std::pair(pointer, offset + SizeOf(last)) &&
+         (run.size() + 1) * SizeOf(last) <= Objects::kStandInBytes;
+}
+
+/// An optimizer drops the line of an access that it moves. A load then takes the line of its first
+/// use, and a store that of its address or value.
+void RecoverLines(const ir::Function& function) {
+  function.ForEachInst([](Inst* inst) {
+    for (Value operand : inst->operands) {
+      if (inst->op == Op::kStore && inst->location == 0) inst->location = operand->location;
     }
   });
-  Builder b(function);
-  for (Block* block : function.blocks) {
-    const ir::Loop* loop = loops.LoopOf(block);
-    if (loop == nullptr || with_barrier.contains(loop) ||
-        block->terminator()->op != Op::kCondBranch)
-      continue;
-    const bool stays_if_true = loops.Contains(loop, block->successors[0]);
-    if (stays_if_true && loops.Contains(loop, block->successors[1])) continue;
-    Value& condition = block->terminator()->operands[0];
-    b.EmitAtEnd(block, [&] {
-      condition =
-          stays_if_true ? b.And(condition, b.Not(IsStopped(b))) : b.Or(condition, IsStopped(b));
-    });
+  std::vector<uint32_t> first_use(function.inst_count());
+  for (size_t block = function.blocks.size(); block-- > 0;) {
+    const auto& insts = function.blocks[block]->insts;
+    for (size_t i = insts.size(); i-- > 0;) {
+      Inst* inst = insts[i];
+      const uint32_t location = inst->location != 0 ? inst->location : first_use[inst->id];
+      if (location == 0) continue;
+      if (inst->op == Op::kLoad) inst->location = location;
+      for (Value operand : inst->operands) first_use[operand->id] = location;
+    }
   }
 }
 
-class Checker {
+class BoundsChecker {
  public:
-  Checker(ir::Function& function, Kernel& kernel) : function_(function), kernel_(kernel) {}
+  BoundsChecker(ir::Function& function, Kernel& kernel, Objects& objects, Stopping& stopping)
+      : function_(function),
+        kernel_(kernel),
+        objects_(objects),
+        stopping_(stopping),
+        ranges_(function) {
+    function.ForEachInst([&](const Inst* inst) { others_wait_ |= IsMeetingPoint(inst); });
+  }
 
   void Run() {
-    const ir::PointsTo points_to(function_);
-    std::vector<ir::PointsTo::Targets> targets(function_.inst_count());
-    function_.ForEachInst([&](const Inst* inst) {
-      if (ir::IsAccess(inst->op)) targets[inst->id] = points_to.Of(inst->operands[0], inst->space);
-    });
-    for (Value address : function_.UsedLeaves(Op::kAddress)) {
-      Variable* variable = address->variable;
-      if (variable->space == ir::Space::kGlobal) continue;
-      variables_.push_back(variable);
-      kernel_.checked_variables.push_back({variable->name, variable->size, variable->parameter});
+    // Invariant loads are pure, and so not among these: only our own code makes them.
+    const std::vector<ir::Values> runs =
+        FindRuns(function_, [](const Inst* inst) { return ir::IsAccess(inst->op); }, Continues);
+    std::vector<Objects::Span> spans;
+    spans.reserve(runs.size());
+    for (const ir::Values& run : runs) {
+      spans.push_back({run[0], static_cast<uint32_t>(run.size()) * SizeOf(run[0])});
     }
+    objects_.Prepare(spans);
+    // A load is replaced where it stands. Stores wait for the last of their run, and its value.
+    plans_.resize(runs.size());
+    std::vector<Plan*> plan_of(function_.inst_count());
+    for (size_t i = 0; i < runs.size(); ++i) {
+      plans_[i] = {.run = runs[i], .span = spans[i], .is_proven = IsProven(spans[i])};
+      for (const Inst* access : runs[i]) plan_of[access->id] = &plans_[i];
+    }
+    LocateAll(plan_of);
     ir::Rewrite(function_, [&](Builder& b, Inst* inst) {
-      if (inst->op == Op::kMarker) return Guarded(b, inst, b.Not(IsStopped(b)));
-      // The argument block is no object of the kernel's, and only our own code reads it.
-      const bool is_checked = ir::IsAccess(inst->op) && !inst->is_invariant;
-      return is_checked ? Check(b, inst, points_to, targets[inst->id]) : inst;
+      Plan* plan = inst->id < plan_of.size() ? plan_of[inst->id] : nullptr;
+      return plan != nullptr ? Guard(b, inst, *plan) : inst;
     });
-    if (bounds_ != nullptr) ir::EmitAtEntry(function_, [&](Builder& b) { FillBounds(b); });
-    LeaveLoopsWhenStopped(function_);
-    ReportAtExits();
-    ir::BuildSsa(function_);
   }
 
  private:
-  /// A copy of `inst` that runs only if `condition` holds, and is zero otherwise.
-  static Value Guarded(Builder& b, const Inst* inst, Value condition) {
-    const bool has_value = inst->bits != 0;
-    const auto run = [&] {
-      Value result = b.Emit(*inst, inst->operands);
-      return has_value ? result : nullptr;
-    };
-    return b.IfElse(condition, run, [&] { return has_value ? b.Const(inst->bits, 0) : nullptr; });
+  struct Plan {
+    ir::Values run;
+    Objects::Span span;
+    bool is_proven = false;
+    Value condition = nullptr;  ///< Under which the accesses are made.
+  };
+
+  bool IsProven(const Objects::Span& span) const {
+    Value pointer = span.access->operands[0];
+    Value base = objects_.BaseOf(pointer);
+    if (base->op != Op::kAddress || base->variable->size < span.size) return false;
+    return ranges_.OfOffset(pointer, base).high <= base->variable->size - span.size;
   }
 
-  Value SizeOf(Builder& b, const Variable* variable) {
-    Value size = b.U64(variable->size);
-    for (const Variable::DynamicSize& part : variable->dynamic_sizes) {
-      size = b.Add(size, b.Mul(b.Resize(function_.Leaf(Op::kSpecConstant, 32, part.spec_id), 64),
-                               part.scale));
-    }
-    return size;
-  }
-
-  /// Whether a global access is good. Points it at the real address if it is.
-  static Value CheckGlobal(Builder& b, Inst* access) {
-    Value pointer = access->operands[0];
-    Value table = ir::ReadLaunchField(b, LaunchField::Kind::kObjectTable);
-    // Going by the root keeps the lookup out of loops, and knows the object of a far stray.
-    Value object = b.LShr(ir::RootOf(pointer), kObjectShift);
-    object = b.Select(b.ULt(object, b.LoadInvariant(table, 64)), object, b.U64(0));
-    Value entry = b.PtrAdd(table, b.Mul(object, kTableEntryBytes));
-    Value start = b.Or(b.Shl(object, kObjectShift), kOffsetBias);
-    Value to_real = b.Select(b.Eq(object, 0), b.U64(0), b.Sub(b.LoadInvariant(entry, 64), start));
-    access->operands[0] = b.PtrAdd(pointer, to_real);
-    return Fits(b, b.Sub(pointer, start), access->access_bits / 8,
-                b.LoadInvariant(b.PtrAdd(entry, 8), 64));
-  }
-
-  Value FitsOneOf(Builder& b, std::span<Variable* const> variables, Value pointer, uint32_t size) {
-    const auto fits = [&](Variable* variable) {
-      return Fits(b, b.Sub(pointer, b.Address(variable)), size, SizeOf(b, variable));
-    };
-    const Inst* root = ir::RootOf(pointer);
-    if (root->op == Op::kAddress) {
-      return root->variable->space == variables[0]->space ? fits(root->variable) : b.Bool(false);
-    }
-    if (variables.size() > kMaxComparedVariables) {
-      Value entry = BoundsOf(b, pointer);
-      Value start = b.Load(entry, 64, kBoundsAccess);
-      return Fits(b, b.Sub(pointer, start), size, b.Load(b.PtrAdd(entry, 8), 64, kBoundsAccess));
-    }
-    Value fits_any = b.Bool(false);
-    for (Variable* variable : variables) fits_any = b.Or(fits_any, fits(variable));
-    return fits_any;
-  }
-
-  /// The entry, in a private table of addresses and sizes, of the variable that a pointer names.
-  /// PlaceMemory numbers the variables from 1, and the table is one of them.
-  Value BoundsOf(Builder& b, Value pointer) {
-    const uint64_t count = variables_.size() + 1;
-    if (bounds_ == nullptr) {
-      bounds_ =
-          b.module().NewVariable({.name = "bounds", .size = count * kTableEntryBytes, .align = 8});
-    }
-    Value index = b.Sub(b.LShr(b.Shl(pointer, 2), kObjectShift + 2), 1);
-    return b.PtrAdd(b.Address(bounds_),
-                    b.Mul(b.Min(false, index, b.U64(count - 1)), kTableEntryBytes));
-  }
-
-  void FillBounds(Builder& b) {
-    const auto fill = [&](Variable* variable, Value size) {
-      Value entry = BoundsOf(b, b.Address(variable));
-      b.Store(entry, b.Address(variable), kBoundsAccess);
-      b.Store(b.PtrAdd(entry, 8), size, kBoundsAccess);
-    };
-    fill(bounds_, b.U64(0));
-    for (Variable* variable : variables_) fill(variable, SizeOf(b, variable));
-  }
-
-  Value Check(Builder& b, Inst* access, const ir::PointsTo& points_to,
-              const ir::PointsTo::Targets& targets) {
-    Value pointer = access->operands[0];
-    const uint32_t size = access->access_bits / 8;
-    Value is_good = targets.global ? CheckGlobal(b, access) : b.Bool(false);
-    for (const auto& group : {targets.local, targets.own}) {
-      if (group) is_good = b.Or(is_good, FitsOneOf(b, points_to.Members(*group), pointer, size));
-    }
-    const bool writes = access->operands.size() > 1;
-    Value was_stopped = IsStopped(b);
-    if (!is_good->is(1)) {
-      Value is_first = b.Not(b.Or(is_good, was_stopped));
-      Value fault = b.U32(Number(writes, size, access->location) + 1);
-      b.WriteSlot(kFaultSlot, b.Select(is_first, fault, b.ReadSlot(kFaultSlot, 32)));
-      b.WriteSlot(kPointerSlot, b.Select(is_first, pointer, b.ReadSlot(kPointerSlot, 64)));
-    }
-    return Guarded(b, access, writes ? b.And(is_good, b.Not(was_stopped)) : is_good);
-  }
-
-  uint32_t Number(bool writes, uint32_t size, uint32_t location) {
-    std::vector<CheckedAccess>& accesses = kernel_.checked_accesses;
-    const auto [entry, is_new] = numbers_.try_emplace({writes, size, location}, accesses.size());
-    if (is_new) accesses.push_back({writes, size, function_.module.locations[location]});
-    return entry->second;
-  }
-
-  /// PlaceMemory numbers and offsets variables in its own way, so the report renames the pointer.
-  Value ForTheHost(Builder& b, Value pointer) const {
-    Value renamed = pointer;
-    for (size_t i = 0; i < variables_.size(); ++i) {
-      Value offset = b.Sub(pointer, b.Address(variables_[i]));
-      const uint64_t tag = variables_[i]->space == ir::Space::kLocal ? kLocalTag : kPrivateTag;
-      renamed = b.Select(b.ULt(b.Add(offset, kOffsetBias), 2 * kOffsetBias),
-                         b.Add(offset, ObjectPointer(tag, i + 1)), renamed);
-    }
-    return renamed;
-  }
-
-  void ReportAtExits() {
-    if (kernel_.checked_accesses.empty()) return;
-    Builder b(function_);
-    Block* report = function_.NewBlock();
-    for (Block* block : function_.blocks) {
-      if (!block->successors.empty()) continue;
-      block->insts.pop_back();
-      b.set_block(block);
-      b.Branch(report);
-    }
-    b.Start(report);
-    b.If(IsStopped(b), [&] {
-      Value pointer = ForTheHost(b, b.ReadSlot(kPointerSlot, 64));
-      const Value fixed[kFaultWords] = {b.Sub(b.ReadSlot(kFaultSlot, 32), 1),
-                                        b.Extract(pointer, 0, 32), b.Extract(pointer, 32, 32)};
-      ir::EmitRecordMarker(b, kFaultSite, b.U32(0), fixed);
+  /// Emits every test. This replaces no value, so what the analyses know of pointers stays true.
+  void LocateAll(const std::vector<Plan*>& plan_of) {
+    ir::Rewrite(function_, [&](Builder& b, Inst* inst) {
+      Plan* plan = plan_of[inst->id];
+      if (plan != nullptr && inst == plan->run[0]) Test(b, *plan);
+      return inst;
     });
-    b.Return();
-    ir::SortBlocks(function_);
+  }
+
+  /// Also points the run's accesses at what the device knows their memory as.
+  void Test(Builder& b, Plan& plan) {
+    const Inst* first = plan.run[0];
+    Objects::Location location = objects_.Locate(b, plan.span);
+    const bool writes = first->operands.size() > 1;
+    const bool is_static = objects_.BaseOf(first->operands[0])->op == Op::kAddress &&
+                           objects_.BaseOf(first->operands[0])->variable->space == location.space;
+    if (plan.is_proven && is_static) location.is_inside = b.Bool(true);
+    if (!location.is_inside->is(1))
+      stopping_.Require(b, location.is_inside, Number(first, writes), first->operands[0]);
+
+    plan.condition = location.is_inside;
+    const bool is_harmless = first->op == Op::kLoad || location.space == Space::kPrivate;
+    if (is_harmless && location.stand_in != nullptr) {
+      location.address = b.Select(location.is_inside, location.address, location.stand_in);
+      plan.condition = b.Bool(true);
+    }
+    // A stopped work-item leaves the results alone, but still writes what others may wait for.
+    if (first->op == Op::kStore && !first->is_volatile && !others_wait_ &&
+        location.space == Space::kGlobal) {
+      plan.condition = b.And(plan.condition, Stopping::IsRunning(b));
+    }
+    if (location.address == first->operands[0]) return;
+    for (size_t i = 0; i < plan.run.size(); ++i) {
+      plan.run[i]->operands[0] = b.PtrAdd(location.address, i * SizeOf(first));
+      if (location.space != Space::kGeneric) plan.run[i]->space = location.space;
+    }
+  }
+
+  static Value Guard(Builder& b, Inst* access, const Plan& plan) {
+    if (plan.condition->is(1)) return access;
+    if (access->op != Op::kStore) return EmitIf(b, plan.condition, access);
+    if (access != plan.run.back()) return nullptr;
+    b.If(plan.condition, [&] {
+      for (Inst* store : plan.run) b.Append(store);
+    });
+    return nullptr;
+  }
+
+  uint32_t Number(const Inst* access, bool writes) {
+    std::vector<CheckedAccess>& accesses = kernel_.checked_accesses;
+    const auto [entry, is_new] =
+        numbers_.try_emplace({writes, SizeOf(access), access->location}, accesses.size());
+    if (is_new)
+      accesses.push_back({writes, SizeOf(access), function_.module.locations[access->location]});
+    return entry->second;
   }
 
   ir::Function& function_;
   Kernel& kernel_;
-  std::vector<Variable*> variables_;
-  Variable* bounds_ = nullptr;
+  Objects& objects_;
+  Stopping& stopping_;
+  ValueRanges ranges_;
+  bool others_wait_ = false;
+  std::vector<Plan> plans_;
   std::map<std::tuple<bool, uint32_t, uint32_t>, uint32_t> numbers_;
 };
 
 }  // namespace
 
-void CheckBounds(ir::Function& function, Kernel& kernel) { Checker(function, kernel).Run(); }
+void CheckBounds(ir::Function& function, Kernel& kernel, Objects& objects, Stopping& stopping) {
+  RecoverLines(function);
+  BoundsChecker(function, kernel, objects, stopping).Run();
+}
 
-}  // namespace clprintf2vk
+}  // namespace clprintf2vk::checks

@@ -1,17 +1,12 @@
 #pragma once
 
-#include "translator/ir/module.h"
+#include "translator/checks/objects.h"
+#include "translator/checks/stopping.h"
 
-namespace clprintf2vk {
+namespace clprintf2vk::checks {
 
-/// Tests each memory access against its object, as checked_pointer.h lays out, and lists the
-/// accesses and variables in `kernel`.
-///
-/// A bad access is skipped. From then on the work-item neither writes nor prints and leaves its
-/// loops at the next chance, and at the end it makes one fault record. It does not simply return,
-/// because the rest of its group may be waiting at a barrier.
-///
-/// Needs:  MakeReducible; no kCopy and no kPrintf.
-void CheckBounds(ir::Function& function, Kernel& kernel);
+/// Tests each memory access against its object, and lists in `kernel` those that can fail. A bad
+/// access never reaches memory that another work-item or the host can see.
+void CheckBounds(ir::Function& function, Kernel& kernel, Objects& objects, Stopping& stopping);
 
-}  // namespace clprintf2vk
+}  // namespace clprintf2vk::checks

@@ -14,6 +14,7 @@ namespace clprintf2vk {
 namespace {
 
 constexpr size_t kMaxPlaces = 10;
+constexpr size_t kMaxQuotedBytes = 300;
 /// Addresses this close to zero come from indexing a null pointer.
 constexpr int64_t kNullReach = int64_t{1} << 32;
 
@@ -54,10 +55,14 @@ std::optional<MemoryObject> FindObject(const Scene& scene, uint64_t pointer) {
   return scene.objects.buffers[index];
 }
 
-std::string DescribeTarget(const Scene& scene, uint64_t pointer) {
+std::string DescribeTarget(const Scene& scene, uint64_t pointer, uint32_t size) {
   if (const std::optional<MemoryObject> object = FindObject(scene, pointer)) {
-    return fmt::format("at offset {} of {}, which has {} bytes", PointerOffset(pointer),
-                       object->name, object->size);
+    int64_t offset = PointerOffset(pointer);
+    // One test may serve several elements in a row, and then the pointer is to the first.
+    if (const auto start = static_cast<uint64_t>(offset); start < object->size && size != 0)
+      offset += static_cast<int64_t>((object->size - start) / size * size);
+    return fmt::format("at offset {} of {}, which has {} bytes", offset, object->name,
+                       object->size);
   }
   const auto address = static_cast<int64_t>(pointer);
   if (address > -kNullReach && address < kNullReach) {
@@ -66,16 +71,63 @@ std::string DescribeTarget(const Scene& scene, uint64_t pointer) {
   return fmt::format("through the pointer {:#x}, which belongs to no object", pointer);
 }
 
-std::string DescribeFault(const Scene& scene, const FaultRecord& fault) {
+/// A fault in words.
+struct Account {
+  std::string_view summary;  ///< What the kernel did.
+  SourceLocation location;
+  std::string deed;  ///< What the work-item does.
+  std::string_view note{};
+};
+
+Account AccountOfAccess(const Scene& scene, const FaultRecord& fault) {
   const std::vector<CheckedAccess>& accesses = scene.kernel.checked_accesses;
   const CheckedAccess access =
       fault.access < accesses.size() ? accesses[fault.access] : CheckedAccess{};
-  const SourceLocation& place = access.location;
-  return fmt::format("{}work-item {} {} {} byte{} {}",
+  return {
+      "accessed memory out of bounds", access.location,
+      fmt::format("{} {} byte{} {}", access.writes ? "writes" : "reads", access.size,
+                  access.size == 1 ? "" : "s", DescribeTarget(scene, fault.pointer, access.size))};
+}
+
+Account AccountOfAssertion(const Trap& trap, uint64_t detail) {
+  const auto string_at = [&](unsigned shift) {
+    const size_t index = static_cast<uint16_t>(detail >> shift) - size_t{1};
+    if (index >= trap.strings.size()) return std::string();
+    const std::string& text = trap.strings[index];
+    return text.size() <= kMaxQuotedBytes ? text : text.substr(0, kMaxQuotedBytes) + "...";
+  };
+  const std::string text = string_at(kAssertionTextShift);
+  const std::string file = string_at(kAssertionFileShift);
+  return {"failed an assertion",
+          file.empty() ? trap.location : SourceLocation{file, static_cast<uint32_t>(detail)},
+          text.empty() ? "fails an assertion" : fmt::format("fails the assertion `{}`", text)};
+}
+
+bool IsTrap(const FaultRecord& fault) { return (fault.access & kTrapFault) != 0; }
+
+Account AccountOf(const Scene& scene, const FaultRecord& fault) {
+  if (!IsTrap(fault)) return AccountOfAccess(scene, fault);
+  const uint32_t index = fault.access & ~kTrapFault;
+  const std::vector<Trap>& traps = scene.kernel.traps;
+  const Trap trap = index < traps.size() ? traps[index] : Trap{.kind = Trap::Kind::kTrap};
+  switch (trap.kind) {
+    case Trap::Kind::kAssertion: return AccountOfAssertion(trap, fault.pointer);
+    case Trap::Kind::kTrap: return {"trapped", trap.location, "reaches a trap"};
+    case Trap::Kind::kEndlessLoop:
+      return {"entered an endless loop", trap.location, "enters a loop that never ends"};
+    case Trap::Kind::kUnreachable: break;
+  }
+  return {"reached code that should be unreachable", trap.location, "reaches OpUnreachable",
+          "compilers also make that of a trap, a failed safety check and undefined behaviour"};
+}
+
+std::string DescribeFault(const Account& account, const FaultRecord& fault) {
+  const SourceLocation& place = account.location;
+  return fmt::format("{}{} {}",
                      place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line),
-                     fmt::join(fault.work_item.value_or(WorkItem{}), ","),
-                     access.writes ? "writes" : "reads", access.size, access.size == 1 ? "" : "s",
-                     DescribeTarget(scene, fault.pointer));
+                     fault.work_item ? fmt::format("work-item {}", fmt::join(*fault.work_item, ","))
+                                     : "a work-item",
+                     account.deed);
 }
 
 auto WorkItemOrder(const FaultRecord& fault) {
@@ -94,7 +146,8 @@ std::vector<Place> GroupByPlace(const Scene& scene, std::span<const FaultRecord>
   for (const FaultRecord& fault : faults) {
     const auto [known, is_new] = is_object.try_emplace(fault.pointer >> kObjectShift);
     if (is_new) known->second = FindObject(scene, fault.pointer).has_value();
-    Place& place = groups[{fault.access, known->second ? known->first : 0}];
+    const uint64_t object = known->second ? known->first : 0;
+    Place& place = groups[{fault.access, IsTrap(fault) ? fault.pointer : object}];
     if (place.count++ == 0 || WorkItemOrder(fault) < WorkItemOrder(*place.first))
       place.first = &fault;
   }
@@ -118,18 +171,21 @@ std::string ArgumentName(const Kernel& kernel, size_t index) {
 std::string DescribeFaults(const Reflection& reflection, const Kernel& kernel,
                            const LaunchObjects& objects, std::span<const FaultRecord> faults) {
   const Scene scene{reflection, kernel, objects};
-  std::string text = fmt::format("kernel '{}' accessed memory out of bounds", scene.kernel.name);
   const std::vector<Place> places = GroupByPlace(scene, faults);
+  if (places.empty()) return "";
+  const Account first = AccountOf(scene, *places[0].first);
+  std::string text = fmt::format("kernel '{}' {}", kernel.name, first.summary);
   for (const Place& place : std::span(places).first(std::min(places.size(), kMaxPlaces))) {
-    text += "\n  " + DescribeFault(scene, *place.first);
+    text += "\n  " + DescribeFault(AccountOf(scene, *place.first), *place.first);
     if (place.count == 2) text += "\n    1 more work-item fails there too";
     if (place.count > 2)
       text += fmt::format("\n    {} more work-items fail there too", place.count - 1);
   }
   if (places.size() > kMaxPlaces) {
-    text += fmt::format("\n  and {} more bad accesses elsewhere", places.size() - kMaxPlaces);
+    text += fmt::format("\n  and {} more faults elsewhere", places.size() - kMaxPlaces);
   }
-  return text + "\n  note: a work-item stops printing and storing at its first bad access";
+  if (!first.note.empty()) text += fmt::format("\n  note: {}", first.note);
+  return text + "\n  note: a work-item stops printing at its first fault";
 }
 
 }  // namespace clprintf2vk

@@ -16,8 +16,14 @@ class CopiedString {
   ir::Value TextWords() const;
   void EmitText() const;
 
-  /// Reads the string as a format. Bit n of the 64-bit result says that operand n is a `%s`.
-  ir::Value FindStringOperands() const;
+  /// How a format uses its operands.
+  struct StringOperands {
+    ir::Value mask = nullptr;  ///< Bit n of the 64 says that operand n is a `%s`.
+    ir::Values max_bytes;      ///< By operand: its precision, or all ones. Null unless a pointer.
+  };
+  /// Reads the string as a format. `operands` has a null for each pointer, and for anything else
+  /// the 32-bit value that a `*` would take.
+  StringOperands FindStringOperands(std::span<const ir::Value> operands) const;
 
  private:
   ir::Value ByteAt(ir::Value index) const;

@@ -23,12 +23,17 @@ using ir::Values;
 using Kind = PrintOperand::Kind;
 
 constexpr uint32_t kFailed = 0xFFFFFFFF;
+constexpr size_t kMaxScannedOperands = 64;
 
 struct Argument {
   PrintOperand type;
   ir::Space space;
   Values scalars;
 };
+
+bool IsPointer(const Argument& argument) {
+  return argument.type.kind == Kind::kPointer && argument.type.components == 1;
+}
 
 /// Sends a float or half that was widened only for the call as it was before. The text is the same,
 /// the record is shorter, and a device that flushes subnormals does not get the chance.
@@ -186,6 +191,16 @@ class PrintfLowering {
     return operand;
   }
 
+  /// The operands as CopiedString::FindStringOperands takes them.
+  Values StarValues(Builder& b) const {
+    Values values;
+    for (const Argument& argument : arguments_) {
+      if (values.size() == kMaxScannedOperands) break;
+      values.push_back(IsPointer(argument) ? nullptr : b.Resize(argument.scalars[0], 32, true));
+    }
+    return values;
+  }
+
   /// Only the format can tell `%s` from `%p`, so the kernel reads it to know which pointers to
   /// follow.
   Value WithCopiedFormat(Builder& b) {
@@ -193,19 +208,20 @@ class PrintfLowering {
       Record record(b);
       PrintSite site;
       const CopiedString format = record.AddCopy(call_->operands[0], types().format_space);
-      Value strings = nullptr;
+      std::optional<CopiedString::StringOperands> strings;
       for (Argument argument : arguments_) {
         UndoPromotion(argument);
         record.AddNumbers(argument.scalars);
-        if (argument.type.kind == Kind::kPointer && argument.type.components == 1) {
+        if (IsPointer(argument)) {
           const size_t position = site.operands.size();
-          if (position >= 64)
+          if (position >= kMaxScannedOperands)
             Fail(
                 ErrorCode::kLimitExceeded,
                 "with a format built at run time, only printf's first 64 operands may be pointers");
-          if (strings == nullptr) strings = format.FindStringOperands();
-          record.AddCopy(b.Select(b.Extract(strings, position, 1), argument.scalars[0], b.U64(0)),
-                         argument.space);
+          if (!strings) strings = format.FindStringOperands(StarValues(b));
+          Value is_string = b.Extract(strings->mask, position, 1);
+          record.AddCopy(b.Select(is_string, argument.scalars[0], b.U64(0)), argument.space,
+                         strings->max_bytes[position]);
           argument.type.kind = Kind::kPointerOrString;
         }
         site.operands.push_back(std::move(argument.type));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clprintf2vk/pointer.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/points_to.h"
 
@@ -53,6 +54,12 @@ void Apply(const Write& write, ir::Variable* constant) {
   }
 }
 
+/// Whether it takes the top bits of a pointer or of its high word, as to_private does to learn the
+/// pointer's space. That would show that a variable has moved.
+bool ReadsTag(const Inst* inst) {
+  return inst->op == Op::kLShr && inst->operands[1]->is(kPointerTagShift + inst->bits - 64);
+}
+
 /// Sorts the writes, and tells whether no two touch one byte.
 bool SortDisjoint(std::vector<Write>& writes) {
   std::ranges::sort(writes, {}, &Write::offset);
@@ -66,15 +73,19 @@ bool SortDisjoint(std::vector<Write>& writes) {
 bool PromoteConstants(ir::Function& function) {
   constexpr uint64_t kMaxBytes = 1 << 20;
   const ir::PointsTo points_to(function);
-  std::vector<bool> is_written_blindly(points_to.class_count());
+  // By class: it is written at a place that is not known, or asked which space it is in.
+  std::vector<bool> must_stay(points_to.class_count());
   // A variable with some other write has no value here.
   std::unordered_map<const ir::Variable*, std::optional<std::vector<Write>>> writes;
   function.ForEachInst([&](Inst* inst) {
+    if (ReadsTag(inst)) {
+      if (const auto own = points_to.Of(inst->operands[0], ir::Space::kPrivate).own)
+        must_stay[*own] = true;
+    }
     if (inst->op != Op::kStore && inst->op != Op::kAtomic && inst->op != Op::kCopy) return;
     const std::optional<StaticAddress> target = ir::AsStaticAddress(inst->operands[0]);
     if (!target) {
-      if (const auto own = points_to.Of(inst->operands[0], inst->space).own)
-        is_written_blindly[*own] = true;
+      if (const auto own = points_to.Of(inst->operands[0], inst->space).own) must_stay[*own] = true;
       return;
     }
     auto& known = writes.try_emplace(target->variable, std::in_place).first->second;
@@ -87,7 +98,7 @@ bool PromoteConstants(ir::Function& function) {
   std::vector<bool> is_removed(function.inst_count());
   bool changed = false;
   for (ir::PointsTo::Class group = 0; group < points_to.class_count(); ++group) {
-    if (is_written_blindly[group] || points_to.Escapes(group)) continue;
+    if (must_stay[group] || points_to.Escapes(group)) continue;
     for (ir::Variable* variable : points_to.Members(group)) {
       auto& known = writes[variable];
       if (variable->space != ir::Space::kPrivate || variable->size > kMaxBytes || !known ||

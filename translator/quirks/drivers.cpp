@@ -52,6 +52,7 @@ struct Row {
 
 constexpr Row kRows[] = {
     {Quirk::kLoopLimit, "loop-limit", IsLikeOldLavapipe},
+    {Quirk::kDeletedLoops, "deleted-loops", [](const DriverIdentity&) { return true; }},
     {Quirk::kFencesYield, "fences-yield", IsLikeOldLavapipe},
     {Quirk::kIdleLoads, "idle-loads", IsLikeNewLavapipe},
 

@@ -6,7 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
-#include "translator/checks/check_bounds.h"
+#include "translator/checks/add_checks.h"
 #include "translator/ir/launch.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/join_accesses.h"
@@ -30,6 +30,7 @@
 #include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
 #include "translator/quirks/keep_empty_barriers.h"
+#include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
 #include "translator/quirks/wrap_shuffles.h"
@@ -130,10 +131,9 @@ class ModuleLowering {
     // Up to here the code synchronizes as its source does, which is what a race checker must see.
     Apply("LowerOrderings", function, LowerOrderings);
     Apply("LowerCollectives", function, LowerCollectives, library_);
-    if (options_.check_bounds) {
-      Apply("MakeReducible", function, MakeReducible);
-      Apply("CheckBounds", function, CheckBounds, kernel);
-    }
+    Apply("MakeReducible", function, MakeReducible);
+    Apply("AddChecks", function, AddChecks, kernel, options_.check_bounds);
+    if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);
     if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);
     if (Has(Quirk::kSubgroupCount)) Apply("CountPartialSubgroups", function, CountPartialSubgroups);
     if (Has(Quirk::kStrayShuffles)) Apply("WrapShuffles", function, WrapShuffles);

@@ -10,6 +10,13 @@
 
 namespace clprintf2vk {
 
+/// With this bit, the rest of FaultRecord::access is an index into Kernel::traps.
+inline constexpr uint32_t kTrapFault = 0x80000000;
+/// For a failed assertion, FaultRecord::pointer has the line in its low 32 bits. Above are 16 bits
+/// each for the text and the file: a position in Trap::strings counted from 1, or 0 if not known.
+inline constexpr unsigned kAssertionTextShift = 32;
+inline constexpr unsigned kAssertionFileShift = 48;
+
 /// Memory that a pointer may name.
 struct MemoryObject {
   std::string name;  ///< Such as "argument 1 'out'".
@@ -26,7 +33,7 @@ struct LaunchObjects {
 /// Such as "argument 1 'out'".
 std::string ArgumentName(const Kernel& kernel, size_t index);
 
-/// Describes a checked kernel's faults: for each place and object, the first work-item in full and
+/// Describes a kernel's faults: for each place and object, the first work-item in full and
 /// the others as a count.
 std::string DescribeFaults(const Reflection& reflection, const Kernel& kernel,
                            const LaunchObjects& objects, std::span<const FaultRecord> faults);

@@ -1,0 +1,67 @@
+#include "clprintf2vk/translate.h"
+#include "tests/checks/checked.h"
+#include "tests/support/programs.h"
+
+namespace clprintf2vk::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+class SourceTest : public CheckedTest {};
+INSTANTIATE_TEST_SUITE_P(, SourceTest, Levels(), LevelName);
+
+TEST_P(SourceTest, EveryKindOfInlineFunctionHasABody) {
+  ExpectClean(R"(
+    #define APART __attribute__((noinline))
+    APART inline int plain(int x) { return x + 1; }
+    APART extern inline int external(int x) { return x * 2; }
+    APART static __inline__ int own(int x) { return x - 3; }
+    kernel void k(int a) { printf("%d", own(external(plain(a)))); })",
+              {ByValue(4)}, "7");
+}
+
+std::vector<std::string> FeaturesWithout(std::string_view source, const std::string& missing) {
+  const TempFolder folder;
+  const Module module =
+      CompileOpenCl(folder.Write("k.cl", source), {.missing_features = {missing}}).words;
+  return Translate(module).reflection.kernels.at(0).features;
+}
+
+TEST(SourceFeaturesTest, AMissingFeatureUndefinesItsMacros) {
+  const char* source = R"(
+    kernel void k(global long* p, global float* x) {
+    #if defined(cl_khr_fp64) || defined(__opencl_c_fp64)
+      x[0] = x[1] * (double)x[2] + x[3];
+    #endif
+    #ifdef cl_khr_int64_base_atomics
+      atom_inc(p);
+    #endif
+    })";
+  EXPECT_THAT(FeaturesWithout(source, "shaderFloat64"),
+              AllOf(Not(Contains("shaderFloat64")), Contains("shaderBufferInt64Atomics")));
+  EXPECT_THAT(FeaturesWithout(source, "shaderSharedInt64Atomics"),
+              AllOf(Contains("shaderFloat64"), Not(Contains("shaderBufferInt64Atomics"))));
+  EXPECT_TRUE(DependsOnFeatures({"shaderFloat64"}));
+  EXPECT_FALSE(DependsOnFeatures({"shaderInt8"}));
+}
+
+TEST(SourceFeaturesTest, SourceThatNeedsTheFeatureStillCompiles) {
+  EXPECT_THAT(FeaturesWithout("kernel void k(global double* p) { p[0] *= p[1]; }", "shaderFloat64"),
+              Contains("shaderFloat64"));
+}
+
+TEST(SourceOptionsTest, AValueThatStartsWithAtIsNoFileOfOptions) {
+  const TempFolder folder;
+  const std::string at_file = "@" + folder.Write("options", "A -DB");
+  const std::string path =
+      folder.Write("k.cl", "#ifdef B\n#error read\n#endif\nkernel void k() {}");
+  EXPECT_NO_THROW(CompileOpenCl(path, {.include_folders = {at_file}}));
+  EXPECT_THAT([&] { CompileOpenCl(path, {.defines = {at_file}}); },
+              testing::ThrowsMessage<Error>(HasSubstr("macro name must be an identifier")));
+}
+
+}  // namespace
+}  // namespace clprintf2vk::test

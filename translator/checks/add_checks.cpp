@@ -1,0 +1,24 @@
+#include "translator/checks/add_checks.h"
+
+#include <optional>
+
+#include "translator/checks/check_bounds.h"
+#include "translator/checks/check_traps.h"
+#include "translator/passes/simplify.h"
+
+namespace clprintf2vk {
+
+void AddChecks(ir::Function& function, Kernel& kernel, bool is_checked) {
+  checks::Stopping stopping(function);
+  // Traps come first, because rejoining changes the paths that the other checks reason about.
+  checks::CheckTraps(function, kernel, stopping, is_checked);
+  std::optional<checks::Objects> objects;
+  if (is_checked)
+    checks::CheckBounds(function, kernel, objects.emplace(function, kernel), stopping);
+  stopping.Finish([&](ir::Builder& b, ir::Value detail) {
+    return kernel.checked_accesses.empty() ? detail : objects->ForTheHost(b, detail);
+  });
+  if (is_checked || stopping.has_faults()) Simplify(function);
+}
+
+}  // namespace clprintf2vk

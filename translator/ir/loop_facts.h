@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "translator/ir/builder.h"
+#include "translator/ir/cfg.h"
+
+namespace clprintf2vk::ir {
+
+/// The unsigned values from `low` to `high`, both included.
+struct Range {
+  uint64_t low = 0;
+  uint64_t high = 0;
+};
+
+/// How a loop ends.
+struct LoopFacts {
+  const Loop* loop = nullptr;
+  std::vector<Block*> latches;  ///< The blocks that branch back to the header.
+  bool has_exit = false;
+  /// A block that every lap passes and whose conditional branch may leave the loop, or null.
+  Block* test = nullptr;
+  bool stays_if_true = false;
+  /// A counter is certain to end it.
+  bool is_finite = false;
+
+  /// A phi of the header that ends the loop within a few laps, and the values that it takes.
+  struct ShortCount {
+    Value phi = nullptr;
+    Range values;
+  };
+  std::optional<ShortCount> short_count;
+};
+
+/// One entry for each loop, outer loops first.
+std::vector<LoopFacts> FindLoopFacts(const Function& function, const LoopForest& loops);
+
+/// The loops that hold a matching instruction, at any depth.
+std::set<const Loop*> LoopsWith(const Function& function, const LoopForest& loops,
+                                const std::function<bool(const Inst*)>& matches);
+
+/// Puts what `emit` makes, which may be several blocks, on an edge. SortBlocks must follow.
+void EmitOnEdge(Builder& builder, Block* from, Block* to, const std::function<void()>& emit);
+
+}  // namespace clprintf2vk::ir
