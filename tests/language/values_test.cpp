@@ -230,12 +230,12 @@ TEST(ControlFlowTest, SwitchOnAnIntegerNarrowedTo62Bits) {
 
 TEST(ControlFlowTest, SwitchThatEntersALoop) {
   ExpectResults(KernelAround(R"(
-      int laps = (id + 3) / 3;
+      int turns = (id + 3) / 3;
       switch ((id + 1) % 3) {
         case 0: do { x += kept;
         case 2:      x += kept;
         case 1:      x += kept;
-                } while (--laps > 0);
+                } while (--turns > 0);
       })"),
                 Tabulate(20, [](int64_t id) { return (id + 1) * id; }), {.items = 20});
 }
@@ -245,7 +245,7 @@ TEST(ControlFlowTest, SwitchThatEntersALoopAtSixtyPlaces) {
   for (int i = 0; i < 60; ++i)
     cases += fmt::format("case {0}: x = x * 3 % 1009 + kept + {0};\n", i);
   ExpectResults(
-      KernelAround("int laps = id % 3;\nswitch (id) { do {" + cases + "} while (laps--); }"),
+      KernelAround("int turns = id % 3;\nswitch (id) { do {" + cases + "} while (turns--); }"),
       Tabulate(64,
                [](int64_t id) {
                  int64_t x = 0;
@@ -257,20 +257,20 @@ TEST(ControlFlowTest, SwitchThatEntersALoopAtSixtyPlaces) {
 }
 
 TEST(ControlFlowTest, LoopWithSixtyExitsThatEachBringAValue) {
-  // Lane `id` leaves by exit id % 60 of lap id / 60, and skips the rest of any earlier odd lap.
+  // Lane `id` leaves by exit id % 60 of turn id / 60, and skips the rest of any earlier odd turn.
   std::string exits;
   for (int i = 0; i < 60; ++i) {
     exits += fmt::format(
-        "int v{0} = kept * {0} + lap; if (kept == lap * 60 + {0}) {{ x += v{0}; break; }}\n"
-        "if (kept / 60 > lap && lap % 2 && kept % 60 == {0}) continue;\nx += 2;\n",
+        "int v{0} = kept * {0} + turn; if (kept == turn * 60 + {0}) {{ x += v{0}; break; }}\n"
+        "if (kept / 60 > turn && turn % 2 && kept % 60 == {0}) continue;\nx += 2;\n",
         i);
   }
-  ExpectResults(KernelAround("for (int lap = 0;; lap += one) {\n" + exits + "}"),
+  ExpectResults(KernelAround("for (int turn = 0;; turn += one) {\n" + exits + "}"),
                 Tabulate(192,
                          [](int64_t id) {
                            int64_t x = 0;
-                           for (int64_t lap = 0; lap < id / 60; ++lap)
-                             x += 2 * (lap % 2 != 0 ? id % 60 : 60);
+                           for (int64_t turn = 0; turn < id / 60; ++turn)
+                             x += 2 * (turn % 2 != 0 ? id % 60 : 60);
                            return x + 2 * (id % 60) + id * (id % 60) + id / 60;
                          }),
                 {.items = 192, .group = 96});

@@ -151,7 +151,7 @@ TEST_F(ControlFlowTest, ALongElseIfChainStaysShallow) {
 }
 
 TEST_F(ControlFlowTest, ALoopWithManyExitsGrowsInStepWithThem) {
-  // Lap `i` adds i to itself once before each exit, and leaves when that sum is n.
+  // Turn `i` adds i to itself once before each exit, and leaves when that sum is n.
   constexpr uint32_t kExits = 200;
   std::string body = R"(
       OpBranch %head

@@ -162,12 +162,12 @@ TEST_F(ValuesTest, WideValuesAreComparedWordByWordExceptToEndALoop) {
       %a = OpSConvert %ulong %n
       %b = OpShiftLeftLogical %ulong %a %ulong_1
       %greater = OpUGreaterThan %bool %a %b
-      OpBranch %lap
-      %lap = OpLabel
-      %i = OpPhi %ulong %ulong_0 %entry %next %lap
+      OpBranch %turn
+      %turn = OpLabel
+      %i = OpPhi %ulong %ulong_0 %entry %next %turn
       %next = OpIAdd %ulong %i %ulong_1
       %again = OpULessThan %bool %next %ulong_9
-      OpBranchConditional %again %lap %done
+      OpBranchConditional %again %turn %done
       %done = OpLabel
       %difference = OpISub %ulong %a %b
       %result = OpSelect %ulong %greater %difference %ulong_0

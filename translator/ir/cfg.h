@@ -61,7 +61,8 @@ class DominatorTree {
   std::vector<Block*> preorder_;
 };
 
-/// Debian 12's lavapipe (Mesa 22.3) silently loses its masks beyond 80 nested constructs.
+/// SPIR-V's own limit on nesting is 1023, but a driver may go wrong far sooner. Loops and
+/// selections together stay under 80 on every target, which all the tested ones handle.
 inline constexpr uint32_t kMaxLoopDepth = 48;
 [[noreturn]] void FailLoopsTooDeep();
 

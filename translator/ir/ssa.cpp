@@ -184,7 +184,7 @@ void DemoteStrandedValues(Function& function, uint32_t next_slot) {
       if (slot == slots.end()) continue;
       builder.WriteSlot(slot->second, inst);
       if (open_loops.empty()) continue;
-      // No use sees an earlier lap's value, so the loop need not carry it.
+      // No use sees an earlier iteration's value, so the loop need not carry it.
       builder.EmitAtEnd(open_loops.back(),
                         [&] { builder.WriteSlot(slot->second, builder.Like(inst, 0)); });
       builder.set_block(block);

@@ -15,7 +15,7 @@ using ir::Value;
 
 constexpr int64_t kMaxVectorBytes = 16;
 
-struct Piece {
+struct Component {
   Inst* access;
   Value base;
   int64_t offset;
@@ -25,14 +25,14 @@ struct Piece {
   }
 };
 
-using Vector = std::vector<Piece>;
+using Vector = std::vector<Component>;
 
 bool IsJoinable(const Inst* inst) {
   return (inst->op == Op::kLoad || inst->op == Op::kStore) && inst->variable == nullptr &&
          !inst->is_volatile && inst->access_bits >= 32;
 }
 
-Piece PieceOf(Inst* access) {
+Component ComponentOf(Inst* access) {
   Value pointer = access->operands[0];
   if (pointer->op != Op::kPtrAdd || !pointer->operands[1]->is_constant())
     return {access, pointer, 0};
@@ -40,25 +40,26 @@ Piece PieceOf(Inst* access) {
 }
 
 /// Stores may trade places only if they cannot overlap, so a run of them has one base and ascends.
-bool Continues(const std::vector<Piece>& run, const Piece& piece) {
-  const Piece& last = run.back();
-  if (piece.access->op != last.access->op) return false;
-  return piece.access->op == Op::kLoad || (piece.base == last.base && piece.offset >= last.end());
+bool Continues(const std::vector<Component>& run, const Component& component) {
+  const Component& last = run.back();
+  if (component.access->op != last.access->op) return false;
+  return component.access->op == Op::kLoad ||
+         (component.base == last.base && component.offset >= last.end());
 }
 
-bool Extends(const Vector& vector, const Piece& piece) {
-  const Piece& last = vector.back();
-  const int64_t size = piece.access->access_bits / 8;
-  return piece.base == last.base && piece.offset == last.end() &&
-         piece.access->access_bits == last.access->access_bits &&
+bool Extends(const Vector& vector, const Component& component) {
+  const Component& last = vector.back();
+  const int64_t size = component.access->access_bits / 8;
+  return component.base == last.base && component.offset == last.end() &&
+         component.access->access_bits == last.access->access_bits &&
          static_cast<int64_t>(vector.size() + 1) * size <= kMaxVectorBytes &&
-         piece.access->align < kMaxVectorBytes;
+         component.access->align < kMaxVectorBytes;
 }
 
 /// Cuts a run of accesses, which may be put in any order, into vectors.
-void CutRun(std::vector<Piece>& run, std::vector<Vector>& vectors) {
-  std::ranges::sort(run, {}, [](const Piece& piece) {
-    return std::tuple(piece.base->id, piece.offset, piece.access->id);
+void CutRun(std::vector<Component>& run, std::vector<Vector>& vectors) {
+  std::ranges::sort(run, {}, [](const Component& component) {
+    return std::tuple(component.base->id, component.offset, component.access->id);
   });
   for (size_t next = 0; next < run.size();) {
     Vector vector{run[next++]};
@@ -70,12 +71,12 @@ void CutRun(std::vector<Piece>& run, std::vector<Vector>& vectors) {
 
 std::vector<Vector> FindVectors(const ir::Function& function) {
   std::vector<Vector> vectors;
-  std::vector<Piece> run;
+  std::vector<Component> run;
   function.ForEachInst([&](Inst* inst) {
     if (IsJoinable(inst)) {
-      const Piece piece = PieceOf(inst);
-      if (!run.empty() && !Continues(run, piece)) CutRun(run, vectors);
-      run.push_back(piece);
+      const Component component = ComponentOf(inst);
+      if (!run.empty() && !Continues(run, component)) CutRun(run, vectors);
+      run.push_back(component);
     } else if (ir::IsAccess(inst->op) ? inst->space == ir::Space::kGlobal : inst->has_effect()) {
       CutRun(run, vectors);
     }
@@ -88,10 +89,10 @@ std::vector<Vector> FindVectors(const ir::Function& function) {
 void JoinAccesses(ir::Function& function) {
   const std::vector<Vector> vectors = FindVectors(function);
   if (vectors.empty()) return;
-  // A vector is loaded where its first piece was, and stored where its last piece was.
+  // A vector is loaded where its first component was, and stored where its last component was.
   std::vector<const Vector*> vector_of(function.inst_count());
   for (const Vector& vector : vectors) {
-    for (const Piece& piece : vector) vector_of[piece.access->id] = &vector;
+    for (const Component& component : vector) vector_of[component.access->id] = &vector;
   }
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) -> Value {
     const Vector* vector = vector_of[inst->id];
@@ -102,7 +103,8 @@ void JoinAccesses(ir::Function& function) {
     ir::Values operands{
         b.PtrAdd(ir::Resolve(vector->front().base), static_cast<uint64_t>(vector->front().offset))};
     if (inst->op == Op::kStore) {
-      for (const Piece& piece : *vector) operands.push_back(ir::Resolve(piece.access->operands[1]));
+      for (const Component& component : *vector)
+        operands.push_back(ir::Resolve(component.access->operands[1]));
       b.Emit(model, operands);
       return nullptr;
     }

@@ -25,22 +25,22 @@ bool ReadsOnlyZeros(Value source) {
 }
 
 /// Copies `size` bytes that lie `offset` into the copy; `offset` is a multiple of `offset_align`.
-/// Pieces may be wider than their alignment, which keeps pointers whole.
+/// Chunks may be wider than their alignment, which keeps pointers whole.
 void CopyRun(Builder& b, const Inst* copy, Value offset, uint32_t offset_align, uint64_t size) {
   const ir::Access target = ir::Access::Of(copy).At(offset_align);
   const ir::Access source{static_cast<ir::Space>(copy->immediate), target.align,
                           target.is_volatile};
   Value to = b.PtrAdd(copy->operands[0], offset);
   Value from = b.PtrAdd(copy->operands[1], offset);
-  std::vector<std::pair<uint64_t, Value>> pieces;
+  std::vector<std::pair<uint64_t, Value>> chunks;
   for (uint64_t done = 0; done < size;) {
-    const uint64_t piece = std::bit_floor(std::min<uint64_t>(size - done, kWidestUnit));
-    pieces.emplace_back(done, ReadsOnlyZeros(copy->operands[1])
-                                  ? b.Const(8 * piece, 0)
-                                  : b.Load(b.PtrAdd(from, done), 8 * piece, source.At(done)));
-    done += piece;
+    const uint64_t chunk = std::bit_floor(std::min<uint64_t>(size - done, kWidestUnit));
+    chunks.emplace_back(done, ReadsOnlyZeros(copy->operands[1])
+                                  ? b.Const(8 * chunk, 0)
+                                  : b.Load(b.PtrAdd(from, done), 8 * chunk, source.At(done)));
+    done += chunk;
   }
-  for (const auto& [at, value] : pieces) b.Store(b.PtrAdd(to, at), value, target.At(at));
+  for (const auto& [at, value] : chunks) b.Store(b.PtrAdd(to, at), value, target.At(at));
 }
 
 uint32_t KnownFactor(Value size) {

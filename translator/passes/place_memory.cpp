@@ -22,7 +22,7 @@ using ir::Space;
 using ir::Value;
 using ir::Variable;
 
-/// NVIDIA's limit for one thread, and within what lavapipe's stacks hold.
+/// Vulkan states no limit. This is as much as the tested devices give one work-item.
 constexpr uint64_t kMaxPrivateBytes = 512 << 10;
 constexpr uint64_t kMaxLocalBytes = 16 << 20;
 /// Sums deeper than this are left to the driver.
@@ -161,7 +161,9 @@ class Placement {
       Fail(ErrorCode::kUnsupported, "this {} in the buffer '{}' is not supported",
            ir::Name(access.op), buffer->name);
     }
-    return InArray(b, access, buffer);
+    Inst marked = access;
+    marked.is_volatile |= buffer->is_volatile;
+    return InArray(b, marked, buffer);
   }
 
   Value InArray(Builder& b, const Inst& access, Variable* array) {

@@ -22,14 +22,14 @@ void SplitAccesses(ir::Function& function) {
     Value loaded = nullptr;
     for (uint32_t done = 0; done < size;) {
       const ir::Access access = ir::Access::Of(inst).At(done);
-      const uint32_t piece = std::min(access.align, std::bit_floor(size - done));
+      const uint32_t part = std::min(access.align, std::bit_floor(size - done));
       Value at = b.PtrAdd(pointer, done);
       if (inst->op == Op::kLoad) {
-        loaded = b.Concat(loaded, b.Load(at, 8 * piece, access));
+        loaded = b.Concat(loaded, b.Load(at, 8 * part, access));
       } else {
-        b.Store(at, b.Extract(inst->operands[1], 8 * done, 8 * piece), access);
+        b.Store(at, b.Extract(inst->operands[1], 8 * done, 8 * part), access);
       }
-      done += piece;
+      done += part;
     }
     return loaded;
   });

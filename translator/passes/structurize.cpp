@@ -24,13 +24,13 @@ using ir::Op;
 using ir::Value;
 
 /// Deeper selections are chained instead of nested. With one more for each loop, this stays under
-/// the 80 at which Mesa 22.3 loses its masks.
+/// the limit on nesting: see ir::kMaxLoopDepth.
 constexpr int kMaxSelectionDepth = 20;
 /// Regions with more blocks are nested one deep at most. spirv-val and the layer take time that
 /// grows with the square of a construct's size, once for each construct.
 constexpr uint32_t kMaxNestedBlocks = 150;
-/// A loop's later exits wait for the end of the lap and leave together. Every value that outlives
-/// the loop takes a phi operand for each break, and each exit may bring values of its own.
+/// A loop's later exits wait for the end of the iteration and leave together. Every value that
+/// outlives the loop takes a phi operand for each break, and each exit may bring values of its own.
 constexpr int kMaxBreaks = 16;
 
 /// Blocks by index, and so in topological order.

@@ -320,21 +320,41 @@ class Import {
     return Values{b_.Pick(b_.Min(false, dimension, b_.U32(3)), PerComponent(4, component))};
   }
 
+  /// SPIR-V's scope for the memory_scope at `position`, or `otherwise` if the call has none.
+  Id ScopeArgument(size_t position, spv::Scope otherwise) {
+    if (position >= argument_count()) return Constant(otherwise);
+    constexpr spv::Scope kScopes[] = {spv::Scope::Invocation, spv::Scope::Workgroup,
+                                      spv::Scope::Device, spv::Scope::CrossDevice,
+                                      spv::Scope::Subgroup};
+    const Values scopes =
+        PerComponent(std::size(kScopes), [&](uint32_t i) { return b_.U32(Word(kScopes[i])); });
+    return reader_.Temporary(b_.Pick(reader_.Integer(Argument(position)), scopes));
+  }
+
+  /// SPIR-V's semantics for the memory_order at `position`.
+  Value OrderArgument(size_t position) {
+    constexpr Semantics kOrders[] = {Semantics::MaskNone,       Semantics::Acquire,
+                                     Semantics::Acquire,        Semantics::Release,
+                                     Semantics::AcquireRelease, Semantics::SequentiallyConsistent};
+    const Values orders =
+        PerComponent(std::size(kOrders), [&](uint32_t i) { return b_.U32(Word(kOrders[i])); });
+    return b_.Pick(reader_.Integer(Argument(position)), orders);
+  }
+
   std::optional<Values> ReadSynchronization(std::string_view name) {
     const Id group = Constant(spv::Scope::Workgroup);
     const Id everything =
         Constant(Word(Semantics::AcquireRelease) | Word(Semantics::CrossWorkgroupMemory));
     if (name == "barrier" || name == "work_group_barrier" || name == "__syncthreads") {
-      return As(Op::OpControlBarrier,
-                {group, argument_count() > 1 ? Constant(spv::Scope::Device) : group, everything});
+      return As(Op::OpControlBarrier, {group, ScopeArgument(1, spv::Scope::Workgroup), everything});
     }
     if (name == "sub_group_barrier") {
-      const Id subgroup = Constant(spv::Scope::Subgroup);
-      return As(Op::OpControlBarrier, {subgroup, subgroup, everything});
+      return As(Op::OpControlBarrier, {Constant(spv::Scope::Subgroup),
+                                       ScopeArgument(1, spv::Scope::Subgroup), everything});
     }
     if (name == "mem_fence" || name == "read_mem_fence" || name == "write_mem_fence" ||
         name == "atomic_work_item_fence") {
-      return As(Op::OpMemoryBarrier, {group, everything});
+      return As(Op::OpMemoryBarrier, {ScopeArgument(2, spv::Scope::Workgroup), everything});
     }
     if (name == "wait_group_events") return As(Op::OpGroupWaitEvents, WithArguments({group}));
     if (name == "async_work_group_strided_copy")
@@ -364,16 +384,18 @@ class Import {
     const bool is_expecting = op == Op::OpAtomicCompareExchangeWeak;
     const bool has_value = op != Op::OpAtomicLoad && op != Op::OpAtomicIIncrement &&
                            op != Op::OpAtomicIDecrement && !name.starts_with("flag");
-    // OpenCL 1.2's atomics are relaxed, and so is memory_order 0.
+    // OpenCL 1.2's atomics are relaxed, and C11's are sequentially consistent unless they say more.
     const bool is_ordered = is_fetch || name.size() > 7 || name == "load" || name == "store";
-    Value ordered = is_explicit ? b_.Ne(reader_.Integer(Argument(is_expecting ? 3
-                                                                 : has_value  ? 2
-                                                                              : 1)),
-                                        0)
-                                : b_.Bool(is_ordered);
-    const Id semantics =
-        reader_.Temporary(b_.Select(ordered, b_.U32(Word(Semantics::AcquireRelease)), b_.U32(0)));
-    Words operands{Argument(0), Constant(spv::Scope::Device), semantics};
+    Value order = b_.U32(is_ordered ? Word(Semantics::SequentiallyConsistent) : 0);
+    Id scope = Constant(spv::Scope::Device);
+    if (is_explicit) {
+      size_t position = is_expecting ? 3 : has_value ? 2 : 1;
+      order = OrderArgument(position++);
+      if (is_expecting) order = b_.Or(order, OrderArgument(position++));
+      scope = ScopeArgument(position, spv::Scope::Device);
+    }
+    const Id semantics = reader_.Temporary(order);
+    Words operands{Argument(0), scope, semantics};
     if (is_expecting) return ReadExpectingExchange(operands);
     if (op == Op::OpAtomicCompareExchange) {
       return As(op, {operands[0], operands[1], semantics, semantics, Argument(2), Argument(1)});

@@ -22,7 +22,10 @@ Access ReadAccess(ValueReader& reader, const Instruction& inst, size_t& position
   Access access{reader.TypeOf(pointer).space(), natural_align};
   if (position >= inst.size()) return access;
   const uint32_t mask = inst[position++];
-  access.is_volatile = (mask & Word(Mask::Volatile)) != 0;
+  // A shader's coherent access asks for what a volatile one gets.
+  constexpr uint32_t kVolatile =
+      Word(Mask::Volatile) | Word(Mask::MakePointerAvailable) | Word(Mask::MakePointerVisible);
+  access.is_volatile = (mask & kVolatile) != 0;
   if ((mask & Word(Mask::Aligned)) != 0) {
     if (const uint32_t stated = inst[position++]) access.align = ir::AlignAt(stated, 0);
   }
