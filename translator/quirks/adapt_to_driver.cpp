@@ -1,6 +1,11 @@
 #include "translator/quirks/adapt_to_driver.h"
 
 #include "translator/abi/quirk.h"
+#include "translator/quirks/dropped_barriers.h"
+#include "translator/quirks/idle_loads.h"
+#include "translator/quirks/stale_indexes.h"
+#include "translator/quirks/subgroup_barriers.h"
+#include "translator/quirks/yielding_fences.h"
 
 namespace clprintf2vk {
 
@@ -18,20 +23,22 @@ void PreserveSubnormals(spirv::Editor& module, const std::set<uint32_t>& widths)
   }
 }
 
-/// For llvmpipe 22.3, where a fence yields like a barrier: in a loop whose trip count varies that
-/// puts the real barriers out of step. Its atomics are sequentially consistent without fences.
-void RemoveFences(spirv::Editor& module) {
-  spirv::EraseIf(module[Section::kFunctions], [](const spirv::Instruction& instruction) {
-    return instruction.op() == spv::Op::OpMemoryBarrier;
-  });
-}
-
 }  // namespace
 
 void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target) {
+  // Before the fences, since it leaves one.
+  if (target.Has(Quirk::kIdleLoads)) RemoveSubgroupBarriers(module);
+  if (target.Has(Quirk::kFencesYield)) ReplaceFences(module);
+  if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module);
+  if (target.Has(Quirk::kFencesYield)) CopyPrivateIndexes(module);
+  if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module);
   if (kernel.is_shader) return;
   PreserveSubnormals(module, target.limits.preserves_subnormals);
-  if (target.Has(Quirk::kFencesYield)) RemoveFences(module);
+}
+
+void AdaptToAnyDriver(spirv::Editor& module, const Target& target) {
+  if (target.Has(Quirk::kFencesYield)) WidenFences(module);
+  if (target.Has(Quirk::kFencesYield)) CopyPrivateIndexes(module);
 }
 
 }  // namespace clprintf2vk

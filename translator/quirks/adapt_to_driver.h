@@ -11,4 +11,10 @@ namespace clprintf2vk {
 /// Needs: a module from KeepEntryPoint, with its record markers still in place.
 void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target);
 
+/// Applies, to a module that will be stored, the forms of those workarounds that are right on every
+/// device, so that a program which loads it needs none of its own.
+///
+/// Needs: the writer's output.
+void AdaptToAnyDriver(spirv::Editor& module, const Target& target);
+
 }  // namespace clprintf2vk

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "translator/spirv/code.h"
+#include "translator/spirv/module_index.h"
+
+namespace clprintf2vk {
+
+/// Receives an instruction and a copy of its operands, where `operands[0]` is its word 1. It may
+/// append code ahead of the instruction and change the operands. It returns whether to keep it.
+using Patch = std::function<bool(spirv::Code&, const spirv::Instruction&, spirv::Words& operands)>;
+
+/// Writes the functions of `module` anew from `index`, which must be a snapshot of it.
+void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Patch& patch);
+
+}  // namespace clprintf2vk
