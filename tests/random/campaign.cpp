@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "clprintf2vk/fail.h"
-#include "tests/random/generator.h"
 #include "tests/random/host_run.h"
 #include "tests/support/kernels.h"
 
@@ -14,18 +13,32 @@ namespace {
 /// Starting the compilers costs more than compiling one program.
 constexpr uint64_t kSeedsPerModule = 10;
 
-Module Compile(std::span<const uint64_t> seeds, const std::string& level) {
+Module Compile(const Family& family, std::span<const uint64_t> seeds, const std::string& level) {
   // CompileOpenCl falls back to -O0 when LLVM fails, which must not count as an optimized run.
   const std::string guard = level == "0" ? "" : "#ifndef __OPTIMIZE__\n#error\n#endif\n";
-  return OpenClModule(
-      guard + GenerateSource(seeds),
-      {.standard = "CL2.0", .optimization = level, .cl_flags = {"-w", "-fno-strict-aliasing"}});
+  // Without names and lines a module is a third of the size.
+  return OpenClModule(guard + family.source(seeds),
+                      {.standard = "CL2.0",
+                       .optimization = level,
+                       .cl_flags = {"-w", "-fno-strict-aliasing", "-g0", "-fdiscard-value-names"}});
 }
 
 class Runner {
  public:
-  Runner(const Campaign& campaign, Device& device) : campaign_(campaign), device_(device) {}
+  /// Without a device it only compiles.
+  Runner(const Campaign& campaign, Device* device) : campaign_(campaign), device_(device) {}
 
+  Tally Run() {
+    for (uint64_t done = 0; done < campaign_.seeds; done += kSeedsPerModule) {
+      std::vector<uint64_t> seeds(std::min(kSeedsPerModule, campaign_.seeds - done));
+      std::iota(seeds.begin(), seeds.end(), campaign_.first_seed + done);
+      const std::vector<Trace> expected = RunOnHost(*campaign_.family, seeds);
+      for (const char* level : {"0", "2"}) RunBatch(seeds, expected, level);
+    }
+    return tally_;
+  }
+
+ private:
   void RunBatch(std::span<const uint64_t> seeds, std::span<const Trace> expected,
                 const std::string& level) {
     const auto report = [&](size_t i, const std::string& what) {
@@ -33,70 +46,75 @@ class Runner {
     };
     Module module;
     try {
-      module = Compile(seeds, level);
+      module = Compile(*campaign_.family, seeds, level);
     } catch (const Error&) {
       if (seeds.size() == 1) {
-        ++tally.not_compiled;
+        ++tally_.not_compiled;
         return report(0, "LLVM made no SPIR-V");
       }
       const size_t half = seeds.size() / 2;
       RunBatch(seeds.first(half), expected.first(half), level);
       return RunBatch(seeds.subspan(half), expected.subspan(half), level);
     }
-    for (size_t i = 0; i < seeds.size(); ++i) {
-      const std::string difference = Difference(module, seeds[i], expected[i]);
-      ++(difference.empty() ? tally.agreed : tally.differed);
-      if (!difference.empty()) report(i, difference);
+    for (size_t i = 0; device_ != nullptr && i < seeds.size(); ++i) {
+      const bool check = campaign_.checks == Campaign::Checks::kHalf
+                             ? (seeds[i] % 2 == 0) == (level == "0")
+                             : campaign_.checks == Campaign::Checks::kAll;
+      const std::string difference = Difference(module, seeds[i], check, expected[i]);
+      ++(difference.empty() ? tally_.agreed : tally_.differed);
+      if (!difference.empty()) report(i, (check ? "with checks, " : "") + difference);
     }
   }
 
-  Tally tally;
-
- private:
-  Trace RunOnDevice(const Module& module, uint64_t seed) {
-    Program program(module, KernelName(seed), campaign_.check_bounds);
-    if (!campaign_.narrow_types) {
-      TranslateOptions options = program.options();
-      options.narrow_types = false;
-      program = program.Retranslate(options);
+  Program ProgramOf(const Module& module, uint64_t seed, bool check) const {
+    if (campaign_.portable) {
+      return Program(Translate(module, {.entry = KernelName(seed),
+                                        .spec_values = {},
+                                        .check_bounds = check,
+                                        .narrow_types = campaign_.narrow_types})
+                         .module,
+                     {}, false);
     }
-    Trace trace{.memory = std::vector<uint32_t>(kWorkItems * kWordsPerItem)};
+    Program program(module, KernelName(seed), check);
+    if (campaign_.narrow_types) return program;
+    TranslateOptions options = program.options();
+    options.narrow_types = false;
+    return program.Retranslate(options);
+  }
+
+  Trace RunOnDevice(const Program& program, const Shape& shape) {
+    Trace trace{.memory = std::vector<uint32_t>(shape.words)};
     const Argument arguments[] = {ByPointer(trace.memory)};
-    device_.Run(program, arguments, {.global = {kWorkItems}, .local = {kGroupSize}},
-                {.on_text = [&](std::string_view text) { trace.text += text; }, .sort = true},
-                {.transport = Transport::kDirect, .timeout = std::chrono::minutes(5)});
+    device_->Run(program, arguments, {.global = {shape.items}, .local = {shape.group}},
+                 {.on_text = [&](std::string_view text) { trace.text += text; }, .sort = true},
+                 {.transport = Transport::kDirect, .timeout = std::chrono::minutes(5)});
     return trace;
   }
 
-  std::string Difference(const Module& module, uint64_t seed, const Trace& expected) {
+  std::string Difference(const Module& module, uint64_t seed, bool check, const Trace& expected) {
     Trace actual;
     try {
-      actual = RunOnDevice(module, seed);
+      actual = RunOnDevice(ProgramOf(module, seed, check), campaign_.family->shape(seed));
     } catch (const Error& error) {
       return error.what();
     }
     const auto [ours, theirs] = std::ranges::mismatch(actual.memory, expected.memory);
     if (ours == actual.memory.end()) return actual.text == expected.text ? "" : "the text differs";
-    const auto word = ours - actual.memory.begin();
-    return fmt::format("word {} of work-item {} is {}, and {} on the host", word % kWordsPerItem,
-                       word / kWordsPerItem, *ours, *theirs);
+    return fmt::format("word {} is {}, and {} on the host", ours - actual.memory.begin(), *ours,
+                       *theirs);
   }
 
   const Campaign& campaign_;
-  Device& device_;
+  Device* device_;
+  Tally tally_;
 };
 
 }  // namespace
 
 Tally RunCampaign(const Campaign& campaign, Device& device) {
-  Runner runner(campaign, device);
-  for (uint64_t done = 0; done < campaign.seeds; done += kSeedsPerModule) {
-    std::vector<uint64_t> seeds(std::min(kSeedsPerModule, campaign.seeds - done));
-    std::iota(seeds.begin(), seeds.end(), campaign.first_seed + done);
-    const std::vector<Trace> expected = RunOnHost(seeds);
-    for (const char* level : {"0", "2"}) runner.RunBatch(seeds, expected, level);
-  }
-  return runner.tally;
+  return Runner(campaign, &device).Run();
 }
+
+void PrepareCampaign(const Campaign& campaign) { Runner(campaign, nullptr).Run(); }
 
 }  // namespace clprintf2vk::test

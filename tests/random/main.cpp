@@ -4,36 +4,54 @@
 #include <set>
 
 #include "tests/random/campaign.h"
-#include "tests/random/generator.h"
 
 namespace clprintf2vk::test {
 namespace {
 
 constexpr const char* kUsage = R"(usage: random_programs FIRST_SEED COUNT [OPTION]...
 Runs random programs at -O0 and -O2, and compares them with the same text compiled by gcc.
-  --check      test memory accesses against their bounds, which must report nothing
+  --sharing    work-items that share memory, in place of the whole language
+  --check      test memory accesses against their bounds in every run, not in half of them
+  --no-check   in no run
   --no-narrow  emulate 8-bit and 16-bit memory accesses
-  --isolate    outlive a crash of the driver, at the cost of a new device for each run
+  --portable   run the portable module, and add no workaround as it is loaded
+  --isolate    outlive a crash of the driver
+  --prepare    only fill the folder that CLPRINTF2VK_MODULE_CACHE names
   --source     print the first seed's program instead
 )";
 
 int Main(const std::vector<std::string>& words) {
   if (words.size() < 2) throw std::invalid_argument(kUsage);
   std::set<std::string> options(words.begin() + 2, words.end());
+  const auto take = [&](const char* option) { return options.erase(option) > 0; };
   const Campaign campaign{
+      .family = take("--sharing") ? &kSharingFamily : &kLanguageFamily,
       .first_seed = std::stoull(words[0]),
       .seeds = std::stoull(words[1]),
-      .check_bounds = options.erase("--check") > 0,
-      .narrow_types = options.erase("--no-narrow") == 0,
+      .checks = take("--check")      ? Campaign::Checks::kAll
+                : take("--no-check") ? Campaign::Checks::kNone
+                                     : Campaign::Checks::kHalf,
+      .narrow_types = !take("--no-narrow"),
+      .portable = take("--portable"),
       .report = [](const std::string& line) { fmt::print(stderr, "{}\n", line); }};
-  const bool isolate = options.erase("--isolate") > 0;
-  const bool source = options.erase("--source") > 0;
+  const bool isolate = take("--isolate");
+  const bool prepare = take("--prepare");
+  const bool source = take("--source");
   if (!options.empty()) throw std::invalid_argument(kUsage);
   if (source) {
-    fmt::print("{}", GenerateSource({&campaign.first_seed, 1}));
+    fmt::print("{}", campaign.family->source({&campaign.first_seed, 1}));
     return 0;
   }
-  Device device({.isolate = isolate});
+  if (prepare) {
+    PrepareCampaign(campaign);
+    return 0;
+  }
+  DeviceOptions device_options{.isolate = isolate};
+  if (campaign.portable) {
+    for (const std::string_view quirk : QuirkNames())
+      device_options.masked_features.emplace_back(quirk);
+  }
+  Device device(device_options);
   const Tally tally = RunCampaign(campaign, device);
   fmt::print("{} seeds from {}: {} runs agreed, {} differed, {} were not compiled\n",
              campaign.seeds, campaign.first_seed, tally.agreed, tally.differed, tally.not_compiled);

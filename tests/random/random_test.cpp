@@ -18,7 +18,11 @@ void ExpectAgreement(Campaign campaign) {
 TEST(RandomProgramsTest, AgreeWithTheHost) { ExpectAgreement({.first_seed = 0, .seeds = 30}); }
 
 TEST(RandomProgramsTest, PassTheBoundsChecks) {
-  ExpectAgreement({.first_seed = 30, .seeds = 10, .check_bounds = true});
+  ExpectAgreement({.first_seed = 30, .seeds = 10, .checks = Campaign::Checks::kAll});
+}
+
+TEST(RandomProgramsTest, ShareMemoryAsOnTheHost) {
+  ExpectAgreement({.family = &kSharingFamily, .seeds = 20, .checks = Campaign::Checks::kHalf});
 }
 
 TEST(RandomProgramsTest, AgreeWithoutNarrowTypes) {

@@ -1,12 +1,20 @@
-#include "tests/random/generator.h"
+// The kernels of kLanguageFamily.
 
 #include <algorithm>
 #include <optional>
 
+#include "tests/random/family.h"
 #include "tests/random/scope.h"
 
 namespace clprintf2vk::test {
 namespace {
+
+/// More than a GPU's subgroup, and no multiple of any subgroup size.
+constexpr unsigned kGroupSize = 36;
+constexpr unsigned kWorkItems = 2 * kGroupSize;
+/// Each work-item has a region that it writes at will, its hash of all else that it did, and a
+/// target for atomics.
+constexpr unsigned kWordsPerItem = 16;
 
 constexpr const char* kPreamble = R"(#ifdef __OPENCL_C_VERSION__
 #define EITHER(opencl, ...) opencl
@@ -335,14 +343,16 @@ std::string GenerateProgram(uint64_t seed) {
   return text + FunctionWriter(unit).WriteKernel();
 }
 
-}  // namespace
-
-std::string KernelName(uint64_t seed) { return "seed" + std::to_string(seed); }
-
-std::string GenerateSource(std::span<const uint64_t> seeds) {
+std::string SourceOf(std::span<const uint64_t> seeds) {
   std::string text = kPreamble;
   for (const uint64_t seed : seeds) text += "\n" + GenerateProgram(seed);
   return text;
 }
+
+Shape ShapeOf(uint64_t) { return {kWorkItems, kGroupSize, kWorkItems * kWordsPerItem}; }
+
+}  // namespace
+
+const Family kLanguageFamily{SourceOf, ShapeOf};
 
 }  // namespace clprintf2vk::test
