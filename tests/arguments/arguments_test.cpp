@@ -245,6 +245,41 @@ TEST_F(DataFileTest, SaysWhenItChoseAReading) {
                                     HasSubstr("b.txt:1: 'Run 3' was taken as a title")));
 }
 
+TEST_F(DataFileTest, AMissingValueIsAnErrorWhereverItStands) {
+  const std::pair<std::string, int> layouts[] = {{"@\n2\n3\n", 1},
+                                                 {"v\n@\n3\n", 2},
+                                                 {"v\n1\n@\n3\n", 3},
+                                                 {"1\n2\n3\n4\n@", 5},
+                                                 {"@,2\n3,4\n", 1},
+                                                 {"1,@\n", 1},
+                                                 {"1;2\n@;4\n", 2},
+                                                 {"1\t2\n3\t@\r\n", 2},
+                                                 {"1 2 3\n4 @ 6\n", 2},
+                                                 {"1 2\n@ 4\n", 2},
+                                                 {"1\n@ # a gap\n", 2},
+                                                 {"1,2\n@,@\n5,6\n", 2},
+                                                 {"\"1\",\"2\"\n@,\"4\"\n", 2}};
+  for (const char* value :
+       {"#N/A", "#NV", "#DIV/0!", "#WERT!", "#NAME?", "#¡VALOR!", "#N/D", "#I/T", "#Н/Д", "#ЗНАЧ!",
+        "#YOK", "#HIÁNYZIK", "\"#NV\"", "Err:502", "Fehler:508", "1.#INF", "<NA>", "\"\"", "''"}) {
+    for (auto [text, line] : layouts) {
+      for (size_t at = 0; (at = text.find('@')) != std::string::npos;) text.replace(at, 1, value);
+      ExpectRefused("a.csv", text, "f32", "a.csv:" + std::to_string(line) + ": ");
+    }
+  }
+  ExpectRefused("a.csv", "1\n#UNBEKANNT\n", "f32", "put a space after the #");
+  ExpectRefused("a.csv", "1,2\n#####,4\n", "f32", "a.csv:2: ");
+}
+
+TEST_F(DataFileTest, CommentsAndBlankHeadingsAreNotMissingValues) {
+  for (const char* text :
+       {"#DATA\n1\n2\n", "#X,Y\n1,2\n", "#2020,2021\n1,2\n", "1\n#NOTE the next one\n2\n",
+        "1\n#note\n########\n# NV\n2 #two\n", "\"\",\"x\"\n1,2\n", "\"title\"\n\"\"\n\"x\"\n1\n2\n",
+        "\"# of items\",x\n1,2\n", "1\n\"# a, b\"\n2\n"}) {
+    EXPECT_THAT(Values<float>(Read("a.csv", text, "f32")), ElementsAre(1, 2)) << text;
+  }
+}
+
 TEST_F(DataFileTest, NeverDropsAValue) {
   ExpectRefused("a.csv", "1,,3\n", "f32", "a.csv:1: a cell is empty");
   ExpectRefused("a.csv", "1,2,3\n4,5,\n", "f32", "a.csv:2: a cell is empty");

@@ -129,38 +129,12 @@ Number ParseInteger(const Spelling& spelling, NumberType type) {
   return ParseWholeDecimal(spelling, type);
 }
 
-/// Shifts decimal digits into `value`, which wraps after 19 of them, and counts them.
-size_t TakeDigits(std::string_view& text, uint64_t& value) {
-  size_t count = 0;
-  for (; count < text.size() && text[count] >= '0' && text[count] <= '9'; ++count) {
-    value = value * 10 + (text[count] - '0');
-  }
-  text.remove_prefix(count);
-  return count;
-}
-
-bool Take(std::string_view& text, char c) {
-  if (!text.starts_with(c)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
-/// significand * 10^exponent as a float or double, where one operation on doubles is sure to round
-/// it rightly (Clinger's fast path).
-std::optional<uint64_t> ScaleExactly(uint64_t significand, int64_t exponent, uint32_t width) {
-  constexpr double kPowers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  if (width == 16 || significand >> 53 != 0 || std::abs(exponent) >= std::ssize(kPowers))
-    return std::nullopt;
-  const auto whole = static_cast<double>(static_cast<int64_t>(significand));
-  const double value = exponent < 0 ? whole / kPowers[-exponent] : whole * kPowers[exponent];
-  const auto bits = std::bit_cast<uint64_t>(value);
-  if (width == 64) return bits;
-  // Rounding a second time can go wrong only from halfway between two floats.
-  constexpr uint32_t kDroppedBits = 29;
-  if ((bits & Mask(kDroppedBits)) == uint64_t{1} << (kDroppedBits - 1)) return std::nullopt;
-  return std::bit_cast<uint32_t>(static_cast<float>(value));
+/// Removes the `Value` that starts `text`.
+template <typename Value>
+bool Take(std::string_view& text, Value& value) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  text.remove_prefix(stop - text.data());
+  return error == std::errc();
 }
 
 template <typename... Args>
@@ -215,29 +189,28 @@ Number ParseNumber(std::string_view text, NumberType type) {
 }
 
 std::optional<uint64_t> TakePlainNumber(std::string_view& text, NumberType type) {
-  constexpr size_t kSafeDigits = 19;
   const std::string_view start = text;
-  const bool negative = Take(text, '-');
-  uint64_t significand = 0;
-  const size_t whole_digits = TakeDigits(text, significand);
-  if (whole_digits == 0) return std::nullopt;
-  const size_t fraction_digits = Take(text, '.') ? TakeDigits(text, significand) : 0;
-  bool is_small = whole_digits + fraction_digits <= kSafeDigits;
-  auto exponent = -static_cast<int64_t>(fraction_digits);
-  if (Take(text, 'e') || Take(text, 'E')) {
-    const bool shrinks = !Take(text, '+') && Take(text, '-');
-    uint64_t power = 0;
-    const size_t digits = TakeDigits(text, power);
-    is_small &= digits >= 1 && digits <= 3;
-    if (is_small) exponent += shrinks ? -static_cast<int64_t>(power) : static_cast<int64_t>(power);
+  const bool negative = text.starts_with('-');
+  const std::string_view digits = text.substr(negative ? 1 : 0);
+  if (digits.empty() || digits[0] < '0' || digits[0] > '9') return std::nullopt;
+  if (float value = 0; type == NumberType{kFloat, 32}) {
+    return Take(text, value) ? std::optional<uint64_t>(std::bit_cast<uint32_t>(value))
+                             : std::nullopt;
   }
-
-  if (is_small && type.kind == kFloat) {
-    const std::optional<uint64_t> bits = ScaleExactly(significand, exponent, type.bits);
-    if (bits) return *bits | static_cast<uint64_t>(negative) << (type.bits - 1);
+  if (uint64_t magnitude = 0; type.kind != kFloat) {
+    text = digits;
+    if (Take(text, magnitude) && !text.starts_with('.') && !text.starts_with('e') &&
+        !text.starts_with('E')) {
+      const Number number = FromInteger(negative, magnitude, type);
+      return number ? std::optional(number.bits) : std::nullopt;
+    }
+    text = start;
   }
-  const Number number = is_small && type.kind != kFloat && exponent == 0
-                            ? FromInteger(negative, significand, type)
+  double value = 0;
+  if (!Take(text, value)) return std::nullopt;
+  // A double cannot hold every 64-bit integer.
+  const Number number = type.kind == kFloat
+                            ? FromDouble(value, type)
                             : ParseNumber(start.substr(0, start.size() - text.size()), type);
   return number ? std::optional(number.bits) : std::nullopt;
 }

@@ -4,8 +4,10 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <span>
 
 #include "clprintf2vk/fail.h"
+#include "tools/arguments/missing_value.h"
 
 namespace clprintf2vk {
 namespace {
@@ -77,15 +79,6 @@ void SplitCells(std::string_view line, uint8_t separators, Cells& cells) {
   if ((separators & kSpace) != 0) std::erase(cells, std::string_view());
 }
 
-bool IsMissingValue(std::string_view cell) {
-  for (const std::string_view mark : {"na", "n/a", "null", "none", "-", "?", "."}) {
-    if (EqualsInAnyCase(cell, mark)) return true;
-  }
-  // A spreadsheet's errors, such as #N/A, #NAME? and #DIV/0!.
-  return cell.starts_with("#N/A") || (cell.starts_with('#') && cell.find(' ') == kNowhere &&
-                                      (cell.ends_with('!') || cell.ends_with('?')));
-}
-
 /// Whether a cell is plainly text, and not a number, a mistyped number or a missing one.
 bool IsWord(std::string_view cell) {
   if (cell.empty() || IsNumber(cell) || IsMissingValue(cell)) return false;
@@ -94,6 +87,22 @@ bool IsWord(std::string_view cell) {
   const auto first = static_cast<unsigned char>(cell[0]);
   return std::isalpha(first) != 0 || (first >= 0x80 && !IsDigit(cell.back())) ||
          std::ranges::none_of(cell, IsDigit);
+}
+
+/// Whether a cell is nothing but a pair of quotes, which is how a program writes a missing value.
+bool HasQuotedEmptyCell(std::string_view row) {
+  constexpr uint8_t kSeparators = kSemicolon | kComma | kTab | kSpace;
+  const auto is_edge = [&](size_t at) {
+    return at >= row.size() || (MarkOf(row[at]) & kSeparators) != 0;
+  };
+  for (size_t open = row.find_first_of("\"'"); open != kNowhere;) {
+    const size_t close = row.find(row[open], open + 1);
+    if (close == kNowhere) return false;
+    if (Trim(row.substr(open, close - open)).empty() && is_edge(open - 1) && is_edge(close + 1))
+      return true;
+    open = row.find_first_of("\"'", close + 1);
+  }
+  return false;
 }
 
 /// Whether the text has a comma between digits, or a space before a group of three.
@@ -211,22 +220,47 @@ class TableReader {
 
   void ReadLine(uint8_t marks) {
     plain_width_ = 0;
-    std::string_view text = line_.text;
-    if ((marks & kHash) != 0) {
-      const size_t hash = text.find('#');
-      const std::string_view tail = text.substr(hash);
-      if (!IsMissingValue(Trim(tail.substr(0, tail.find_first_of(",;\t"))))) {
-        text = text.substr(0, hash);
-      }
-    }
+    const std::string_view text = (marks & kHash) != 0 ? WithoutComment(line_.text) : line_.text;
     separator_ = SeparatorOf(text, marks);
     SplitCells(text, separator_, cells_);
-    if (std::ranges::all_of(cells_, &std::string_view::empty)) return;
-    if (rows_ == 0) {
-      if (ReadHeading()) return;
-      CheckHeadings();
+    const bool is_blank = std::ranges::all_of(cells_, &std::string_view::empty);
+    if (rows_ == 0 && !is_blank && ReadHeading()) {
+      quoted_empty_ = {};
+      return;
     }
+    if (quoted_empty_.number == 0 && (marks & kPadding) != 0 && HasQuotedEmptyCell(text))
+      quoted_empty_ = line_;
+    // Above the numbers, it may yet turn out to be a blank row between two headings.
+    if (is_blank && (rows_ == 0 || quoted_empty_.number == 0)) return;
+    if (quoted_empty_.number != 0) FailMissing(quoted_empty_);
+    if (rows_ == 0) CheckHeadings();
     ReadRow(text);
+  }
+
+  /// A # starts a comment, unless it belongs to what a program writes in place of a number.
+  std::string_view WithoutComment(std::string_view text) const {
+    const size_t hash = text.find('#');
+    const std::string_view before = text.substr(0, hash);
+    Cells cells;
+    SplitCells(text.substr(hash), kSemicolon | kComma | kTab | kSpace, cells);
+    // The quote that closes this cell hides the separators after it.
+    const std::string_view word = Trim(cells[0].substr(0, cells[0].find('"')));
+    const auto rest = std::span(cells).subspan(1);
+    const auto is_value = [](std::string_view cell) {
+      return IsNumber(cell) || IsMissingValue(cell);
+    };
+    // Microsoft's C library writes 1.#INF and 1.#QNAN.
+    if (word.starts_with("#N/A") || (before.ends_with("1.") && MayBeErrorValue(word))) return text;
+    const bool is_prose =
+        text.substr(hash + word.size()).starts_with(' ') && !rest.empty() && !is_value(rest[0]);
+    if (is_prose) return before;
+    if (IsErrorValue(word)) return text;
+    const bool is_among_numbers =
+        rows_ > 0 || !Trim(before).empty() || std::ranges::any_of(rest, IsNumber);
+    // A column that is too narrow for its number shows as ####.
+    const bool is_overflow =
+        word.starts_with("####") && word.find_first_not_of('#') == kNowhere && !rest.empty();
+    return is_among_numbers && (is_overflow || MayBeErrorValue(word)) ? text : before;
   }
 
   /// The strongest separator outside quotes. `marks` are those of the whole line.
@@ -305,6 +339,13 @@ class TableReader {
     if (parts.empty()) parts.push_back(cell);
     for (const std::string_view part : parts) {
       const Number number = ParseNumber(part, array_.type);
+      if (part.starts_with('#')) {
+        FailAt(
+            line_,
+            Quoted(part) +
+                " is not a number\n  note: if it is a spreadsheet's error, fill the cell in, with "
+                "nan if the value is unknown\n  note: if it is a comment, put a space after the #");
+      }
       if (!number) FailAt(line_, Explain(number.problem, part, array_.type));
       array_.Append(number.bits);
     }
@@ -365,6 +406,7 @@ class TableReader {
   size_t rows_ = 0;         ///< Not counting those that ReadPlainRows took.
   size_t plain_width_ = 0;  ///< The cells of a row that ReadPlainRows may take, or 0.
 
+  Line quoted_empty_;                    ///< The first with such a cell, since the last heading.
   size_t heading_width_ = 0;             ///< Cells in the last heading.
   std::vector<Heading> mixed_headings_;  ///< Those that hold numbers too.
   std::map<size_t, Layout> layouts_;     ///< The first row with each number of cells.
