@@ -1,8 +1,11 @@
 #include "translator/abi/json.h"
 
+#include <algorithm>
 #include <charconv>
 #include <concepts>
+#include <iterator>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -14,6 +17,8 @@ namespace clprintf2vk::metadata {
 namespace {
 
 using Json = nlohmann::json;
+/// Keeps the schema's order. It finds a key in linear time, so it is not for reading.
+using OrderedJson = nlohmann::ordered_json;
 using Bytes = std::vector<uint8_t>;
 
 template <typename T>
@@ -32,108 +37,72 @@ bool IsDefault(const T& value) {
   }
 }
 
-/// Writes in schema order, and keeps small objects on one line, which nlohmann's printer cannot.
+std::string Hex(const auto& bytes) {
+  std::string hex;
+  hex.reserve(2 * bytes.size());
+  for (const uint8_t byte : bytes) {
+    hex += "0123456789abcdef"[byte >> 4];
+    hex += "0123456789abcdef"[byte & 15];
+  }
+  return hex;
+}
+
+bool IsUtf8(const std::string& text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
+  try {
+    return !Json(text).dump().empty();
+  } catch (const Json::type_error&) {
+    return false;
+  }
+}
+
+/// Adds members to one JSON object.
 class Writer {
  public:
-  explicit Writer(bool compact) : compact_(compact) {}
-
-  std::string Document(const Reflection& reflection) && {
-    Nest('{', '}', true, [&] {
-      (*this)("format", std::string(kFormatName));
-      (*this)("version", kFormatVersion);
-      Members(reflection);
-    });
-    return std::move(text_);
+  static OrderedJson Document(const Reflection& reflection) {
+    Writer member;
+    member("format", std::string(kFormatName));
+    member("version", kFormatVersion);
+    return std::move(member).With(reflection);
   }
 
   template <typename T>
-  void operator()(std::string_view key, const T& value, bool applies = true) {
-    if (!applies && IsDefault(value)) return;
-    Separate();
-    text_.append("\"").append(key).append(compact_ ? "\":" : "\": ");
-    Write(value);
+  void operator()(const char* key, const T& value, bool applies = true) {
+    if (applies || !IsDefault(value)) members_.emplace_back(key, Write(value));
   }
 
  private:
-  struct Level {
-    size_t depth = 0;
-    bool broken = false;  ///< One element to a line.
-    bool empty = true;
-  };
-
-  void Members(const Described auto& object) {
+  template <Described T>
+  OrderedJson With(const T& object) && {
     // The schema takes mutable objects for the reader's sake. The writer changes nothing.
-    Describe(*this, const_cast<std::remove_cvref_t<decltype(object)>&>(object));
+    Describe(*this, const_cast<T&>(object));
+    // An object that grows a member at a time copies all its values whenever it moves.
+    return OrderedJson::object_t(std::move_iterator(members_.begin()),
+                                 std::move_iterator(members_.end()));
   }
 
-  void Nest(char open, char close, bool broken, const auto& write_elements) {
-    text_ += open;
-    const Level outer = std::exchange(level_, {level_.depth + 1, broken && !compact_});
-    write_elements();
-    const Level inner = std::exchange(level_, outer);
-    if (inner.broken && !inner.empty) BreakLine();
-    text_ += close;
-  }
+  static OrderedJson Write(std::integral auto value) { return value; }
+  static OrderedJson Write(Enum auto value) { return Names(value).at(static_cast<size_t>(value)); }
+  static OrderedJson Write(const Bytes& bytes) { return Hex(bytes); }
+  static OrderedJson Write(const Described auto& object) { return Writer().With(object); }
 
-  void BreakLine() { text_.append("\n").append(2 * level_.depth, ' '); }
-
-  void Separate() {
-    if (!level_.empty) text_ += compact_ || level_.broken ? "," : ", ";
-    if (level_.broken) BreakLine();
-    level_.empty = false;
-  }
-
-  void WriteHex(const auto& bytes) {
-    text_ += '"';
-    for (const uint8_t byte : bytes) {
-      text_ += "0123456789abcdef"[byte >> 4];
-      text_ += "0123456789abcdef"[byte & 15];
-    }
-    text_ += '"';
-  }
-
-  void Write(bool value) { text_ += value ? "true" : "false"; }
-  void Write(std::integral auto value) { text_ += std::to_string(value); }
-  void Write(Enum auto value) { Write(std::string(Names(value).at(static_cast<size_t>(value)))); }
-  void Write(const Bytes& bytes) { WriteHex(bytes); }
-
-  void Write(const std::string& text) {
-    try {
-      text_ += Json(text).dump(-1, ' ', /*ensure_ascii=*/compact_);
-    } catch (const Json::type_error&) {
-      text_ += "{\"hex\":";
-      WriteHex(text);
-      text_ += '}';
-    }
+  static OrderedJson Write(const std::string& text) {
+    return IsUtf8(text) ? OrderedJson(text) : OrderedJson::object({{"hex", Hex(text)}});
   }
 
   template <typename T>
-  void Write(const std::optional<T>& value) {
-    if (value) return Write(*value);
-    text_ += "null";
+  static OrderedJson Write(const std::optional<T>& value) {
+    return value ? Write(*value) : OrderedJson();
   }
 
-  template <typename List>
-    requires requires(List list) { list.begin(); }
-  void Write(const List& list) {
-    Nest('[', ']', level_.broken && Described<typename List::value_type>, [&] {
-      for (const auto& element : list) {
-        Separate();
-        Write(element);
-      }
-    });
+  static OrderedJson Write(const std::ranges::range auto& list) {
+    OrderedJson::array_t array;
+    array.reserve(list.size());
+    for (const auto& element : list) array.push_back(Write(element));
+    return array;
   }
 
-  template <Described T>
-  void Write(const T& object) {
-    constexpr bool kLarge =
-        std::same_as<T, Kernel> || std::same_as<T, PrintSite> || std::same_as<T, ProgramVariable>;
-    Nest('{', '}', kLarge, [&] { Members(object); });
-  }
-
-  bool compact_;
-  Level level_;
-  std::string text_;
+  std::vector<std::pair<std::string, OrderedJson>> members_;
 };
 
 /// Reads the members of one JSON object.
@@ -228,7 +197,7 @@ class Reader {
 }  // namespace
 
 std::string ToCompactJson(const Reflection& reflection) {
-  return Writer(/*compact=*/true).Document(reflection);
+  return Writer::Document(reflection).dump(-1, ' ', /*ensure_ascii=*/true);
 }
 
 Reflection FromJson(std::string_view text) {
@@ -258,5 +227,5 @@ Reflection FromJson(std::string_view text) {
 }  // namespace clprintf2vk::metadata
 
 std::string clprintf2vk::ToJson(const Reflection& reflection) {
-  return metadata::Writer(/*compact=*/false).Document(reflection) + '\n';
+  return metadata::Writer::Document(reflection).dump(2) + '\n';
 }
