@@ -7,7 +7,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "runner/compile/ascii_mask.h"
-#include "runner/compile/module_strings.h"
+#include "runner/compile/compiler_output.h"
 #include "runner/compile/source.h"
 
 namespace clprintf2vk {
@@ -112,6 +112,7 @@ LoadedModule CompileGlsl(std::string_view text, const std::string& path,
   spirv_options.generateDebugInfo = true;
   LoadedModule module{{}, mask.Unmask(shader.getInfoLog()), includer.Prerequisites()};
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), module.words, &spirv_options);
+  RequireShortConstants(module.words);
   ReplaceStrings(module.words, [&](std::string_view masked) { return mask.Unmask(masked); });
   return module;
 }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "runner/compile/module_strings.h"
+#include "runner/compile/compiler_output.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {

@@ -6,4 +6,4 @@ add_dependencies(test_sandbox clprintf2vk vk-run)
 file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_sandbox PRIVATE SOURCE_FROM_BUILD="${source_from_build}")
 
-clprintf2vk_add_tests(cli_tests LABEL e2e LIBRARIES test_sandbox)
+clprintf2vk_add_tests(cli_tests LABEL e2e LIBRARIES test_sandbox clprintf2vk_cli)

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "tests/cli/sandbox.h"
+#include "tests/cli/command_fixture.h"
 #include "translator/abi/json.h"
 
 namespace clprintf2vk {
@@ -26,34 +26,13 @@ kernel void bad(int n) { printf("%d\n", walk(n)); }
 kernel void good() { printf("good\n"); }
 #endif)";
 
-class CommandTest : public testing::Test {
+class CommandTest : public CommandFixture {
  protected:
   CommandTest() {
     sandbox.Write("add.cl", kAdd);
     sandbox.Write("ids.cl", kIds);
     fs::create_directory_symlink(SourceFolder() / "tests/corpus/modules", sandbox / "corpus");
   }
-
-  /// The standard output of a script that must succeed and say nothing else.
-  std::string Output(const std::string& script) const {
-    const Subprocess::Result result = sandbox.Run("set -e\n" + script);
-    EXPECT_EQ(result.status, 0) << script;
-    EXPECT_EQ(result.errors, "") << script;
-    return result.output;
-  }
-
-  /// The standard error of a script that must end with `status` and write no `out` file.
-  std::string Errors(int status, const std::string& script) const {
-    const Subprocess::Result result = sandbox.Run(script);
-    EXPECT_EQ(result.status, status) << script << "\n" << result.errors;
-    EXPECT_THAT(result.errors, Not(HasSubstr("internal error"))) << script;
-    if (status != 0) {
-      EXPECT_EQ(sandbox.Run("ls -A | grep -E '^(out|[.])'").output, "") << script;
-    }
-    return result.errors;
-  }
-
-  Sandbox sandbox;
 };
 
 TEST_F(CommandTest, HelpAndVersionGoToStandardOutput) {

@@ -15,7 +15,7 @@ using Kind = Type::Kind;
 
 constexpr uint32_t kMaxArgumentBytes = 1 << 16;
 /// A larger argument cannot be in the push constants, and a load for each of its words would take
-/// lavapipe seconds to compile.
+/// a driver seconds to compile.
 constexpr uint32_t kMaxUnrolledArgumentBytes = 256;
 constexpr uint32_t kLocalArgumentAlign = 16;
 
@@ -63,13 +63,13 @@ class KernelReader {
     const std::vector<const Instruction*> named =
         ParametersOf(source, NamedFunction(source, entry));
     if (source.is_shader()) ReadDescriptors(parameters.size());
-    const std::vector<bool> is_unsigned =
-        module_.hints().UnsignedParameters(kernel_.name, parameters.size());
+    const std::vector<DeclaredNumber> declared =
+        module_.hints().DeclaredNumbers(kernel_.name, parameters.size());
     Values arguments;
     for (size_t i = 0; i < parameters.size(); ++i) {
       std::string_view name = source.Name((*parameters[i])[2]);
       if (name.empty() && i < named.size()) name = source.Name((*named[i])[2]);
-      for (Value scalar : ReadParameter(*parameters[i], name, is_unsigned[i]))
+      for (Value scalar : ReadParameter(*parameters[i], name, declared[i]))
         arguments.push_back(scalar);
     }
     for (ir::Variable* variable : module_.PrivateVariablesOf(entry)) InitializePrivate(variable);
@@ -107,11 +107,14 @@ class KernelReader {
     }
   }
 
-  Values ReadParameter(const Instruction& inst, std::string_view name, bool is_unsigned) {
+  Values ReadParameter(const Instruction& inst, std::string_view name,
+                       const DeclaredNumber& number) {
     TypeTable& types = module_.types();
     const SourceModule& source = module_.source();
-    is_unsigned |= source.Decoration(inst[2], spv::Decoration::FuncParamAttr,
-                                     spirv::Word(spv::FunctionParameterAttribute::Zext)) != nullptr;
+    const bool is_unsigned =
+        number.is_unsigned ||
+        source.Decoration(inst[2], spv::Decoration::FuncParamAttr,
+                          spirv::Word(spv::FunctionParameterAttribute::Zext)) != nullptr;
     const Type& declared = types.Get(inst[1]);
     const bool is_by_value = IsByValue(source, inst[2]);
     const Type& type = is_by_value ? types.PointeeOf(declared) : declared;
@@ -135,6 +138,13 @@ class KernelReader {
       while (element->element != nullptr) element = element->element;
       if (element->kind == Kind::kInt || element->kind == Kind::kFloat)
         parameter.fields = FieldsOf(*element, is_unsigned);
+      // Where LLVM's pointers have no types, a pointer to anything may come as one to bytes.
+      if (element->kind == Kind::kInt && element->bits == 8 && number.bits > 8) {
+        const Type pointee{.kind = number.kind, .bits = number.bits, .scalar_count = 1};
+        parameter.fields = FieldsOf(pointee, is_unsigned);
+        parameter.type.replace(parameter.type.rfind(' ') + 1, std::string::npos,
+                               types.Describe(pointee, is_unsigned) + "*");
+      }
     } else {
       const Instruction* align = source.Decoration(inst[2], spv::Decoration::Alignment);
       parameter.padding = module_.hints().PaddingOf(type, align != nullptr ? (*align)[3] : 1);

@@ -55,17 +55,31 @@ std::string DemangledParameters(std::string_view name) {
   return {};
 }
 
-bool IsUnsigned(std::string_view type) {
-  constexpr std::string_view kWords[] = {"unsigned", "uchar", "ushort", "uint", "ulong", "size_t"};
+DeclaredNumber ParseDeclaration(std::string_view type) {
+  struct Name {
+    std::string_view word;
+    Kind kind;
+    uint32_t bits;
+  };
+  constexpr Name kNames[] = {{"char", Kind::kInt, 8},     {"short", Kind::kInt, 16},
+                             {"int", Kind::kInt, 32},     {"long", Kind::kInt, 64},
+                             {"half", Kind::kFloat, 16},  {"float", Kind::kFloat, 32},
+                             {"double", Kind::kFloat, 64}};
+  const bool points_to_pointer = std::ranges::count(type, '*') > 1;
   const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  DeclaredNumber number;
   while (!type.empty()) {
     const size_t length = std::ranges::find_if_not(type, is_in_word) - type.begin();
     std::string_view word = type.substr(0, length);
-    word = word.substr(0, word.find_last_not_of("0123456789") + 1);  // A vector's length.
-    if (std::ranges::count(kWords, word) != 0) return true;
     type.remove_prefix(std::min(length + 1, type.size()));
+    word = word.substr(0, word.find_last_not_of("0123456789") + 1);  // A vector's length.
+    const bool has_u = word.starts_with('u');
+    const Name* name = std::ranges::find(kNames, word.substr(has_u ? 1 : 0), &Name::word);
+    number.is_unsigned |= word == "unsigned" || (has_u && name != std::end(kNames));
+    if (name != std::end(kNames) && !points_to_pointer)
+      number = {name->kind, name->bits, number.is_unsigned};
   }
-  return false;
+  return number;
 }
 
 std::set<uint64_t> ParseOffsets(std::string_view list) {
@@ -121,12 +135,13 @@ ParameterHints::ParameterHints(const SourceModule& source) : source_(source) {
   }
 }
 
-std::vector<bool> ParameterHints::UnsignedParameters(std::string_view kernel, size_t count) const {
+std::vector<DeclaredNumber> ParameterHints::DeclaredNumbers(std::string_view kernel,
+                                                            size_t count) const {
   const auto stated = argument_types_.find(kernel);
   const std::vector<std::string> types = SplitTypes(
       stated != argument_types_.end() ? std::string(stated->second) : DemangledParameters(kernel));
-  std::vector<bool> result(count);
-  for (size_t i = 0; i < count && types.size() == count; ++i) result[i] = IsUnsigned(types[i]);
+  std::vector<DeclaredNumber> result(count);
+  if (types.size() == count) std::ranges::transform(types, result.begin(), ParseDeclaration);
   return result;
 }
 

@@ -10,15 +10,21 @@
 
 namespace clprintf2vk::reader {
 
+/// The number type in a parameter's declaration, be it the parameter's own or its pointee's.
+struct DeclaredNumber {
+  Type::Kind kind = Type::Kind::kVoid;  ///< If nothing tells.
+  uint32_t bits = 0;
+  bool is_unsigned = false;
+};
+
 /// What a Kernel module's types do not say about a kernel's parameters, recovered from the traces
 /// that compilers leave. It changes how an argument is spelled, and never what the kernel does.
 class ParameterHints {
  public:
   explicit ParameterHints(const SourceModule& source);
 
-  /// For each of a kernel's parameters, whether its type or what it points to is declared unsigned.
-  /// All are false unless a "kernel_arg_type.KERNEL.TYPE,TYPE," string or a mangled name tells.
-  std::vector<bool> UnsignedParameters(std::string_view kernel, size_t count) const;
+  /// One for each parameter, from a "kernel_arg_type.KERNEL.TYPE,TYPE," string or a mangled name.
+  std::vector<DeclaredNumber> DeclaredNumbers(std::string_view kernel, size_t count) const;
 
   /// The offsets, in order, of the bytes that Clang made members of only to pad a struct.
   ///

@@ -4,6 +4,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/readable/add_readable_prints.h"
+#include "translator/shader/damaged_strings.h"
 #include "translator/shader/mark_shader_prints.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/embed_reflection.h"
@@ -23,7 +24,8 @@ bool HasShaderEntryPoint(std::span<const uint32_t> module) {
 spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& options,
                     Translation& result) {
   if (HasShaderEntryPoint(module)) {
-    spirv::Editor shader(module);
+    const std::optional<spirv::Words> mended = MendDamagedStrings(module);
+    spirv::Editor shader(mended ? std::span(*mended) : module);
     if (CanMarkInPlace(shader)) {
       MarkShaderPrints(shader, options, result);
       return shader;

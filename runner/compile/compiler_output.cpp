@@ -1,8 +1,11 @@
-#include "runner/compile/module_strings.h"
+#include "runner/compile/compiler_output.h"
 
 #include <algorithm>
 #include <cstring>
 #include <spirv/unified1/spirv.hpp11>
+#include <unordered_map>
+
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk {
 namespace {
@@ -62,6 +65,21 @@ void ReplaceStrings(std::vector<uint32_t>& module,
     }
   }
   module = std::move(result);
+}
+
+void RequireShortConstants(std::span<const uint32_t> module) {
+  constexpr size_t kMostElements = kMostWords - 3;
+  std::unordered_map<uint32_t, uint32_t> numbers;  // Constants' values, and arrays' lengths.
+  for (Words rest = module.subspan(std::min(kHeaderWords, module.size())); rest.size() > 3;
+       rest = rest.subspan(First(rest).size())) {
+    if (OpOf(rest) == Op::OpConstant) numbers[rest[2]] = rest[3];
+    if (OpOf(rest) == Op::OpTypeArray) numbers[rest[1]] = numbers[rest[3]];
+    if (OpOf(rest) != Op::OpConstantComposite || numbers[rest[1]] <= kMostElements) continue;
+    Fail(ErrorCode::kLimitExceeded,
+         "a constant array has {} elements, and a Vulkan shader's can have {}\n"
+         "  note: make it an array of shorter arrays, or pass it in a buffer",
+         numbers[rest[1]], kMostElements);
+  }
 }
 
 }  // namespace clprintf2vk

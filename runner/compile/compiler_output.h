@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-// Edits to the OpString instructions of a module that a compiler has just made.
+// Last touches to a module that a compiler has just made.
 
 namespace clprintf2vk {
 
@@ -16,5 +16,9 @@ void AddStrings(std::vector<uint32_t>& module, std::span<const std::string> stri
 
 void ReplaceStrings(std::vector<uint32_t>& module,
                     const std::function<std::string(std::string_view)>& replace);
+
+/// Throws Error for a constant array that does not fit one instruction, which glslang writes
+/// anyway.
+void RequireShortConstants(std::span<const uint32_t> module);
 
 }  // namespace clprintf2vk
