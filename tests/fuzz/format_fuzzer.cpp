@@ -10,6 +10,7 @@
 #include "translator/readable/add_readable_prints.h"
 #include "translator/spirv/code.h"
 #include "translator/spirv/marker.h"
+#include "translator/transport/keep_entry_point.h"
 
 namespace clprintf2vk {
 namespace {
@@ -35,12 +36,15 @@ void ShowToLayer(const PrintSite& site, std::span<const uint32_t> fixed, bool ha
     words.push_back(word % 2 == 0 ? module.Uint(word) : code.AddParameter().id);
   }
   spirv::AppendRecordMarker(module, code.words(), {.fixed = words});
-  code.Finish({}, module[spirv::Section::kFunctions]);
+  spirv::Words entry_point{spirv::Word(spv::ExecutionModel::GLCompute),
+                           code.Finish({}, module[spirv::Section::kFunctions])};
+  spirv::AppendString(entry_point, "main");
+  spirv::Append(module[spirv::Section::kEntryPoints], spv::Op::OpEntryPoint, entry_point);
 
   const spirv::Words before = module[spirv::Section::kFunctions];
   AddReadablePrints(module, {&site, 1});
-  RemoveReadablePrints(module);
-  if (module[spirv::Section::kFunctions] != before) std::abort();
+  const spirv::Editor kept(KeepEntryPoint(module.Assemble(), {.name = "main"}));
+  if (kept[spirv::Section::kFunctions] != before) std::abort();
 }
 
 void Fuzz(FuzzedDataProvider& input) {

@@ -4,6 +4,7 @@
 
 #include "translator/readable/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
+#include "translator/transport/keep_entry_point.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace clprintf2vk;
@@ -16,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     Translation result;
     MarkShaderPrints(module, {.spec_values = {{0, 3}}}, result);
     AddReadablePrints(module, result.reflection.sites);
-    RemoveReadablePrints(module);
+    KeepEntryPoint(module.Assemble(), result.reflection.kernels[0]);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // A refusal is a right answer.
   }

@@ -81,16 +81,6 @@ TEST(MetadataTest, AUsersStringCannotPassForIt) {
   EXPECT_FALSE(ReadReflection(module.Assemble()));
 }
 
-TEST(MetadataTest, RemovingItLeavesOtherStrings) {
-  spirv::Editor module;
-  module.String("kept");
-  const spirv::Words strings = module[spirv::Section::kStrings];
-  EmbedReflection(module, Sample());
-  RemoveReflection(module);
-  EXPECT_EQ(module[spirv::Section::kStrings], strings);
-  EXPECT_FALSE(ReadReflection(module.Assemble()));
-}
-
 TEST(MetadataTest, NamesDamageAndNewerVersions) {
   const char* cases[][3] = {
       {"\"version\": 1", "\"version\": 2", "newer clprintf2vk"},

@@ -9,6 +9,7 @@
 #include "runner/compile/source.h"
 #include "translator/readable/add_readable_prints.h"
 #include "translator/shader/mark_shader_prints.h"
+#include "translator/transport/keep_entry_point.h"
 #include "translator/validation/validate.h"
 
 namespace clprintf2vk {
@@ -136,7 +137,7 @@ TEST(ShaderTest, ListsBuffersBySetAndBindingAndThenPushConstants) {
                           FieldsAre("colours", kStorageBuffer, "buffer float4[]"),
                           FieldsAre("n", kValue, "int"), FieldsAre("m", kValue, "float2x2"),
                           FieldsAre("p", kBuffer, "buffer reference")));
-  const auto at = [](uint32_t offset) { return FieldsAre(ScalarKind::kFloat, 32, offset); };
+  const auto at = [](uint32_t offset) { return FieldsAre(ScalarKind::kFloat, 32, offset, false); };
   EXPECT_EQ(kernel.parameters[4].offset, 8);
   EXPECT_THAT(kernel.parameters[4].fields, ElementsAre(at(0), at(8), at(4), at(12)));
   EXPECT_EQ(kernel.push_constant_size, 32);
@@ -156,7 +157,7 @@ TEST(ShaderTest, TakesSizesFromSpecializationConstants) {
               ElementsAre(FieldsAre(LaunchConstant::Kind::kLocalSize, 0, 4)));
   EXPECT_EQ(kernel.local_memory_size, 16 * 2 * 4);
   EXPECT_THAT(reflection.spec_constants,
-              Contains(FieldsAre(9, "kLoud", ScalarKind::kBool, 32, 1, false)));
+              Contains(FieldsAre(9, "kLoud", ScalarKind::kBool, 32, 1, false, false)));
 }
 
 TEST(ShaderTest, RefusesResourcesThatNoArgumentSupplies) {
@@ -309,16 +310,21 @@ TEST(ReadablePrintsTest, StopBranchingInAModuleOfManyCalls) {
 
 TEST(ReadablePrintsTest, AreRemovedWithoutTrace) {
   const Words original = Glsl(kManyPrints);
-  const spirv::Editor bare(Translate(original, {.standalone = false}).module);
-  spirv::Editor module(Translate(original).module);
-  ASSERT_NE(module[spirv::Section::kFunctions], bare[spirv::Section::kFunctions]);
-  EXPECT_EQ(module[spirv::Section::kCapabilities], bare[spirv::Section::kCapabilities]);
+  const Translation bare = Translate(original, {.standalone = false});
+  const Translation readable = Translate(original);
+  const auto section = [](const Words& module, spirv::Section which) {
+    return spirv::Editor(module)[which];
+  };
+  constexpr auto kFunctions = spirv::Section::kFunctions;
+  ASSERT_NE(section(readable.module, kFunctions), section(bare.module, kFunctions));
+  EXPECT_EQ(section(readable.module, spirv::Section::kCapabilities),
+            section(bare.module, spirv::Section::kCapabilities));
 
-  RemoveReadablePrints(module);
-  EXPECT_EQ(module[spirv::Section::kFunctions], bare[spirv::Section::kFunctions]);
-  EXPECT_EQ(module[spirv::Section::kNames], bare[spirv::Section::kNames]);
-  EXPECT_THAT(Disassemble(module.Assemble()), Not(HasSubstr("%lu")));
-  EXPECT_EQ(validation::FindViolationInWhole(module.Assemble()), std::nullopt);
+  const Kernel& kernel = bare.reflection.kernels[0];
+  const Words kept = KeepEntryPoint(readable.module, kernel);
+  EXPECT_EQ(section(kept, kFunctions), section(KeepEntryPoint(bare.module, kernel), kFunctions));
+  EXPECT_THAT(Disassemble(kept), Not(HasSubstr("%lu")));
+  EXPECT_EQ(validation::FindViolationInWhole(kept), std::nullopt);
 }
 
 TEST(ShaderTest, MutatedModulesAreRefusedOrMarked) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 // The one record layout that both transports carry, and the instructions that mark where a
 // translated module makes a record. A record is a run of 32-bit words:
@@ -55,6 +56,10 @@ inline constexpr uint32_t kMaxFixedWords = 8192;
 inline constexpr uint32_t kMaxCopiedStrings = 64;
 
 inline constexpr const char* kMarkerSet = "NonSemantic.clprintf2vk";
+
+/// All that shows a record to a stock layer is a DebugPrintf, or a call to a function whose name
+/// starts with this. That is how a transport finds it and takes it out.
+inline constexpr std::string_view kReadableFunctionPrefix = "clprintf2vk_readable";
 
 /// The instructions of kMarkerSet. Operands are 32-bit unsigned values unless noted. Read and write
 /// them through spirv/marker.h, or ir/marker.h in the IR.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <unordered_set>
 
 #include "clprintf2vk/fail.h"
 #include "translator/abi/site_layout.h"
@@ -11,7 +10,6 @@
 #include "translator/format/spell.h"
 #include "translator/readable/readable_floats.h"
 #include "translator/readable/readable_numbers.h"
-#include "translator/spirv/erase.h"
 #include "translator/spirv/marker.h"
 
 // A call is cut into parts: text, known strings and run-time numbers. Each run of parts becomes a
@@ -34,8 +32,6 @@ constexpr size_t kBranchBudgetWords = 64 << 10;
 constexpr size_t kMaxStringBranches = 256;
 constexpr size_t kMaxRunBytes = 800;
 constexpr size_t kMaxRunValues = 64;
-
-constexpr size_t kExtInstOperands = 5;
 
 struct Part {
   std::vector<LayerText> texts;  ///< Chosen by the one word, if there are several.
@@ -370,45 +366,6 @@ class ReadablePrints {
 std::vector<InexactCall> AddReadablePrints(spirv::Editor& module,
                                            std::span<const PrintSite> sites) {
   return ReadablePrints(module, sites).Add();
-}
-
-void RemoveReadablePrints(spirv::Editor& module) {
-  std::unordered_set<Id> print_sets;
-  for (const Instruction& import : spirv::SplitInstructions(module[Section::kImports])) {
-    if (import.String(2) == spirv::kDebugPrintfSet) print_sets.insert(import[1]);
-  }
-  if (print_sets.empty()) return;
-
-  std::unordered_set<Id> erased;
-  for (const Instruction& name : spirv::SplitInstructions(module[Section::kNames])) {
-    if (name.op() == Op::OpName && name.String(2).starts_with(ReadableFunctions::kNamePrefix))
-      erased.insert(name[1]);
-  }
-  // Formats go too, because old layers parse the whole module for each message.
-  std::unordered_set<Id> strings;
-  for (const Instruction& string : spirv::SplitInstructions(module[Section::kStrings])) {
-    if (string.op() == Op::OpString) strings.insert(string[1]);
-  }
-  std::unordered_set<Id> formats;
-  for (const Section section : {Section::kStrings, Section::kGlobals, Section::kFunctions}) {
-    for (const Instruction& instruction : spirv::SplitInstructions(module[section])) {
-      const Op op = instruction.op();
-      if (op == Op::OpExtInst && print_sets.contains(instruction[3])) {
-        erased.insert(instruction[2]);
-        for (const Id id : instruction.From(kExtInstOperands)) formats.insert(id);
-      } else if (op == Op::OpFunctionCall && erased.contains(instruction[3])) {
-        erased.insert(instruction[2]);
-      } else if (op == Op::OpExtInst) {
-        for (const Id id : instruction.From(kExtInstOperands)) strings.erase(id);
-      } else if (op == Op::OpLine || (op == Op::OpSource && instruction.size() > 3)) {
-        strings.erase(instruction[op == Op::OpLine ? 1 : 3]);
-      }
-    }
-  }
-  for (const Id id : formats) {
-    if (strings.contains(id)) erased.insert(id);
-  }
-  EraseResults(module, std::move(erased));
 }
 
 }  // namespace clprintf2vk

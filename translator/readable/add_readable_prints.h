@@ -15,7 +15,4 @@ namespace clprintf2vk {
 /// Leaves: the markers in place, NonSemantic.DebugPrintf imported, and no new capability.
 std::vector<InexactCall> AddReadablePrints(spirv::Editor& module, std::span<const PrintSite> sites);
 
-/// Takes out again all that AddReadablePrints added to function bodies, and any other DebugPrintf.
-void RemoveReadablePrints(spirv::Editor& module);
-
 }  // namespace clprintf2vk

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "translator/abi/record.h"
 #include "translator/format/digits.h"
 #include "translator/format/spell.h"
 #include "translator/readable/readable_floats.h"
@@ -74,7 +75,7 @@ Id ReadableFunctions::Shared(Definer definer) {
 
 Id ReadableFunctions::Name(Id function) {
   spirv::Words operands{function};
-  spirv::AppendString(operands, fmt::format("{}{}", kNamePrefix, function));
+  spirv::AppendString(operands, fmt::format("{}{}", kReadableFunctionPrefix, function));
   spirv::Append(names_, Op::OpName, operands);
   return function;
 }

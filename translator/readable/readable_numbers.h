@@ -23,12 +23,11 @@ struct Alternatives {
   std::string_view shortfall;  ///< Why the text may differ from printf's, if it may.
 };
 
-/// The functions that readable prints add to a module.
+/// The functions that readable prints add to a module. Their names start with
+/// kReadableFunctionPrefix. SPIRV-Tools takes quadratic time over equal names, so each ends in a
+/// number.
 class ReadableFunctions {
  public:
-  /// Their names start with this, by which they are found again. SPIRV-Tools takes quadratic
-  /// time over equal names, so each ends in a number.
-  static constexpr std::string_view kNamePrefix = "clprintf2vk_readable";
   using Definer = spirv::Id (*)(spirv::Editor&, spirv::Words&);
 
   explicit ReadableFunctions(spirv::Editor& module);

@@ -162,7 +162,7 @@ class FunctionReader {
         ReadTerminator(block, inst);
       } else {
         Values result = values_.Read(inst);
-        const Id id = ResultOf(inst);
+        const Id id = inst.result();
         if (id != 0 && !result.empty()) {
           values_.Define(id, module_.types().Get(inst[1]), std::move(result));
         } else if (inst.type() != 0 && module_.types().Get(inst[1]).is_composite()) {

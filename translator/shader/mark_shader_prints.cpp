@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "clprintf2vk/fail.h"
-#include "translator/readable/add_readable_prints.h"
 #include "translator/shader/prepare_shader.h"
 #include "translator/shader/reflect_shader.h"
 #include "translator/shader/shader_call.h"
-#include "translator/spirv/erase.h"
 #include "translator/spirv/marker.h"
+#include "translator/spirv/pruner.h"
 
 namespace clprintf2vk {
 namespace {
@@ -26,9 +27,25 @@ using spv::Op;
 
 constexpr size_t kMaxEntryPoints = 1024;
 
-bool IsFromSet(const ShaderIndex& index, const Instruction& instruction, std::string_view set) {
-  return instruction.op() == Op::OpExtInst &&
-         index.Definition(instruction[3]).String(2).starts_with(set);
+/// Removes every DebugPrintf and the strings that only they use, because old layers parse the whole
+/// module again for each message.
+void RemoveDebugPrintf(const spirv::ModuleIndex& module, spirv::Pruner& pruner) {
+  constexpr size_t kFirstOperand = 5;
+  std::unordered_set<Id> printed;
+  std::unordered_set<Id> used_elsewhere;
+  for (const Instruction& inst : module.instructions()) {
+    if (inst.op() == Op::OpLine) used_elsewhere.insert(inst[1]);
+    if (inst.op() == Op::OpSource && inst.size() > 3) used_elsewhere.insert(inst[3]);
+    if (inst.op() != Op::OpExtInst) continue;
+    const bool prints = module.SetOf(inst) == spirv::kDebugPrintfSet;
+    if (prints) pruner.RemoveDefinition(inst[2]);
+    for (const Id id : inst.From(kFirstOperand)) {
+      if (module.Find(id).op() == Op::OpString) (prints ? printed : used_elsewhere).insert(id);
+    }
+  }
+  for (const Id string : printed) {
+    if (!used_elsewhere.contains(string)) pruner.RemoveDefinition(string);
+  }
 }
 
 class ShaderMarker {
@@ -54,15 +71,7 @@ class ShaderMarker {
 
     RewriteFunctions();
     RewriteEntryPoints();
-    std::unordered_set<Id> erased = strings_.Pointers();
-    for (const auto& [id, function] : index_.functions()) {
-      if (!owners_.contains(id)) erased.insert(id);
-    }
-    for (const Instruction& import : index_[Section::kImports]) {
-      if (import.String(2) == "OpenCL.std") erased.insert(import[1]);
-    }
-    RemoveReadablePrints(module_);
-    EraseResults(module_, std::move(erased));
+    RemoveLeftovers();
   }
 
  private:
@@ -81,18 +90,18 @@ class ShaderMarker {
     const std::vector<Id> functions = index_.CallTree(entry_point[2]);
     Kernel kernel = ReflectEntryPoint(index_, entry_point, functions);
     for (const Id function : functions) {
-      if (!owners_.contains(function)) ReadCalls(index_.functions().at(function));
+      if (!owners_.contains(function)) ReadCalls(function);
     }
     for (const Id function : functions) owners_.try_emplace(function, kernel.name);
     result_.reflection.kernels.push_back(std::move(kernel));
     accepted_.push_back(entry_point);
   }
 
-  void ReadCalls(const ShaderFunction& function) {
+  void ReadCalls(Id function) {
     Instruction line;
-    for (const Instruction& instruction : function.instructions) {
+    for (const Instruction& instruction : index_[index_.Function(function)]) {
       const Op op = instruction.op();
-      if (op == Op::OpLine || (IsFromSet(index_, instruction, kShaderDebugInfoSet) &&
+      if (op == Op::OpLine || (index_.SetOf(instruction).starts_with(kShaderDebugInfoSet) &&
                                instruction[4] == NonSemanticShaderDebugInfo100DebugLine)) {
         line = instruction;
       }
@@ -131,10 +140,11 @@ class ShaderMarker {
     auto owner = owners_.end();
     for (const Instruction& instruction : index_[Section::kFunctions]) {
       if (instruction.op() == Op::OpFunction) owner = owners_.find(instruction[2]);
+      if (instruction.op() == Op::OpFunctionEnd) owner = owners_.end();
       const std::optional<PrintSite::Dialect> dialect =
           owner == owners_.end() ? std::nullopt : PrintDialect(index_, instruction);
       if (dialect) EmitRecord(instruction, owner->second, mentions[instruction[2]] > 1, code);
-      // DebugPrintf stays for RemoveReadablePrints, which takes its format away too.
+      // DebugPrintf stays for RemoveDebugPrintf, which takes its format away too.
       if (dialect != PrintSite::Dialect::kC)
         Append(code.words(), instruction.op(), instruction.From(1));
     }
@@ -155,8 +165,8 @@ class ShaderMarker {
         {.site = static_cast<uint32_t>(sites.size()), .status = status, .fixed = fixed});
     if (is_c) {
       const Id value = status != 0 ? code.Load(status) : zero;
-      Append(code.words(), print[1] == code.Type(32) ? Op::OpCopyObject : Op::OpBitcast,
-             {print[1], print[2], value});
+      code.Effect(print[1] == code.Type(32) ? Op::OpCopyObject : Op::OpBitcast,
+                  {print[1], print[2], value});
     }
 
     for (const std::string& warning : call.warnings) {
@@ -180,24 +190,31 @@ class ShaderMarker {
 
   void RewriteEntryPoints() {
     Words entry_points;
-    std::set<Id> functions;
     for (const Instruction& entry_point : accepted_) {
       Words operands(entry_point.words().begin() + 1, entry_point.words().end());
       if (status_ != 0 && module_.version() >= spirv::kFullInterfaceVersion)
         operands.push_back(status_);
       Append(entry_points, Op::OpEntryPoint, operands);
-      functions.insert(entry_point[2]);
     }
     module_[Section::kEntryPoints] = std::move(entry_points);
-    Words modes;
-    for (const Instruction& mode : index_[Section::kExecutionModes]) {
-      if (functions.contains(mode[1])) Append(modes, mode.op(), mode.From(1));
-    }
-    module_[Section::kExecutionModes] = std::move(modes);
+  }
+
+  /// Unused declarations stay, because they are part of the interface that the author wrote.
+  void RemoveLeftovers() {
+    const spirv::ModuleIndex marked(module_);
+    spirv::Pruner pruner(marked);
+    RemoveDebugPrintf(marked, pruner);
+    RemoveRelaxedDebugInfo(marked, pruner);
+    for (const Id pointer : strings_.Pointers()) pruner.RemoveDefinition(pointer);
+    pruner.RemoveIf([&](const Instruction& inst) {
+      if (inst.op() == Op::OpFunction) return !owners_.contains(inst[2]);
+      return inst.op() == Op::OpExtInstImport && inst.String(2) == "OpenCL.std";
+    });
+    module_ = spirv::Editor(pruner.Assemble());
   }
 
   spirv::Editor& module_;
-  const ShaderIndex index_;
+  const ShaderModule index_;
   const ShaderStrings strings_;
   const TranslateOptions& options_;
   Translation& result_;
@@ -216,7 +233,7 @@ bool CanMarkInPlace(const spirv::Editor& module) {
   }
   if (module.FindImport("OpenCL.std") == 0) return true;
 
-  const ShaderIndex index(module);
+  const ShaderModule index(module);
   const ShaderStrings strings(index);
   const auto is_string = [&](Id id) { return strings.IsPointer(id); };
   const auto points_into_memory = [&](Id id) {
@@ -225,7 +242,7 @@ bool CanMarkInPlace(const spirv::Editor& module) {
            type[2] != Word(spv::StorageClass::PhysicalStorageBuffer);
   };
   return std::ranges::all_of(index[Section::kFunctions], [&](const Instruction& instruction) {
-    if (!IsFromSet(index, instruction, "OpenCL.std")) {
+    if (index.SetOf(instruction) != "OpenCL.std") {
       return is_string(instruction.result()) ||
              std::ranges::none_of(PointerOperands(instruction), is_string);
     }
@@ -243,7 +260,6 @@ void MarkShaderPrints(spirv::Editor& module, const TranslateOptions& options, Tr
   }
   PrepareShader(module, options);
   ShaderMarker(module, options, result).Mark();
-  RemoveRelaxedDebugInfo(module);
 }
 
 }  // namespace clprintf2vk

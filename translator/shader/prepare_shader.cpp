@@ -4,8 +4,8 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/format/call_plan.h"
-#include "translator/shader/shader_index.h"
-#include "translator/spirv/erase.h"
+#include "translator/shader/shader_module.h"
+#include "translator/spirv/newer_opcodes.h"
 
 namespace clprintf2vk {
 namespace {
@@ -22,11 +22,12 @@ using spv::Op;
 constexpr uint32_t kOldestVersion = 0x00010300;
 constexpr uint32_t kNewestVersion = 0x00010500;
 
-void SetSpecDefaults(spirv::Editor& module, const ShaderIndex& index,
+void SetSpecDefaults(spirv::Editor& module, const ShaderModule& index,
                      const TranslateOptions& options) {
   Words globals;
   for (const Instruction& global : index[Section::kGlobals]) {
-    const std::optional<uint32_t> id = index.Decoration(global.result(), spv::Decoration::SpecId);
+    const std::optional<uint32_t> id =
+        index.annotations().DecorationValue(global.result(), spv::Decoration::SpecId);
     const auto given = id ? options.spec_values.find(*id) : options.spec_values.end();
     if (given == options.spec_values.end()) {
       Append(globals, global.op(), global.From(1));
@@ -49,7 +50,7 @@ void SetSpecDefaults(spirv::Editor& module, const ShaderIndex& index,
 }
 
 /// LocalSizeId needs Vulkan 1.3.
-void ReplaceLocalSizeId(spirv::Editor& module, const ShaderIndex& index) {
+void ReplaceLocalSizeId(spirv::Editor& module, const ShaderModule& index) {
   Words modes;
   for (const Instruction& mode : index[Section::kExecutionModes]) {
     if (mode[2] != Word(spv::ExecutionMode::LocalSizeId)) {
@@ -81,7 +82,7 @@ void ReplaceLocalSizeId(spirv::Editor& module, const ShaderIndex& index) {
 }  // namespace
 
 void PrepareShader(spirv::Editor& module, const TranslateOptions& options) {
-  const ShaderIndex index(module);
+  const ShaderModule index(module);
   SetSpecDefaults(module, index, options);
   ReplaceLocalSizeId(module, index);
   module.set_version(std::clamp(module.version(), kOldestVersion, kNewestVersion));
@@ -89,23 +90,17 @@ void PrepareShader(spirv::Editor& module, const TranslateOptions& options) {
   module.Extension("SPV_KHR_non_semantic_info");
 }
 
-void RemoveRelaxedDebugInfo(spirv::Editor& module) {
-  const size_t size_before = module[Section::kExtensions].size();
-  spirv::EraseIf(module[Section::kExtensions], [](const Instruction& extension) {
-    return extension.String(1) == "SPV_KHR_relaxed_extended_instruction";
+void RemoveRelaxedDebugInfo(const spirv::ModuleIndex& module, spirv::Pruner& pruner) {
+  const auto is_relaxation = [](const Instruction& inst) {
+    return inst.op() == Op::OpExtension && inst.String(1) == "SPV_KHR_relaxed_extended_instruction";
+  };
+  if (std::ranges::none_of(module[Section::kExtensions], is_relaxation)) return;
+  pruner.RemoveIf([&](const Instruction& inst) {
+    const std::string_view set =
+        inst.op() == Op::OpExtInstImport ? inst.String(2) : module.SetOf(inst);
+    return is_relaxation(inst) || inst.op() == spirv::kOpExtInstWithForwardRefs ||
+           set.starts_with(kShaderDebugInfoSet);
   });
-  if (module[Section::kExtensions].size() == size_before) return;
-
-  constexpr auto kExtInstWithForwardRefs = static_cast<Op>(4433);
-  std::unordered_set<Id> sets;
-  spirv::EraseIf(module[Section::kImports], [&](const Instruction& import) {
-    return import.String(2).starts_with(kShaderDebugInfoSet) && sets.insert(import[1]).second;
-  });
-  for (const Section section : {Section::kGlobals, Section::kFunctions}) {
-    spirv::EraseIf(module[section], [&](const Instruction& i) {
-      return i.op() == kExtInstWithForwardRefs || (i.op() == Op::OpExtInst && sets.contains(i[3]));
-    });
-  }
 }
 
 }  // namespace clprintf2vk

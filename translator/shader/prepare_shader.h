@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clprintf2vk/translate.h"
-#include "translator/spirv/editor.h"
+#include "translator/spirv/pruner.h"
 
 namespace clprintf2vk {
 
@@ -14,6 +14,6 @@ void PrepareShader(spirv::Editor& module, const TranslateOptions& options);
 
 /// Removes the debug information of a module that declares SPV_KHR_relaxed_extended_instruction,
 /// which Vulkan 1.2 and older SPIRV-Tools do not know. Nothing else can use that extension.
-void RemoveRelaxedDebugInfo(spirv::Editor& module);
+void RemoveRelaxedDebugInfo(const spirv::ModuleIndex& module, spirv::Pruner& pruner);
 
 }  // namespace clprintf2vk

@@ -1,6 +1,7 @@
 #include "translator/shader/reflect_shader.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "clprintf2vk/fail.h"
@@ -39,7 +40,8 @@ std::optional<Field> ScalarField(const Instruction& type) {
 
 class EntryReflector {
  public:
-  explicit EntryReflector(const ShaderIndex& module) : module_(module) {}
+  explicit EntryReflector(const ShaderModule& module)
+      : module_(module), annotations_(module.annotations()) {}
 
   Kernel Reflect(const Instruction& entry_point, std::span<const Id> functions) {
     kernel_.name = entry_point.String(3);
@@ -49,7 +51,7 @@ class EntryReflector {
 
     std::set<Id> used;
     for (const Id function : functions) {
-      const std::vector<Id>& variables = module_.functions().at(function).variables;
+      const std::vector<Id>& variables = module_.SummaryOf(function).variables;
       used.insert(variables.begin(), variables.end());
     }
     ReflectVariables(used);
@@ -96,25 +98,25 @@ class EntryReflector {
                            : "an opaque resource";
     Fail(ErrorCode::kUnsupported,
          "'{}' is {}, and only buffers can be bound\n  note: pass the data in a storage buffer",
-         module_.NameOf(variable), what);
+         annotations_.Name(variable), what);
   }
 
   Parameter ReflectBuffer(Id variable, StorageClass storage) const {
     const Instruction block = module_.PointeeOf(variable);
-    Parameter buffer{.name = module_.NameOf(variable)};
+    Parameter buffer{.name = std::string(annotations_.Name(variable))};
     if (block.op() != Op::OpTypeStruct) {
       Fail(ErrorCode::kUnsupported,
            "'{}' is an array of buffers, which cannot be bound\n  note: give each its own binding",
            buffer.name);
     }
     const bool is_storage = storage == StorageClass::StorageBuffer ||
-                            module_.Decoration(block[1], Decoration::BufferBlock);
+                            annotations_.DecorationValue(block[1], Decoration::BufferBlock);
     buffer.kind = is_storage ? Parameter::Kind::kStorageBuffer : Parameter::Kind::kUniformBuffer;
     buffer.type = is_storage ? "buffer" : "uniform";
-    buffer.set = module_.Decoration(variable, Decoration::DescriptorSet).value_or(0);
-    buffer.binding = module_.Decoration(variable, Decoration::Binding).value_or(0);
+    buffer.set = annotations_.DecorationValue(variable, Decoration::DescriptorSet).value_or(0);
+    buffer.binding = annotations_.DecorationValue(variable, Decoration::Binding).value_or(0);
     if (block.size() == 3) {
-      if (buffer.name.empty()) buffer.name = module_.NameOf(block[1], 0);
+      if (buffer.name.empty()) buffer.name = annotations_.MemberName(block[1], 0);
       Instruction element = module_.Definition(block[2]);
       buffer.type += ' ' + TypeName(element, 0);
       for (const Op wrapper : {Op::OpTypeRuntimeArray, Op::OpTypeArray, Op::OpTypeVector}) {
@@ -126,7 +128,7 @@ class EntryReflector {
     } else {
       buffer.type += ' ' + TypeName(block, 0);
     }
-    if (buffer.name.empty()) buffer.name = module_.NameOf(block[1]);
+    if (buffer.name.empty()) buffer.name = annotations_.Name(block[1]);
     return buffer;
   }
 
@@ -135,9 +137,10 @@ class EntryReflector {
       Fail(ErrorCode::kInvalidModule, "malformed module: push constants must be a struct");
     for (uint32_t member = 0; member + 2 < block.size(); ++member) {
       const Instruction type = module_.Definition(block[member + 2]);
-      Parameter parameter{.name = module_.NameOf(block[1], member), .type = TypeName(type, 0)};
+      Parameter parameter{.name = std::string(annotations_.MemberName(block[1], member)),
+                          .type = TypeName(type, 0)};
       AddMemberFields(block, member, 0, parameter.fields, 0);
-      parameter.offset = *module_.Decoration(block[1], Decoration::Offset, member);
+      parameter.offset = *annotations_.MemberDecorationValue(block[1], member, Decoration::Offset);
       for (Field& field : parameter.fields) {
         field.offset -= parameter.offset;
         parameter.size = std::max(parameter.size, field.offset + field.bits / 8);
@@ -161,11 +164,12 @@ class EntryReflector {
 
   void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base,
                        std::vector<Field>& fields, int depth) {
-    const std::optional<uint32_t> offset = module_.Decoration(owner[1], Decoration::Offset, member);
+    const std::optional<uint32_t> offset =
+        annotations_.MemberDecorationValue(owner[1], member, Decoration::Offset);
     if (!offset) Fail(ErrorCode::kInvalidModule, "malformed module: a push constant has no offset");
     const MatrixLayout matrix{
-        module_.Decoration(owner[1], Decoration::MatrixStride, member).value_or(0),
-        module_.Decoration(owner[1], Decoration::RowMajor, member).has_value()};
+        annotations_.MemberDecorationValue(owner[1], member, Decoration::MatrixStride).value_or(0),
+        annotations_.MemberDecorationValue(owner[1], member, Decoration::RowMajor).has_value()};
     AddFields(module_.Definition(owner[member + 2]), base + *offset, matrix, 0, fields, depth + 1);
   }
 
@@ -187,7 +191,7 @@ class EntryReflector {
       return;
     }
     const Instruction element = module_.Definition(type[2]);
-    uint64_t stride = module_.Decoration(type[1], Decoration::ArrayStride).value_or(step);
+    uint64_t stride = annotations_.DecorationValue(type[1], Decoration::ArrayStride).value_or(step);
     if (type.op() == Op::OpTypeVector && step == 0) stride = PackedSize(element, depth);
     if (type.op() == Op::OpTypeMatrix) {
       stride =
@@ -239,7 +243,10 @@ class EntryReflector {
       case Op::OpTypeArray: return fmt::format("{}[{}]", element(), ElementCount(type));
       case Op::OpTypeRuntimeArray: return element() + "[]";
       case Op::OpTypePointer: return "buffer reference";
-      default: return module_.NameOf(type[1]).empty() ? "struct" : module_.NameOf(type[1]);
+      default: {
+        const std::string_view name = annotations_.Name(type[1]);
+        return std::string(name.empty() ? "struct" : name);
+      }
     }
   }
 
@@ -259,7 +266,8 @@ class EntryReflector {
     for (const Instruction& global : module_[Section::kGlobals]) {
       if ((global.op() == Op::OpConstantComposite || global.op() == Op::OpSpecConstantComposite) &&
           global.size() == 6 &&
-          module_.Decoration(global[2], Decoration::BuiltIn) == Word(spv::BuiltIn::WorkgroupSize)) {
+          annotations_.DecorationValue(global[2], Decoration::BuiltIn) ==
+              Word(spv::BuiltIn::WorkgroupSize)) {
         constants = global.From(3);
       }
     }
@@ -286,7 +294,7 @@ class EntryReflector {
              "its work-group size is an expression that cannot be worked out");
       size[dimension] = static_cast<uint32_t>(*value);
       are_independent &= module_.Definition(constant).op() != Op::OpSpecConstantOp;
-      if (const auto id = module_.Decoration(constant, Decoration::SpecId)) {
+      if (const auto id = annotations_.DecorationValue(constant, Decoration::SpecId)) {
         are_independent &= spec_ids.insert(*id).second;
         kernel_.launch_constants.push_back({LaunchConstant::Kind::kLocalSize, dimension, *id});
       }
@@ -294,7 +302,8 @@ class EntryReflector {
     if (!are_independent) kernel_.launch_constants.clear();
   }
 
-  const ShaderIndex& module_;
+  const ShaderModule& module_;
+  const spirv::Annotations& annotations_;
   Kernel kernel_;
   std::unordered_map<Id, uint64_t> sizes_;
   size_t push_constant_parts_ = 0;
@@ -302,16 +311,17 @@ class EntryReflector {
 
 }  // namespace
 
-Kernel ReflectEntryPoint(const ShaderIndex& module, const Instruction& entry_point,
+Kernel ReflectEntryPoint(const ShaderModule& module, const Instruction& entry_point,
                          std::span<const Id> functions) {
   return EntryReflector(module).Reflect(entry_point, functions);
 }
 
-std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module) {
+std::vector<SpecConstant> ReflectSpecConstants(const ShaderModule& module) {
   std::vector<SpecConstant> constants;
   std::set<uint32_t> seen;
   for (const Instruction& global : module[Section::kGlobals]) {
-    const std::optional<uint32_t> id = module.Decoration(global.result(), Decoration::SpecId);
+    const std::optional<uint32_t> id =
+        module.annotations().DecorationValue(global.result(), Decoration::SpecId);
     if (!id || !seen.insert(*id).second) continue;
     const std::optional<Field> type = ScalarField(module.Definition(global.type()));
     const std::optional<uint64_t> value = module.ValueOf(global[2]);
@@ -319,7 +329,7 @@ std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module) {
       Fail(ErrorCode::kInvalidModule,
            "malformed module: specialization constant {} is not a scalar", *id);
     constants.push_back({.id = *id,
-                         .name = module.NameOf(global[2]),
+                         .name = std::string(module.annotations().Name(global[2])),
                          .kind = type->kind,
                          .bits = type->bits,
                          .value = *value & ~uint64_t{0} >> (64 - type->bits),

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "clprintf2vk/reflection.h"
-#include "translator/shader/shader_index.h"
+#include "translator/shader/shader_module.h"
 
 namespace clprintf2vk {
 
@@ -12,9 +12,9 @@ namespace clprintf2vk {
 /// order of set and binding, and then the members of its push constants.
 ///
 /// Throws Error if it uses an image, a sampler or another resource that no argument can supply.
-Kernel ReflectEntryPoint(const ShaderIndex& module, const spirv::Instruction& entry_point,
+Kernel ReflectEntryPoint(const ShaderModule& module, const spirv::Instruction& entry_point,
                          std::span<const spirv::Id> functions);
 
-std::vector<SpecConstant> ReflectSpecConstants(const ShaderIndex& module);
+std::vector<SpecConstant> ReflectSpecConstants(const ShaderModule& module);
 
 }  // namespace clprintf2vk

@@ -6,7 +6,6 @@
 #include "translator/abi/site_layout.h"
 #include "translator/format/binding.h"
 #include "translator/format/call_plan.h"
-#include "translator/readable/layer_text.h"
 
 namespace clprintf2vk {
 namespace {
@@ -25,14 +24,14 @@ struct ValueType {
   uint32_t components = 1;
 };
 
-ValueType TypeOfValue(const ShaderIndex& module, Id value) {
+ValueType TypeOfValue(const ShaderModule& module, Id value) {
   const Instruction type = module.TypeOf(value);
   if (type.op() != Op::OpTypeVector) return {type};
   return {module.Definition(type[2]), type[3]};
 }
 
 /// No value for a type that printf has no conversion for.
-std::optional<PrintOperand> DescribeValue(const ShaderIndex& module, Id value) {
+std::optional<PrintOperand> DescribeValue(const ShaderModule& module, Id value) {
   const auto [scalar, components] = TypeOfValue(module, value);
   switch (scalar.op()) {
     case Op::OpTypeBool: return PrintOperand{Kind::kInteger, 32, components};
@@ -47,7 +46,7 @@ std::optional<PrintOperand> DescribeValue(const ShaderIndex& module, Id value) {
 
 /// A shader may declare narrow types for storage alone, and then can only convert them, and only
 /// as whole vectors. So they are widened first. GLSL's integers keep the sign of their type.
-void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, spirv::Code& code,
+void EmitValueWords(const ShaderModule& module, Id value, Dialect dialect, spirv::Code& code,
                     Words& words) {
   spirv::Editor& editor = code.module();
   const auto [scalar, components] = TypeOfValue(module, value);
@@ -86,16 +85,15 @@ void EmitValueWords(const ShaderIndex& module, Id value, Dialect dialect, spirv:
 
 }  // namespace
 
-std::optional<Dialect> PrintDialect(const ShaderIndex& module, const Instruction& instruction) {
-  if (instruction.op() != Op::OpExtInst) return std::nullopt;
-  const std::string_view set = module.Definition(instruction[3]).String(2);
+std::optional<Dialect> PrintDialect(const ShaderModule& module, const Instruction& instruction) {
+  const std::string_view set = module.SetOf(instruction);
   if (set == spirv::kDebugPrintfSet && instruction[4] == spirv::kDebugPrintfOpcode)
     return Dialect::kGlsl;
   if (set == "OpenCL.std" && instruction[4] == OpenCLLIB::Printf) return Dialect::kC;
   return std::nullopt;
 }
 
-ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& strings,
+ShaderCall ReadShaderCall(const ShaderModule& module, const ShaderStrings& strings,
                           const Instruction& call) {
   ShaderCall result{
       .site = {.dialect = *PrintDialect(module, call), .format = strings.Find(call[kFormatWord])}};
@@ -139,7 +137,7 @@ ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& string
   return result;
 }
 
-Words EmitRecordWords(const ShaderIndex& module, const ShaderCall& call, spirv::Code& code) {
+Words EmitRecordWords(const ShaderModule& module, const ShaderCall& call, spirv::Code& code) {
   Words words;
   for (const Id value : call.values) EmitValueWords(module, value, call.site.dialect, code, words);
   return words;

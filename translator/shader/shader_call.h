@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "clprintf2vk/reflection.h"
-#include "translator/shader/shader_index.h"
+#include "translator/shader/shader_module.h"
 #include "translator/shader/shader_strings.h"
 #include "translator/spirv/code.h"
 
@@ -18,14 +18,14 @@ struct ShaderCall {
 };
 
 /// The dialect of an instruction that prints, or no value for any other.
-std::optional<PrintSite::Dialect> PrintDialect(const ShaderIndex& module,
+std::optional<PrintSite::Dialect> PrintDialect(const ShaderModule& module,
                                                const spirv::Instruction& instruction);
 
 /// Throws Error for a call that is undefined or has an operand that cannot be printed.
-ShaderCall ReadShaderCall(const ShaderIndex& module, const ShaderStrings& strings,
+ShaderCall ReadShaderCall(const ShaderModule& module, const ShaderStrings& strings,
                           const spirv::Instruction& call);
 
 /// Emits the code for the fixed words of the call's record, and returns their ids.
-spirv::Words EmitRecordWords(const ShaderIndex& module, const ShaderCall& call, spirv::Code& code);
+spirv::Words EmitRecordWords(const ShaderModule& module, const ShaderCall& call, spirv::Code& code);
 
 }  // namespace clprintf2vk

@@ -31,7 +31,7 @@ std::span<const Id> PartsOf(const Instruction& global) {
 }
 
 /// The types, constants and variables that cannot be declared without Float64.
-std::unordered_set<Id> GlobalsWithDoubles(const ShaderIndex& module) {
+std::unordered_set<Id> GlobalsWithDoubles(const ShaderModule& module) {
   std::unordered_set<Id> found;
   const auto is_found = [&](Id id) { return found.contains(id); };
   // A second sweep follows the pointers that are declared ahead of their pointees.
@@ -47,7 +47,7 @@ std::unordered_set<Id> GlobalsWithDoubles(const ShaderIndex& module) {
 }
 
 /// Nothing for any other instruction, and for an atomic that needs no feature.
-std::string FeatureOfAtomic(const ShaderIndex& module, const Instruction& instruction) {
+std::string FeatureOfAtomic(const ShaderModule& module, const Instruction& instruction) {
   const Op op = instruction.op();
   if (!spirv::IsAtomic(op)) return "";
   const Instruction pointer = module.TypeOf(instruction[spirv::AtomicPointerPosition(op)]);
@@ -62,12 +62,12 @@ std::string FeatureOfAtomic(const ShaderIndex& module, const Instruction& instru
 
 }  // namespace
 
-std::vector<std::string> ShaderFeatures(const ShaderIndex& module, std::span<const Id> functions) {
+std::vector<std::string> ShaderFeatures(const ShaderModule& module, std::span<const Id> functions) {
   const std::unordered_set<Id> with_doubles = GlobalsWithDoubles(module);
   bool uses_doubles = false;
   std::set<std::string> atomics;
   for (const Id function : functions) {
-    for (const Instruction& instruction : module.functions().at(function).instructions) {
+    for (const Instruction& instruction : module[module.Function(function)]) {
       atomics.insert(FeatureOfAtomic(module, instruction));
       if (spirv::IsLine(instruction.op())) continue;
       uses_doubles |= std::ranges::any_of(instruction.From(1),

@@ -7,7 +7,7 @@ using spirv::Instruction;
 using spirv::Section;
 using spv::Op;
 
-ShaderStrings::ShaderStrings(const ShaderIndex& module) : module_(module) {
+ShaderStrings::ShaderStrings(const ShaderModule& module) : module_(module) {
   for (const Instruction& global : module[Section::kGlobals]) {
     if (global.op() == Op::OpVariable && global.size() > 4 &&
         global[3] == spirv::Word(spv::StorageClass::UniformConstant)) {

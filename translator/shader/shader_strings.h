@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "translator/shader/shader_index.h"
+#include "translator/shader/shader_module.h"
 
 namespace clprintf2vk {
 
@@ -14,7 +14,7 @@ namespace clprintf2vk {
 /// that OpenCL.std printf takes, which Vulkan does not allow.
 class ShaderStrings {
  public:
-  explicit ShaderStrings(const ShaderIndex& module);
+  explicit ShaderStrings(const ShaderModule& module);
 
   /// The text of an OpString, or what a pointer to a fixed place in such an array points at.
   std::optional<std::string> Find(spirv::Id id) const;
@@ -32,7 +32,7 @@ class ShaderStrings {
   void AddVariable(const spirv::Instruction& variable);
   void AddPointer(const spirv::Instruction& pointer);
 
-  const ShaderIndex& module_;
+  const ShaderModule& module_;
   std::unordered_map<spirv::Id, std::string> arrays_;  ///< By initializer.
   std::unordered_map<spirv::Id, Place> places_;
 };

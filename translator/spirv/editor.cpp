@@ -61,11 +61,11 @@ Section SectionOf(Op op) {
 }
 
 Editor::Editor(std::span<const uint32_t> module) {
-  const std::vector<Instruction> instructions = SplitModule(module);
+  CheckHeader(module);
   version_ = module[1];
   bound_ = module[3];
   Section section = Section::kCapabilities;
-  for (const Instruction& instruction : instructions) {
+  for (const Instruction& instruction : SplitInstructions(module.subspan(kHeaderWords))) {
     if (section != Section::kFunctions) section = SectionOf(instruction.op());
     Words& words = (*this)[section];
     words.insert(words.end(), instruction.words().begin(), instruction.words().end());

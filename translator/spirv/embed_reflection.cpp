@@ -1,7 +1,6 @@
 #include "translator/spirv/embed_reflection.h"
 
 #include <map>
-#include <set>
 
 #include "translator/abi/check_reflection.h"
 #include "translator/abi/json.h"
@@ -20,9 +19,9 @@ using spv::Op;
 
 constexpr std::string_view kReflectionSet = "NonSemantic.clprintf2vk.reflection";
 constexpr uint32_t kListInstruction = 1;
-constexpr size_t kFirstPieceWord = 5;
+constexpr size_t kFirstStringWord = 5;
 /// SPIR-V's universal limit on a literal string is 65,535 characters.
-constexpr size_t kPieceBytes = 65000;
+constexpr size_t kStringBytes = 65000;
 
 bool IsList(const Instruction& instruction, Id set) {
   return instruction.op() == Op::OpExtInst && instruction[3] == set;
@@ -31,33 +30,16 @@ bool IsList(const Instruction& instruction, Id set) {
 }  // namespace
 
 void EmbedReflection(spirv::Editor& module, const Reflection& reflection) {
-  RemoveReflection(module);
   const std::string text = metadata::ToCompactJson(reflection);
   spirv::Words list{module.VoidType(), module.NewId(), module.Import(kReflectionSet),
                     kListInstruction};
-  for (size_t start = 0; start < text.size(); start += kPieceBytes) {
+  for (size_t start = 0; start < text.size(); start += kStringBytes) {
     list.push_back(module.NewId());
-    spirv::Words piece{list.back()};
-    spirv::AppendString(piece, std::string_view(text).substr(start, kPieceBytes));
-    spirv::Append(module[Section::kStrings], Op::OpString, piece);
+    spirv::Words string{list.back()};
+    spirv::AppendString(string, std::string_view(text).substr(start, kStringBytes));
+    spirv::Append(module[Section::kStrings], Op::OpString, string);
   }
   spirv::Append(module[Section::kGlobals], Op::OpExtInst, list);
-}
-
-void RemoveReflection(spirv::Editor& module) {
-  const Id set = module.FindImport(kReflectionSet);
-  if (set == 0) return;
-  std::set<Id> pieces;
-  spirv::EraseIf(module[Section::kGlobals], [&](const Instruction& instruction) {
-    if (!IsList(instruction, set)) return false;
-    for (const Id piece : instruction.From(kFirstPieceWord)) pieces.insert(piece);
-    return true;
-  });
-  spirv::EraseIf(module[Section::kStrings], [&](const Instruction& instruction) {
-    return instruction.op() == Op::OpString && pieces.contains(instruction[1]);
-  });
-  spirv::EraseIf(module[Section::kImports],
-                 [&](const Instruction& import) { return import[1] == set; });
 }
 
 std::optional<Reflection> ReadReflection(std::span<const uint32_t> module) {
@@ -72,11 +54,11 @@ std::optional<Reflection> ReadReflection(std::span<const uint32_t> module) {
     if (!IsList(instruction, *set)) continue;
 
     std::string text;
-    for (const Id id : instruction.From(kFirstPieceWord)) {
-      // Each piece is taken once, so the text cannot outgrow the module.
-      const auto piece = strings.extract(id);
-      if (!piece) metadata::FailDamaged("a piece of it is missing");
-      text += piece.mapped();
+    for (const Id id : instruction.From(kFirstStringWord)) {
+      // Each string is taken once, so the text cannot outgrow the module.
+      const auto string = strings.extract(id);
+      if (!string) metadata::FailDamaged("a part of it is missing");
+      text += string.mapped();
     }
     return metadata::FromJson(text);
   }

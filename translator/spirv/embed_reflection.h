@@ -5,10 +5,7 @@
 
 namespace clprintf2vk {
 
-/// Stores the reflection and its format version in the module, for ReadReflection.
+/// Stores the reflection and its format version in a module that has none, for ReadReflection.
 void EmbedReflection(spirv::Editor& module, const Reflection& reflection);
-
-/// Takes the stored reflection out again.
-void RemoveReflection(spirv::Editor& module);
 
 }  // namespace clprintf2vk

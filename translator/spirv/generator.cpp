@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "translator/spirv/classify.h"
+#include "translator/spirv/module_index.h"
 
 namespace clprintf2vk::spirv {
 namespace {
@@ -14,13 +15,6 @@ Id FindBuiltIn(const spirv::Editor& module, spv::BuiltIn built_in) {
     if (spirv::DecoratesBuiltIn(decoration, built_in)) return decoration[1];
   }
   return 0;
-}
-
-Instruction FindGlobal(const spirv::Editor& module, Id id) {
-  for (const Instruction& global : SplitInstructions(module[Section::kGlobals])) {
-    if (global.result() == id) return global;
-  }
-  return {};
 }
 
 }  // namespace
@@ -44,11 +38,11 @@ Id Generator::LoadBuiltIn(Code& code, spv::BuiltIn built_in, uint32_t components
   const Id word = module_.UintType();
   const Id wanted = components == 1 ? word : module_.Type(Op::OpTypeVector, {word, components});
   Id variable = FindBuiltIn(module_, built_in);
+  const Id declared = variable == 0 ? wanted : ModuleIndex(module_).TypeOf(variable)[3];
   if (variable == 0) {
     variable = Variable(spv::StorageClass::Input, wanted);
     module_.Decorate(variable, spv::Decoration::BuiltIn, {Word(built_in)});
   }
-  const Id declared = FindGlobal(module_, FindGlobal(module_, variable).type())[3];
   const Id value = code.Value(Op::OpLoad, declared, {variable});
   return declared == wanted ? value : code.Value(Op::OpBitcast, wanted, {value});
 }

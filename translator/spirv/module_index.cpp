@@ -8,6 +8,10 @@ namespace clprintf2vk::spirv {
 
 using spv::Op;
 
+uint64_t NumberOf(const Instruction& constant) {
+  return constant[3] | (constant.size() > 4 ? uint64_t{constant[4]} << 32 : 0);
+}
+
 ModuleIndex::ModuleIndex(std::span<const uint32_t> module) : words_(module) {
   CheckHeader(module);
   Build();
@@ -63,8 +67,7 @@ const Instruction& ModuleIndex::Definition(Id id) const {
 std::optional<uint64_t> ModuleIndex::ConstantValue(Id id) const {
   const Instruction constant = Find(id);
   switch (constant.op()) {
-    case Op::OpConstant:
-      return constant[3] | (constant.size() > 4 ? uint64_t{constant[4]} << 32 : 0);
+    case Op::OpConstant: return NumberOf(constant);
     case Op::OpConstantTrue: return 1;
     case Op::OpConstantFalse:
     case Op::OpConstantNull: return 0;

@@ -13,6 +13,9 @@ namespace clprintf2vk::spirv {
 /// The number of an instruction in its module.
 using Position = uint32_t;
 
+/// The value of an OpConstant or OpSpecConstant.
+uint64_t NumberOf(const Instruction& constant);
+
 /// Where a module's instructions, ids, sections and functions are. It checks no more than that they
 /// can be found, because real compilers' modules often fail validation or have opcodes that the
 /// installed SPIRV-Tools does not know. Annotations and Uses answer further questions about it.

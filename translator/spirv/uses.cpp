@@ -43,4 +43,18 @@ Uses::Uses(const ModuleIndex& module) {
   }
 }
 
+Uses Uses::Overestimate(const ModuleIndex& module) {
+  Uses uses;
+  for (const Instruction& instruction : module.instructions()) {
+    const Id result = instruction.result();
+    // The values of constants are most of the literals that look like ids.
+    const bool is_constant = instruction.op() == spv::Op::OpConstant;
+    for (const uint32_t word : is_constant ? instruction.From(1).first(1) : instruction.From(1)) {
+      if (word != result && word < module.bound()) uses.ids_.push_back(word);
+    }
+    uses.starts_.push_back(static_cast<uint32_t>(uses.ids_.size()));
+  }
+  return uses;
+}
+
 }  // namespace clprintf2vk::spirv

@@ -1,17 +1,15 @@
 #include "translator/transport/markers.h"
 
 #include <algorithm>
-#include <ranges>
-#include <utility>
 
 #include "translator/abi/record.h"
+#include "translator/spirv/pruner.h"
 
 namespace clprintf2vk::transport {
 namespace {
 
 using spirv::Instruction;
 using spirv::Section;
-using spirv::SplitInstructions;
 using spirv::Words;
 using spv::Op;
 
@@ -40,33 +38,13 @@ std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions,
   return batch;
 }
 
-/// Removes the arithmetic behind a work-item that the carrier did not want, since old layers parse
-/// every instruction again for each message. Literals count as uses too, which can only keep more.
-void RemoveUnusedIdArithmetic(spirv::Editor& module) {
-  constexpr Op kOps[] = {Op::OpLoad, Op::OpAccessChain, Op::OpCompositeExtract,
-                         Op::OpIAdd, Op::OpIMul,        Op::OpUDiv,
-                         Op::OpUMod, Op::OpIEqual,      Op::OpSelect};
-  std::vector<uint32_t> mentions(module.bound());
-  const auto count = [&](std::span<const uint32_t> words, int change) {
-    for (const uint32_t word : words) {
-      if (word < mentions.size()) mentions[word] += change;
-    }
-  };
-  count(module[Section::kFunctions], 1);
-  for (const Instruction& decoration : SplitInstructions(module[Section::kDecorations])) {
-    count(decoration.op() == Op::OpGroupDecorate ? decoration.From(1) : decoration.From(1).first(1),
-          1);
-  }
-  const std::vector<Instruction> instructions = SplitInstructions(module[Section::kFunctions]);
-  for (const Instruction& last : std::views::reverse(instructions)) {
-    // A load with memory operands may be volatile.
-    const bool is_pure =
-        std::ranges::count(kOps, last.op()) != 0 && (last.op() != Op::OpLoad || last.size() == 4);
-    if (is_pure && mentions[last.result()] == 1) count(last.words(), -1);
-  }
-  spirv::EraseIf(module[Section::kFunctions], [&](const Instruction& instruction) {
-    return instruction.result() != 0 && mentions[instruction.result()] == 0;
-  });
+/// The arithmetic behind a work-item that the carrier did not want goes, since old layers parse
+/// every instruction again for each message.
+void RemoveUnneeded(spirv::Editor& module) {
+  const spirv::ModuleIndex index(module);
+  spirv::Pruner pruner(index);
+  pruner.RemoveUnneeded(spirv::Uses::Overestimate(index));
+  module = spirv::Editor(pruner.Assemble());
 }
 
 }  // namespace
@@ -132,7 +110,7 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
     wrapper.Call(kernel);
     carrier.Epilogue(wrapper);
   });
-  RemoveUnusedIdArithmetic(module);
+  RemoveUnneeded(module);
 }
 
 KernelShape MeasureKernel(std::span<const uint32_t> module) {

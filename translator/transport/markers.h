@@ -32,7 +32,8 @@ class Carrier {
   virtual void Epilogue(Code&) {}
 };
 
-/// Replaces the markers of a module from KeepEntryPoint with the carrier's code.
+/// Replaces the markers of a module from KeepEntryPoint with the carrier's code. Whatever is
+/// then unused may be removed, so an id from before the call must not be used after it.
 void ReplaceMarkers(Generator& generator, Carrier& carrier);
 
 /// What the choice of a transport depends on.
