@@ -1,6 +1,7 @@
 #include "translator/checks/objects.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "clprintf2vk/pointer.h"
@@ -39,8 +40,34 @@ Value SizeOf(Builder& b, const Variable* variable) {
   return size;
 }
 
+/// A pointer that is `index << shift` bytes after `base`, where the index has 32 bits.
+struct Subscript {
+  Value index = nullptr;
+  uint64_t shift = 0;
+};
+
+std::optional<Subscript> AsSubscript(Value pointer, Value base) {
+  if (pointer->op != Op::kPtrAdd || pointer->operands[0] != base) return std::nullopt;
+  Value index = pointer->operands[1];
+  uint64_t shift = 0;
+  if (index->op == Op::kShl && index->operands[1]->is_constant()) {
+    shift = index->operands[1]->immediate;
+    index = index->operands[0];
+  }
+  const bool is_extended = index->op == Op::kZExt || index->op == Op::kSExt;
+  if (!is_extended || index->operands[0]->bits != 32 || shift >= 31) return std::nullopt;
+  return Subscript{index->operands[0], shift};
+}
+
 Value IsInVariable(Builder& b, Variable* variable, Value pointer, uint32_t size) {
-  return b.ULt(b.Sub(pointer, b.Address(variable)), Limit(b, SizeOf(b, variable), size));
+  Value limit = Limit(b, SizeOf(b, variable), size);
+  // Testing the index itself is cheaper, and drivers drop the test if they know its range. Local
+  // and private variables are small, so a negative index is too large when taken as unsigned.
+  if (const std::optional<Subscript> subscript = AsSubscript(pointer, b.Address(variable))) {
+    Value count = b.LShr(b.Add(b.Resize(limit, 32), ir::Mask(subscript->shift)), subscript->shift);
+    return b.ULt(subscript->index, count);
+  }
+  return b.ULt(b.Sub(pointer, b.Address(variable)), limit);
 }
 
 bool IsArgument(Value value) {

@@ -122,11 +122,15 @@ void Stopping::SilenceRecords() {
 void Stopping::LeaveLoops(Block* report) {
   const ir::LoopForest loops(function_);
   const std::set<const ir::Loop*> shared = ir::LoopsWith(function_, loops, IsMeetingPoint);
+  const std::set<const ir::Loop*> with_checks =
+      ir::LoopsWith(function_, loops, [](const Inst* inst) { return inst->op == Op::kSlotWrite; });
   Builder b(function_);
   for (const ir::LoopFacts& facts : ir::FindLoopFacts(function_, loops)) {
     const bool is_shared = shared.contains(facts.loop);
     // A short loop stays as it is, so that drivers still unroll it.
     if (facts.short_count || (is_shared && facts.is_finite)) continue;
+    // This one takes a stopped work-item no longer than any other, and is not what went wrong.
+    if (facts.has_given_count && !with_checks.contains(facts.loop)) continue;
     const auto goes_on = [&] { return is_shared ? HasPatience(b) : IsRunning(b); };
     if (facts.test != nullptr) {
       Value& condition = facts.test->terminator()->operands[0];

@@ -122,7 +122,10 @@ void FindTest(LoopFacts& facts, const LoopForest& loops, const DominatorTree& tr
     if (!test) continue;
     facts.short_count = test->Count();
     facts.is_finite = facts.short_count || test->IsFinite();
-    if (facts.is_finite) return;
+    if (!facts.is_finite) continue;
+    Value start = test->counter.start;
+    facts.has_given_count = start != nullptr && IsLeaf(start->op) && IsLeaf(test->bound->op);
+    return;
   }
 }
 

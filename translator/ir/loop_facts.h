@@ -26,6 +26,8 @@ struct LoopFacts {
   bool stays_if_true = false;
   /// A counter is certain to end it.
   bool is_finite = false;
+  /// It is finite, and the counter runs between constants or arguments.
+  bool has_given_count = false;
 
   /// A phi of the header that ends the loop within a few laps, and the values that it takes.
   struct ShortCount {
