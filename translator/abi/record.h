@@ -72,6 +72,13 @@ enum class Marker : uint32_t {
   kRecord = 2,
   /// Two words: the next kTextUnitBytes of the text of this invocation's latest record.
   kText = 3,
+  /// Site (a constant), the fixed words again, then kPreviewWords from the start of each copied
+  /// string. It follows the text of a record whose format is known, and is for the readable prints
+  /// alone: a transport drops it.
+  kPreview = 4,
 };
+
+inline constexpr uint32_t kPreviewBytes = 48;
+inline constexpr uint32_t kPreviewWords = kPreviewBytes / 4;
 
 }  // namespace clprintf2vk

@@ -21,7 +21,7 @@ inline Value EmitRecordMarker(Builder& b, uint32_t site, Value text_words,
       operands);
 }
 
-/// For Marker::kWorkItem and Marker::kText, whose operands are the same as in SPIR-V.
+/// For the other markers, whose operands are the same as in SPIR-V.
 inline void EmitMarker(Builder& b, Marker kind, std::span<const Value> words) {
   b.Emit({.op = Op::kMarker, .immediate = static_cast<uint32_t>(kind)}, words);
 }

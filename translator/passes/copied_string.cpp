@@ -1,5 +1,6 @@
 #include "translator/passes/copied_string.h"
 
+#include <array>
 #include <string_view>
 
 #include "translator/ir/marker.h"
@@ -53,16 +54,39 @@ Value CopiedString::TextWords() const {
   return b_.LShr(b_.And(b_.Add(length_, kTextUnitBytes - 1), ~(kTextUnitBytes - 1)), 2);
 }
 
-void CopiedString::EmitText() const {
-  b_.For(b_.U32(0), length_, b_.U32(kTextUnitBytes), [&](Value start) {
-    Value words[kTextUnitBytes / 4] = {};
+Values CopiedString::EmitText() const {
+  constexpr uint32_t kUnitWords = kTextUnitBytes / 4;
+  // The state is the preview, and then the position.
+  const auto copy_unit = [&](Values& state) {
+    Value start = state.back();
+    Value words[kUnitWords] = {};
     for (uint32_t i = 0; i < kTextUnitBytes; ++i) {
       // The padding repeats the last byte, so nothing is read past the end.
       Value byte = ByteAt(b_.Min(false, b_.Add(start, i), b_.Sub(length_, 1)));
       words[i / 4] = b_.Concat(words[i / 4], byte);
     }
     ir::EmitMarker(b_, Marker::kText, words);
-  });
+    for (uint32_t i = 0; i < kPreviewWords; ++i) {
+      Value is_here = b_.Eq(start, i / kUnitWords * kTextUnitBytes);
+      state[i] = b_.Select(is_here, words[i % kUnitWords], state[i]);
+    }
+    state.back() = b_.Add(start, kTextUnitBytes);
+    return b_.ULt(state.back(), length_);
+  };
+  Value zero = b_.U32(0);
+  Value has_text = b_.Ne(length_, 0);
+  Values preview(kPreviewWords + 1, zero);
+  b_.IfElse(
+      has_text,
+      [&] {
+        preview = b_.DoWhile(preview, copy_unit);
+        return nullptr;
+      },
+      [] { return nullptr; });
+  preview.pop_back();
+  if (has_text->is_constant()) return preview;
+  for (Value& word : preview) word = b_.Phi(32, std::array{word, zero});
+  return preview;
 }
 
 CopiedString::StringOperands CopiedString::FindStringOperands(

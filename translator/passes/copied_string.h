@@ -14,7 +14,8 @@ class CopiedString {
   ir::Value length_word() const { return length_word_; }
   /// How many words EmitText adds.
   ir::Value TextWords() const;
-  void EmitText() const;
+  /// Returns the first kPreviewWords of the text. Bytes past its end mean nothing.
+  ir::Values EmitText() const;
 
   /// How a format uses its operands.
   struct StringOperands {

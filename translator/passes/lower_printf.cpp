@@ -70,7 +70,7 @@ class Record {
   }
 
   /// Returns the call's result.
-  Value Emit(uint32_t site) {
+  Value Emit(uint32_t site, bool has_known_format) {
     if (words_.size() > kMaxFixedWords) {
       Fail(ErrorCode::kLimitExceeded, "printf's operands take more than the limit of {} bytes",
            4 * kMaxFixedWords);
@@ -78,7 +78,12 @@ class Record {
     Value text_words = b_.U32(0);
     for (const CopiedString& copy : copies_) text_words = b_.Add(text_words, copy.TextWords());
     Value status = ir::EmitRecordMarker(b_, site, text_words, words_);
-    for (const CopiedString& copy : copies_) copy.EmitText();
+    Values preview{b_.U32(site)};
+    for (Value word : words_) preview.push_back(word);
+    for (const CopiedString& copy : copies_) {
+      for (Value word : copy.EmitText()) preview.push_back(word);
+    }
+    if (has_known_format && !copies_.empty()) ir::EmitMarker(b_, Marker::kPreview, preview);
     return status;
   }
 
@@ -165,7 +170,7 @@ class PrintfLowering {
       }
       site.operands.push_back(std::move(argument.type));
     }
-    return record.Emit(Number(std::move(site)));
+    return record.Emit(Number(std::move(site)), true);
   }
 
   PrintOperand AddString(Builder& b, Record& record, const Argument& argument,
@@ -226,7 +231,7 @@ class PrintfLowering {
         }
         site.operands.push_back(std::move(argument.type));
       }
-      return record.Emit(Number(std::move(site)));
+      return record.Emit(Number(std::move(site)), false);
     };
     return b.IfElse(b.Eq(call_->operands[0], 0), [&] { return b.U32(kFailed); }, emit);
   }

@@ -40,6 +40,10 @@ void AppendTextMarker(Editor& module, Words& body, std::array<Id, 2> text) {
   AppendMarker(module, body, Marker::kText, text);
 }
 
+void AppendPreviewMarker(Editor& module, Words& body, std::span<const Id> site_and_words) {
+  AppendMarker(module, body, Marker::kPreview, site_and_words);
+}
+
 MarkerReader::MarkerReader(const ModuleIndex& module) : module_(module) {
   for (const Instruction& import : module[Section::kImports]) {
     if (import.op() == Op::OpExtInstImport && import.String(2) == kMarkerSet) set_ = import[1];
@@ -52,18 +56,27 @@ std::optional<Marker> MarkerReader::KindOf(const Instruction& instruction) const
   switch (kind) {
     case Marker::kWorkItem:
     case Marker::kRecord:
-    case Marker::kText: return kind;
+    case Marker::kText:
+    case Marker::kPreview: return kind;
   }
   Fail(ErrorCode::kInvalidModule, "malformed module: unknown record marker {}", Word(kind));
 }
 
-RecordMarker MarkerReader::ReadRecord(const Instruction& marker) const {
+uint32_t MarkerReader::SiteOf(const Instruction& marker) const {
   const std::optional<uint64_t> site = module_.ConstantValue(marker[kSite]);
   if (!site || *site > kRecordSiteMask)
     Fail(ErrorCode::kInvalidModule, "malformed module: a record marker has no constant site");
+  return *site;
+}
+
+RecordMarker MarkerReader::ReadRecord(const Instruction& marker) const {
   const auto unless_zero = [&](Id id) { return module_.ConstantValue(id) == 0U ? 0 : id; };
-  return {static_cast<uint32_t>(*site), unless_zero(marker[kTextWords]),
-          unless_zero(marker[kStatus]), marker.From(kFixed)};
+  return {SiteOf(marker), unless_zero(marker[kTextWords]), unless_zero(marker[kStatus]),
+          marker.From(kFixed)};
+}
+
+PreviewMarker MarkerReader::ReadPreview(const Instruction& marker) const {
+  return {SiteOf(marker), marker.From(kSite + 1)};
 }
 
 std::array<Id, 3> MarkerReader::ReadWorkItem(const Instruction& marker) {

@@ -19,10 +19,17 @@ struct RecordMarker {
   std::span<const Id> fixed;
 };
 
+/// The operands of a Marker::kPreview.
+struct PreviewMarker {
+  uint32_t site = 0;
+  std::span<const Id> words;
+};
+
 /// Each appends one marker to a function's `body`, and imports kMarkerSet if the module lacks it.
 void AppendRecordMarker(Editor& module, Words& body, const RecordMarker& record);
 void AppendWorkItemMarker(Editor& module, Words& body, std::array<Id, 3> work_item);
 void AppendTextMarker(Editor& module, Words& body, std::array<Id, 2> text);
+void AppendPreviewMarker(Editor& module, Words& body, std::span<const Id> site_and_words);
 
 class MarkerReader {
  public:
@@ -36,10 +43,13 @@ class MarkerReader {
 
   /// The result points into `marker`. Throws Error if the site is not a constant.
   RecordMarker ReadRecord(const Instruction& marker) const;
+  PreviewMarker ReadPreview(const Instruction& marker) const;
   static std::array<Id, 3> ReadWorkItem(const Instruction& marker);
   static std::array<Id, 2> ReadText(const Instruction& marker);
 
  private:
+  uint32_t SiteOf(const Instruction& marker) const;
+
   const ModuleIndex& module_;
   Id set_ = 0;
 };

@@ -90,6 +90,7 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
         carrier.Record(code, markers.ReadRecord(instruction));
         makes_records = true;
         break;
+      case Marker::kPreview: break;
       case Marker::kText: {
         const auto [low, high] = spirv::MarkerReader::ReadText(instruction);
         carrier.Text(code, low, high);

@@ -435,6 +435,7 @@ class FunctionWriter {
         return spirv::AppendWorkItemMarker(output_, body_, {operands[0], operands[1], operands[2]});
       case Marker::kText:
         return spirv::AppendTextMarker(output_, body_, {operands[0], operands[1]});
+      case Marker::kPreview: return spirv::AppendPreviewMarker(output_, body_, operands);
       case Marker::kRecord: break;
     }
     const bool has_status = forms_[inst->id][0] != 0 || forms_[inst->id][1] != 0;
