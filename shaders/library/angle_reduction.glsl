@@ -19,8 +19,8 @@ ReducedAngle ReduceModerate(const real a) {
 // Payne and Hanek's method: multiplies by the three words of 2 / pi that matter at a's exponent.
 // Earlier bits only add whole turns, and later ones are too small.
 ReducedAngle ReduceLarge(const real a) {
-  word significand = (ToBits(a) & (kImplicitBit - 1u)) | kImplicitBit;
-  int position = int(ToBits(a) >> kFractionBits) - kBias - kFractionBits - 2 + kWidth;
+  word significand = Significand(a);
+  int position = ExponentField(a) - kBias - kFractionBits - 2 + kWidth;
   int shift = position & (kWidth - 1);
   word_window table = SIZED(TwoOverPiWords)(position >> BY_WIDTH(5, 6));
   word middle = FunnelLeft(table.y, table.z, shift);

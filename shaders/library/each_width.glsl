@@ -2,9 +2,14 @@
 
 #include "format.glsl"
 #include "rounding.glsl"
+#include "underflow.glsl"
 #include "coefficients.glsl"
 #include "pair.glsl"
 #include "exact.glsl"
+#if kWidth == 64
+#include "division.glsl"
+#include "subnormals.glsl"
+#endif
 #include "fma.glsl"
 #include "remainder.glsl"
 #include "common.glsl"

@@ -8,11 +8,12 @@ real ErfcAwayFromZero(const real x) {
   real a = Limit(abs(x), kErfcLimit);
   pair square = ExactProduct(a, a);
   real factor = ErfcSeries((a - kErfcCentre) / (a + kErfcCentre)) / fma(a, real(2), kOne);
-  return ExpOfSum(-square.x, -square.y, 0) * factor;
+  return Product(ExpOfSum(-square.x, -square.y, 0), factor);
 }
 
 real SIZED(erf)(const real x) {
-  return CopySign(Select(abs(x) < 1.0, ErfNearZero(x), 1.0 - ErfcAwayFromZero(x)), x);
+  real result = CopySign(Select(abs(x) < 1.0, ErfNearZero(x), 1.0 - ErfcAwayFromZero(x)), x);
+  return UnlessTiny(x, Product(x, 1.0 + ErfSeries(kZero)), result);
 }
 
 real SIZED(erfc)(const real x) {

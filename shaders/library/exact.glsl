@@ -2,9 +2,6 @@
 
 #define kIntMax 0x7fffffff
 
-// False for zero, infinity and NaN. Unlike a comparison, it sees subnormals on every device.
-#define HasExponent(x) (MagnitudeBits(x) - word(1) < kInfinityBits - word(1))
-
 real SIZED(nan)(const word code) { return FromBits(ToBits(kNan) | (code & (kImplicitBit - 1u))); }
 
 real SIZED(fmax)(const real x, const real y) { return Select(isnan(x) || x < y, y, x); }

@@ -1,9 +1,5 @@
 // Exponentials: e^x = 2^n * e^r with |r| <= ln(2) / 2, and a polynomial for e^r.
 
-// Adding this rounds a small number to an integer, which the sum's low bits then hold.
-#define kRounder (1.5 * real(kImplicitBit))
-#define RoundedInteger(sum) int(ToBits(sum) - ToBits(kRounder))
-
 // 2^x is zero or infinite beyond this.
 #define kExp2Limit real(kBias + kFractionBits + 10)
 
@@ -11,7 +7,9 @@
 real Limit(const real x, const real limit) { return Select(abs(x) > limit, CopySign(limit, x), x); }
 
 // x * 2^n in two steps, so that n may exceed the range of exponents.
-real Scale(const real x, const int n) { return x * PowerOfTwo(n >> 1) * PowerOfTwo(n - (n >> 1)); }
+real Scale(const real x, const int n) {
+  return Product(x * PowerOfTwo(n >> 1), PowerOfTwo(n - (n >> 1)));
+}
 
 // 2^n * e^r, where `shifted` is n + kRounder.
 real ExpOfReduced(const real r, const real shifted) {

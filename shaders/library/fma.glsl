@@ -57,5 +57,6 @@ real SIZED(fma)(const real a, const real b, const real c) {
   real result = FromBits(Select(significand == word(0), product_sign & SignBit(c), bits));
 
   bool finite_factors = max(MagnitudeBits(a), MagnitudeBits(b)) < kInfinityBits;
-  return Select(finite_factors, Select(IsFinite(c), result, c), a * b + c);
+  return Select(finite_factors, Select(IsFinite(c), result, c),
+                NotSubnormal(a) * NotSubnormal(b) + c);
 }

@@ -24,6 +24,12 @@
 #define SignBit(x) (ToBits(x) & kSignBit)
 #define IsNegative(x) (signed_word(ToBits(x)) < signed_word(0))
 #define IsFinite(x) (MagnitudeBits(x) < kInfinityBits)
+// False for zero, infinity and NaN. Unlike a comparison, it sees subnormals on every device.
+#define HasExponent(x) (MagnitudeBits(x) - word(1) < kInfinityBits - word(1))
+#define IsPositiveAndFinite(x) (ToBits(x) - word(1) < kInfinityBits - word(1))
+// Of a positive, normal number.
+#define Significand(x) ((ToBits(x) & (kImplicitBit - 1u)) | kImplicitBit)
+#define ExponentField(x) int(ToBits(x) >> kFractionBits)
 // 2^n, for n in the range of normal numbers.
 #define PowerOfTwo(n) FromBits(word((n) + kBias) << kFractionBits)
 

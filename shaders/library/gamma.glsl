@@ -30,7 +30,8 @@ pair LogGamma(const real x) {
 #define kTinyGamma (0.25 * kEpsilon)
 
 // The sign of gamma(x), or 0 at a pole.
-int SIZED(lgamma_r_out)(const real x) {
+int SIZED(lgamma_r_out)(const real operand) {
+  real x = NotSubnormal(operand);
   real whole = floor(x);
   bool negative = trunc(0.5 * whole) != 0.5 * whole && x < 0.0;
   return Select(whole == x && x <= 0.0, 0, Select(negative, -1, 1));
@@ -39,8 +40,9 @@ int SIZED(lgamma_r_out)(const real x) {
 real SIZED(tgamma)(const real x) {
   int sign = SIZED(lgamma_r_out)(x);
   pair logarithm = LogGamma(x);
-  real result = Select(sign == 0, kNan, real(sign) * ExpOfSum(logarithm.x, logarithm.y, 0));
-  return Select(abs(x) < kTinyGamma, 1.0 / x, Select(x > kExp2Limit, kInfinity, result));
+  real magnitude = ExpOfSum(logarithm.x, logarithm.y, 0);
+  real result = Select(sign == 0, kNan, CopySign(magnitude, real(sign)));
+  return Select(abs(x) < kTinyGamma, Quotient(kOne, x), Select(x > kExp2Limit, kInfinity, result));
 }
 
 real SIZED(lgamma)(const real x) {

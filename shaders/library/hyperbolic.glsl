@@ -11,13 +11,15 @@ real SIZED(cosh)(const real x) {
 real SIZED(sinh)(const real x) {
   real z = x * x;
   real rising = HalfExp(x);
-  return CopySign(Select(z < 1.0, fma(x * z, SinhSeries(z), x), rising - 0.25 / rising), x);
+  real result = Select(z < 1.0, fma(x * z, SinhSeries(z), x), rising - 0.25 / rising);
+  return UnlessTiny(x, x, CopySign(result, x));
 }
 
 real SIZED(tanh)(const real x) {
   real z = x * x;
   real large = 1.0 - 2.0 / (SIZED(exp)(2.0 * abs(x)) + 1.0);
-  return CopySign(Select(z < 0.390625, fma(x * z, TanhSeries(z), x), large), x);
+  real result = Select(z < 0.390625, fma(x * z, TanhSeries(z), x), large);
+  return UnlessTiny(x, x, CopySign(result, x));
 }
 
 // Beyond this, asinh and acosh are ln(2 x).

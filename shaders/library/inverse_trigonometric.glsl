@@ -58,20 +58,52 @@ Arc ArcTangent(const real y, const real x) {
   return ReflectIf(IsNegative(x), real(4), ReflectIf(steep, real(2), arc));
 }
 
-real SIZED(asin)(const real x) { return CopySign(InRadians(ArcSine(x)), x); }
+#define HalfTurns(radians) Product(radians, kInversePiPair.x)
 
-real SIZED(asinpi)(const real x) { return CopySign(InHalfTurns(ArcSine(x)), x); }
+real SIZED(asin)(const real x) { return UnlessTiny(x, x, CopySign(InRadians(ArcSine(x)), x)); }
+
+real SIZED(asinpi)(const real x) {
+  return UnlessTiny(x, HalfTurns(x), CopySign(InHalfTurns(ArcSine(x)), x));
+}
 
 real SIZED(acos)(const real x) { return InRadians(ArcCosine(x)); }
 
 real SIZED(acospi)(const real x) { return InHalfTurns(ArcCosine(x)); }
 
-real SIZED(atan2)(const real y, const real x) { return CopySign(InRadians(ArcTangent(y, x)), y); }
-
-real SIZED(atan2pi)(const real y, const real x) {
-  return CopySign(InHalfTurns(ArcTangent(y, x)), y);
+real SIZED(atan)(const real x) {
+  return UnlessTiny(x, x, CopySign(InRadians(ArcTangent(x, kOne)), x));
 }
 
-real SIZED(atan)(const real x) { return SIZED(atan2)(x, kOne); }
+real SIZED(atanpi)(const real x) {
+  return UnlessTiny(x, HalfTurns(x), CopySign(InHalfTurns(ArcTangent(x, kOne)), x));
+}
 
-real SIZED(atanpi)(const real x) { return SIZED(atan2pi)(x, kOne); }
+#if kWidth == 32
+float atan2_f32(const float y, const float x) { return CopySign(InRadians(ArcTangent(y, x)), y); }
+
+float atan2pi_f32(const float y, const float x) {
+  return CopySign(InHalfTurns(ArcTangent(y, x)), y);
+}
+#else
+// Unless both are tiny, a subnormal coordinate matters only where the angle is the slope.
+Arc AngleOfPoint(const double y, const double x) {
+  bool tiny = AreTiny(x, y);
+  return ArcTangent(Select(tiny, enlarge_f64(y), y), Select(tiny, enlarge_f64(x), x));
+}
+
+bool AngleIsSlope(const double slope, const double x) {
+  bool faces_right = !IsNegative(x);
+  return abs(slope) < kEpsilon && faces_right;
+}
+
+double atan2_f64(const double y, const double x) {
+  double slope = Quotient(y, x);
+  return Select(AngleIsSlope(slope, x), slope, CopySign(InRadians(AngleOfPoint(y, x)), y));
+}
+
+double atan2pi_f64(const double y, const double x) {
+  double slope = Quotient(y, x);
+  double result = CopySign(InHalfTurns(AngleOfPoint(y, x)), y);
+  return Select(AngleIsSlope(slope, x), HalfTurns(slope), result);
+}
+#endif

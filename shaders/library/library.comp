@@ -10,7 +10,11 @@
 //
 // The code assumes only what every Vulkan driver gives: fma may round once or twice, float division
 // and sqrt may be a few ulp off, and arithmetic may flush subnormals. It relies on the translator
-// to forbid contraction and reassociation. Float and half functions never use double.
+// to forbid contraction and reassociation, and to round double division and sqrt correctly. Float
+// and half functions never use double.
+//
+// Double functions must keep subnormals all the same. The translator sees to that in the short ones
+// that quirks/keep_subnormals.cpp lists. The others use underflow.glsl where it matters.
 
 #define BY_WIDTH(single, wide) wide
 #include "each_width.glsl"

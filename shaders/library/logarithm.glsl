@@ -7,10 +7,11 @@ struct SplitLog {
 };
 
 SplitLog ReduceForLog(const real x) {
-  bool subnormal = x < FromBits(kImplicitBit);
-  word bits = ToBits(Select(subnormal, x * real(kImplicitBit), x));
+  // A subnormal is its fraction times 2^(1 - kBias).
+  bool subnormal = ToBits(x) < kImplicitBit;
+  word bits = ToBits(Select(subnormal, FromBits(ToBits(x) | ToBits(kOne)) - 1.0, x));
   signed_word n = signed_word(bits - ToBits(kSqrtHalf)) >> kFractionBits;
-  return SplitLog(real(int(n) - Select(subnormal, kFractionBits, 0)),
+  return SplitLog(real(int(n) - Select(subnormal, kBias - 1, 0)),
                   FromBits(bits - (word(n) << kFractionBits)) - 1.0);
 }
 
@@ -29,8 +30,8 @@ real LogTail(const real f) {
 
 // `result` if x is positive and finite, and otherwise the logarithm of x in any base.
 real WithLogLimits(const real x, const real result) {
-  real limit = Select(x == 0.0, -kInfinity, kNan);
-  return Select(x > 0.0, Select(x == kInfinity, x, result), limit);
+  real limit = Select(MagnitudeBits(x) == word(0), -kInfinity, Select(x == kInfinity, x, kNan));
+  return Select(IsPositiveAndFinite(x), result, limit);
 }
 
 real SIZED(log)(const real x) {

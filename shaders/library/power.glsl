@@ -6,15 +6,16 @@ real Power(const real x, const real high, const real low) {
   return ExpOfSum(exponent.x, exponent.y, 0);
 }
 
-real SIZED(powr)(const real x, const real y) { return Power(x, y, kZero); }
+real SIZED(powr)(const real x, const real y) { return Power(x, NotSubnormal(y), kZero); }
 
-real SIZED(pow)(const real x, const real y) {
+real SIZED(pow)(const real x, const real exponent) {
+  real y = NotSubnormal(exponent);
   real base = abs(x);
   bool integer = trunc(y) == y;
   bool odd = trunc(0.5 * y) != 0.5 * y && integer;
   real result = Select(base == 1.0 && y == y, kOne, Power(base, y, kZero));
   result = Select(odd, CopySign(result, x), result);
-  result = Select(IsFinite(x) && x < 0.0 && !integer, kNan, result);
+  result = Select(IsPositiveAndFinite(-x) && !integer, kNan, result);
   return Select(x == 1.0 || y == 0.0, kOne, result);
 }
 

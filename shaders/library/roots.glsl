@@ -3,7 +3,7 @@
 // Vulkan leaves the root of a negative number undefined, but every driver's hardware gives NaN.
 real SIZED(sqrt)(const real x) { return sqrt(x); }
 
-real SIZED(rsqrt)(const real x) { return BY_WIDTH(inversesqrt(x), 1.0 / sqrt(x)); }
+real SIZED(rsqrt)(const real x) { return BY_WIDTH(inversesqrt(x), 1.0 / SIZED(sqrt)(x)); }
 
 real SIZED(cbrt)(const real x) {
   // |x| = reduced * 8^scale, with reduced in [1, 8). The offset keeps the division unsigned.
@@ -37,8 +37,8 @@ real SumOfSquares(const quad v) { return fma(v.x, v.x, v.y * v.y) + fma(v.z, v.z
 real SIZED(length)(const real x, const real y, const real z, const real w) {
   int exponent = CommonExponent(x, y, z, w);
   real scale = PowerOfTwo(-exponent);
-  return sqrt(SumOfSquares(quad(x * scale, y * scale, z * scale, w * scale))) *
-         PowerOfTwo(exponent);
+  quad scaled = quad(Product(x, scale), Product(y, scale), Product(z, scale), Product(w, scale));
+  return Product(sqrt(SumOfSquares(scaled)), PowerOfTwo(exponent));
 }
 
 real SIZED(hypot)(const real x, const real y) {
@@ -48,7 +48,7 @@ real SIZED(hypot)(const real x, const real y) {
 
 // An infinity counts as 1, and then the scale, which is 0, removes the finite components.
 real ScaleComponent(const real x, const real scale) {
-  return Select(isinf(x), CopySign(kOne, x), x * scale);
+  return Select(isinf(x), CopySign(kOne, x), Product(x, scale));
 }
 
 real SIZED(normalize)(const real component, const real x, const real y, const real z,
@@ -57,5 +57,6 @@ real SIZED(normalize)(const real component, const real x, const real y, const re
   real scale = Select(largest == kInfinity, kZero, PowerOfTwo(-CommonExponent(x, y, z, w)));
   real sum = SumOfSquares(quad(ScaleComponent(x, scale), ScaleComponent(y, scale),
                                ScaleComponent(z, scale), ScaleComponent(w, scale)));
-  return Select(sum == 0.0, component, ScaleComponent(component, scale) * SIZED(rsqrt)(sum));
+  real normalized = Product(ScaleComponent(component, scale), SIZED(rsqrt)(sum));
+  return Select(sum == 0.0, component, normalized);
 }

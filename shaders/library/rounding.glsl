@@ -6,6 +6,10 @@
 #define kTowardNegative 3u
 #define RoundsAway(mode, negative) ((mode) == Select(negative, kTowardNegative, kTowardPositive))
 
+// Adding this rounds a small number to an integer, which the sum's low bits then hold.
+#define kRounder (1.5 * real(kImplicitBit))
+#define RoundedInteger(sum) int(ToBits(sum) - ToBits(kRounder))
+
 // magnitude / 2^count as an integer, for a count below the width.
 word ShiftAndRound(const word magnitude, const int count, const bool negative, const uint mode) {
   word mask = (word(1) << count) - word(1);

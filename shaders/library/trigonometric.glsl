@@ -34,7 +34,9 @@ real Tangent(const ReducedAngle angle) {
   return Select(abs(sine.x) < kEpsilon * kEpsilon, angle.rest.x, Rounded(quotient));
 }
 
-real SIZED(sin)(const real x) { return FlipSign(RoundedSine(ReduceRadians(x), 0), x); }
+real SIZED(sin)(const real x) {
+  return UnlessTiny(x, x, FlipSign(RoundedSine(ReduceRadians(x), 0), x));
+}
 
 real SIZED(cos)(const real x) { return RoundedSine(ReduceRadians(x), 1); }
 
@@ -42,13 +44,14 @@ real SIZED(sincos)(const real x) { return SIZED(sin)(x); }
 
 real SIZED(sincos_out)(const real x) { return SIZED(cos)(x); }
 
-real SIZED(tan)(const real x) { return FlipSign(Tangent(ReduceRadians(x)), x); }
+real SIZED(tan)(const real x) { return UnlessTiny(x, x, FlipSign(Tangent(ReduceRadians(x)), x)); }
 
 // OpenCL fixes the sign of each zero and pole of the next three.
 real WithoutNegativeZero(const real x) { return Select(x == 0.0, FromBits(MagnitudeBits(x)), x); }
 
 real SIZED(sinpi)(const real x) {
-  return FlipSign(WithoutNegativeZero(RoundedSine(ReduceHalfTurns(x), 0)), x);
+  real result = FlipSign(WithoutNegativeZero(RoundedSine(ReduceHalfTurns(x), 0)), x);
+  return UnlessTiny(x, Product(x, kPiPair.x), result);
 }
 
 real SIZED(cospi)(const real x) { return WithoutNegativeZero(RoundedSine(ReduceHalfTurns(x), 1)); }
@@ -57,5 +60,6 @@ real SIZED(tanpi)(const real x) {
   ReducedAngle angle = ReduceHalfTurns(x);
   word on_axis = Select((angle.quadrant & 1) != 0, kInfinityBits, word(0)) |
                  Select((angle.quadrant & 2) != 0, kSignBit, word(0));
-  return FlipSign(Select(angle.rest.x == 0.0, FromBits(on_axis), Tangent(angle)), x);
+  real result = FlipSign(Select(angle.rest.x == 0.0, FromBits(on_axis), Tangent(angle)), x);
+  return UnlessTiny(x, Product(x, kPiPair.x), result);
 }

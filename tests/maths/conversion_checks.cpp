@@ -26,7 +26,7 @@ struct Number {
   }
   /// Whether the device may take this value, in this type, for zero.
   bool Flushes(Exact value) const {
-    return IsFloat() && width > 16 && Format().IsSubnormal(value) && FlushesSubnormals(Format());
+    return IsFloat() && Format().IsSubnormal(value) && FlushesSubnormals(Format());
   }
 };
 

@@ -67,15 +67,17 @@ constexpr GeometricFunction kFunctions[] = {
      [](const Vector& p, const Vector& q) { return Vector{Dot(p, q)}; }},
 };
 
-// The first row is zero. Each other row has a scale of its own, clear of subnormals.
+// The first row is zero. Each other row has a scale of its own, clear of float subnormals.
 std::vector<Column> Samples(Accuracy accuracy, const FloatFormat& format, int components) {
   const bool full_range = accuracy == Accuracy::kFullRange;
   const int highest = full_range ? format.max_exponent : 4;
   const int lowest = full_range && format.width > 16 ? format.precision + 8 - highest : -2;
+  const bool may_be_subnormal = full_range && format.width == 64;
   std::vector<Column> columns(2, Column(components));
   Random random(components);
   for (int row = 1; row < 2000; ++row) {
-    const int exponent = lowest + static_cast<int>(random() % (highest - lowest + 1));
+    int exponent = lowest + static_cast<int>(random() % (highest - lowest + 1));
+    if (may_be_subnormal && row % 8 == 0) exponent = lowest - static_cast<int>(random() % 110);
     for (Column& column : columns) {
       for (int c = 0; c < components; ++c) {
         Exact value = std::ldexp(Uniform(0.05L, 0.45L, random), exponent);

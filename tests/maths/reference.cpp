@@ -145,7 +145,7 @@ Expected Ilogb(const Operands& o) {
 Expected Modulo(const Operands& o) {
   if (!std::isfinite(o.x) || !std::isfinite(o.y) || o.y == 0) return {};
   const Exact rest = std::fmod(o.x, o.y);
-  if (o.format.width > 16 && o.format.IsSubnormal(rest)) return {};  // It may be flushed.
+  if (o.format.width == 32 && o.format.IsSubnormal(rest)) return {};  // It may be flushed.
   const bool crosses = rest != 0 && (rest < 0) != (o.y < 0);
   return {crosses ? InDouble({o.format, rest, o.y}, std::plus()).value : rest, {}, o.format.Ulp(0)};
 }

@@ -49,6 +49,21 @@ Bits RandomOperand(char kind, const MathFunction& function, const FloatFormat& f
   return (random() % (2 * reach + 1) - reach) & Mask(32);
 }
 
+// A number whose result, alone or with a moderate partner, is in or near the subnormal range.
+Bits RandomNearUnderflow(const FloatFormat& format, Random& random) {
+  const Exact sign = random() % 2 == 0 ? 1 : -1;
+  const int precision = format.precision;
+  const int lowest = 1 - format.max_exponent;
+  const Exact exponent = Uniform(lowest - precision - 1, lowest + precision + 12, random);
+  switch (random() % 8) {
+    case 0: return format.Encode(exponent);
+    case 1: return format.Encode(exponent * std::numbers::ln2_v<Exact>);
+    case 2: return format.Encode(sign * std::exp2(exponent / 2));
+    case 3: return format.Encode(sign * std::exp2(Uniform(-precision, precision, random)));
+    default: return format.Encode(sign * std::exp2(exponent));
+  }
+}
+
 // Independent operands almost never cancel or tie.
 void Correlate(std::vector<Bits>& row, const FloatFormat& format, Random& random) {
   const Exact x = format.Decode(row[0]);
@@ -79,8 +94,10 @@ std::vector<Column> Samples(const MathFunction& function, const FloatFormat& for
   std::vector<Bits> row;
   for (size_t i = 0; i < count || columns[0].size() % components != 0; ++i) {
     row.clear();
+    const bool underflows = i % 8 == 0;
     for (const char kind : function.operands) {
-      row.push_back(RandomOperand(kind, function, format, random));
+      row.push_back(underflows && kind == 'f' ? RandomNearUnderflow(format, random)
+                                              : RandomOperand(kind, function, format, random));
     }
     if (function.operands.starts_with("ff") && random() % 4 == 0) Correlate(row, format, random);
     for (size_t k = 0; k < row.size(); ++k) columns[k].push_back(row[k]);
@@ -102,12 +119,11 @@ Elementwise KernelFor(const MathFunction& function, const FloatFormat& format, i
   return kernel;
 }
 
-// Half is emulated, and these functions work on bits, so they keep subnormals on every device.
+// These functions work on bits, so they keep subnormals on every device.
 bool MayFlush(const MathFunction& function, const FloatFormat& format) {
   constexpr std::string_view kOnBits[] = {"copysign", "fabs", "fmod",      "frexp",     "ilogb",
                                           "ldexp",    "logb", "nextafter", "remainder", "remquo"};
-  return format.width > 16 && std::ranges::count(kOnBits, function.name) == 0 &&
-         FlushesSubnormals(format);
+  return std::ranges::count(kOnBits, function.name) == 0 && FlushesSubnormals(format);
 }
 
 // Compares one function's results with its reference.
@@ -205,8 +221,8 @@ SweepResult Sweep(const MathFunction& function, const FloatFormat& format, size_
 }
 
 bool FlushesSubnormals(const FloatFormat& format) {
-  static std::array<std::optional<bool>, 3> known;
-  std::optional<bool>& flushes = known[format.width / 32];
+  if (format.width != 32) return false;
+  static std::optional<bool> flushes;
   if (!flushes) {
     // A GPU's multiplier and its unit for special functions may differ.
     const Type type{'f', format.width};

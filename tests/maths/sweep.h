@@ -21,7 +21,7 @@ struct SweepResult {
 SweepResult Sweep(const MathFunction& function, const FloatFormat& format, size_t samples,
                   int components = 1);
 
-/// Whether the device's arithmetic takes any subnormal of this format for zero.
+/// Whether OpenCL lets the device take a subnormal of this format for zero, and it does.
 bool FlushesSubnormals(const FloatFormat& format);
 
 }  // namespace clprintf2vk::maths

@@ -26,6 +26,9 @@ enum class Quirk : uint32_t {
   // Floats.
   kFoldedZeros,
   kUnfusedFma,
+  kWrongRounding,
+  kInexactDivision,
+  kFlushedSubnormals,
 };
 
 }  // namespace clprintf2vk

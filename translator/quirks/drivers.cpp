@@ -4,13 +4,15 @@
 #include <sstream>
 #include <utility>
 
+#include "translator/abi/device_doubles.h"
 #include "translator/abi/quirk.h"
 
 namespace clprintf2vk {
 namespace {
 
-constexpr uint32_t kAmdVendor = 0x1002;
 constexpr uint32_t kNvidiaVendor = 0x10DE;
+constexpr uint32_t kRadvDriver = 3;       // VK_DRIVER_ID_MESA_RADV
+constexpr uint32_t kNvidiaDriver = 4;     // VK_DRIVER_ID_NVIDIA_PROPRIETARY
 constexpr uint32_t kLavapipeDriver = 13;  // VK_DRIVER_ID_MESA_LLVMPIPE
 
 using Version = std::pair<int, int>;
@@ -40,8 +42,33 @@ bool IsLikeNewLavapipe(const DriverIdentity& driver) {
 
 bool IsNvidia(const DriverIdentity& driver) { return driver.vendor_id == kNvidiaVendor; }
 
+/// Not Mesa's driver for the same hardware, which has another compiler.
+bool IsNvidiasOwn(const DriverIdentity& driver) { return driver.driver_id == kNvidiaDriver; }
+
+/// RADV splits a float fma before RDNA 2. It puts the chip's family in the device's name.
+bool IsRadvThatFuses(const DriverIdentity& driver) {
+  constexpr std::string_view kFamilies[] = {"RADV NAVI2",     "RADV NAVI3",   "RADV VANGOGH",
+                                            "RADV REMBRANDT", "RADV RAPHAEL", "RADV PHOENIX",
+                                            "RADV GFX103",    "RADV GFX11",   "RADV GFX12"};
+  return driver.driver_id == kRadvDriver &&
+         std::ranges::any_of(kFamilies, [&](std::string_view family) {
+           return driver.device_name.find(family) != std::string::npos;
+         });
+}
+
+// Vulkan allows each of these three, so a driver has it unless it is known not to.
+
 bool MaySplitFma(const DriverIdentity& driver) {
-  return !IsNvidia(driver) && driver.vendor_id != kAmdVendor;
+  return !IsNvidiasOwn(driver) && !IsRadvThatFuses(driver);
+}
+
+bool MayDivideInexactly(const DriverIdentity& driver) {
+  return !IsNvidiasOwn(driver) && !IsLavapipe(driver);
+}
+
+bool MayFlushDoubles(const DriverIdentity& driver) {
+  const bool is_old_lavapipe = IsLavapipe(driver) && !IsLikeNewLavapipe(driver);
+  return !IsNvidiasOwn(driver) && !is_old_lavapipe;
 }
 
 struct Row {
@@ -67,6 +94,9 @@ constexpr Row kRows[] = {
 
     {Quirk::kFoldedZeros, "folded-zeros", IsLavapipe},
     {Quirk::kUnfusedFma, "unfused-fma", MaySplitFma},
+    {Quirk::kWrongRounding, "wrong-rounding", IsLavapipe},
+    {Quirk::kInexactDivision, "inexact-division", MayDivideInexactly},
+    {Quirk::kFlushedSubnormals, "flushed-subnormals", MayFlushDoubles},
 };
 
 }  // namespace
@@ -91,6 +121,7 @@ std::optional<Quirk> QuirkNamed(std::string_view name) {
 
 std::optional<uint32_t> DeviceConstant(LaunchConstant::Kind kind, const Target& target) {
   if (kind == LaunchConstant::Kind::kDeviceFusesFma) return !target.Has(Quirk::kUnfusedFma);
+  if (kind == LaunchConstant::Kind::kDeviceDoubles) return DoubleFlagsOf(target);
   return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "clprintf2vk/fail.h"
 #include "translator/reader/device_library.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
@@ -68,8 +69,17 @@ constexpr BinaryRule kBinaryRules[] = {
     {Op::OpFUnordLessThan, Kind::kFloat, ir::Op::kFLe, kSwapped | kNegated},
 };
 
+/// LLVM's constrained arithmetic carries a rounding mode, which SPIR-V gives to conversions only.
+void RequireRoundingToNearest(const ValueReader& reader, const Instruction& inst) {
+  const Instruction* mode = reader.source().Decoration(inst[2], spv::Decoration::FPRoundingMode);
+  if (mode == nullptr || (*mode)[3] == spirv::Word(spv::FPRoundingMode::RTE)) return;
+  Fail(ErrorCode::kUnsupported,
+       "FPRoundingMode is supported on conversions only: arithmetic always rounds to nearest");
+}
+
 Values ReadBinary(ValueReader& reader, const Instruction& inst, const BinaryRule& rule) {
   ir::Builder& b = reader.builder();
+  if (rule.kind == Kind::kFloat) RequireRoundingToNearest(reader, inst);
   const Type& type = reader.TypeOf(inst[3]);
   // LLVM's back end compares pointers, and combines bools, with the integer instructions.
   const Kind found = type.component().kind;

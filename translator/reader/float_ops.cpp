@@ -21,7 +21,7 @@ Value RefineHalfQuotient(Builder& b, Value x, Value y, Value quotient) {
   return b.Select(b.Binary(Op::kFLt, b.U32(0), Magnitude(b, refined)), refined, quotient);
 }
 
-/// Vulkan promises nothing for a float divisor above 2^126, and NVIDIA does multiply by its
+/// Vulkan promises nothing for a float divisor above 2^126, and a GPU may well multiply by its
 /// reciprocal, which flushes to zero. That is harmless only if the quotient is subnormal anyway.
 void ScaleDownHugeDivisor(Builder& b, Value& dividend, Value& divisor) {
   constexpr float kLargestDivisor = 0x1p126F;

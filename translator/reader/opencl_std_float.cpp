@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "clprintf2vk/fail.h"
-#include "translator/ir/launch.h"
+#include "translator/reader/device_arithmetic.h"
 #include "translator/reader/device_library.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
@@ -185,8 +185,9 @@ Values ReadStdFloat(ValueReader& reader, const StdCall& call) {
     }
     Value result = CallMaths(reader, name, shape.bits, in, float_count, gives_integer ? 32 : 0);
     if (name != "fma" || shape.bits == 16) return result;
-    Value fuses = b.Ne(ir::ReadLaunchConstant(b, LaunchConstant::Kind::kDeviceFusesFma), 0);
-    return b.Select(fuses, FloatMath(b, GLSLstd450Fma, in), result);
+    Value own_is_right = DeviceFusesFma(b);
+    if (shape.bits == 64) own_is_right = b.And(own_is_right, DeviceKeepsSubnormals(b));
+    return b.Select(own_is_right, FloatMath(b, GLSLstd450Fma, in), result);
   });
 }
 

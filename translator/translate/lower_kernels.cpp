@@ -26,14 +26,17 @@
 #include "translator/passes/structurize.h"
 #include "translator/passes/widen_integers.h"
 #include "translator/quirks/count_partial_subgroups.h"
+#include "translator/quirks/divide_exactly.h"
 #include "translator/quirks/guard_loops.h"
 #include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
 #include "translator/quirks/keep_empty_barriers.h"
 #include "translator/quirks/keep_endless_loops.h"
+#include "translator/quirks/keep_subnormals.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
 #include "translator/quirks/wrap_shuffles.h"
+#include "translator/reader/float_modes.h"
 #include "translator/reader/kernel_reader.h"
 #include "translator/writer/writer.h"
 
@@ -93,6 +96,7 @@ class ModuleLowering {
       PrintSites prints{.first_site = static_cast<uint32_t>(reflection.sites.size())};
       ir::Function* function = nullptr;
       try {
+        reader::CheckFloatModes(reader_.source(), entry.function, options_.target);
         function = reader::ReadKernel(reader_, entry, kernel);
         LowerKernel(*function, kernel, prints);
       } catch (const Error& error) {
@@ -184,6 +188,12 @@ class ModuleLowering {
     if (function.is_structured && !broken_.contains(&function)) return;
     Guarded(function, [&] {
       Apply("LowerFloatConversions", function, LowerFloatConversions, library_);
+      // A shader's arithmetic is Vulkan's.
+      if (!reader_.source().is_shader()) {
+        if (Has(Quirk::kInexactDivision)) Apply("DivideExactly", function, DivideExactly, library_);
+        if (Has(Quirk::kFlushedSubnormals))
+          Apply("KeepSubnormals", function, KeepSubnormals, library_);
+      }
       Apply("SplitAccesses", function, SplitAccesses);
       Apply("PlaceMemory", function, PlaceMemory, program_data_, options_);
       // Slices and parts cancel out best while they still have their own widths.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "clprintf2vk/fail.h"
+#include "translator/abi/quirk.h"
+#include "translator/quirks/mend_rounding.h"
 #include "translator/readable/add_readable_prints.h"
 #include "translator/shader/damaged_strings.h"
 #include "translator/shader/mark_shader_prints.h"
@@ -63,6 +65,8 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
     spirv::Editor output = Lower(module, options, result);
     if (result.reflection.kernels.empty()) FailWithoutKernels(result.reflection, options.entry);
     if (options.standalone) {
+      // The runner does this as it loads a module.
+      if (options.target.Has(Quirk::kWrongRounding)) MendRounding(output);
       result.inexact_calls = AddReadablePrints(output, result.reflection.sites);
       EmbedReflection(output, result.reflection);
     }

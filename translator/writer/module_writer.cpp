@@ -3,6 +3,7 @@
 
 #include "translator/ir/launch.h"
 #include "translator/spirv/features.h"
+#include "translator/spirv/float_controls.h"
 #include "translator/writer/writer.h"
 
 namespace clprintf2vk::writer {
@@ -20,7 +21,6 @@ constexpr Capability kBaseCapabilities[] = {
     Capability::PhysicalStorageBufferAddresses,
     Capability::VulkanMemoryModel,
     Capability::VulkanMemoryModelDeviceScope,
-    Capability::SignedZeroInfNanPreserve,
 };
 
 void MeasureLocalMemory(const ir::Function& function, Kernel& kernel) {
@@ -66,13 +66,9 @@ void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
   spirv::AppendString(entry, kernel.name);
   entry.insert(entry.end(), needs.globals.begin(), needs.globals.end());
   Append(output_[Section::kEntryPoints], Op::OpEntryPoint, entry);
-  spirv::Words& modes = output_[Section::kExecutionModes];
   DeclareGroupSize(id, kernel);
-  Append(modes, Op::OpExecutionMode, {id, Word(spv::ExecutionMode::SignedZeroInfNanPreserve), 32});
-  if (needs.capabilities.contains(Capability::Float64)) {
-    Append(modes, Op::OpExecutionMode,
-           {id, Word(spv::ExecutionMode::SignedZeroInfNanPreserve), 64});
-  }
+  spirv::RequestFloatControls(output_, id, needs.capabilities.contains(Capability::Float64),
+                              module_.target.limits);
 
   const std::vector<Capability> capabilities(needs.capabilities.begin(), needs.capabilities.end());
   for (const Capability capability : capabilities) output_.Capability(capability);
