@@ -11,6 +11,8 @@ enum class Quirk : uint32_t {
   kDeletedLoops,
   kFencesYield,
   kIdleLoads,
+  kSubgroupBarriersYield,
+  kStaleIndexes,
 
   // Values.
   kLostLoopValues,

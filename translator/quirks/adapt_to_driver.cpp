@@ -13,10 +13,10 @@ namespace clprintf2vk {
 
 void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target) {
   // Before the fences, since it leaves one.
-  if (target.Has(Quirk::kIdleLoads)) RemoveSubgroupBarriers(module);
+  if (target.Has(Quirk::kSubgroupBarriersYield)) RemoveSubgroupBarriers(module);
   if (target.Has(Quirk::kFencesYield)) ReplaceFences(module);
   if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module);
-  if (target.Has(Quirk::kFencesYield)) CopyPrivateIndexes(module);
+  if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
   if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module);
   if (target.Has(Quirk::kWrongRounding)) MendRounding(module);
   if (!kernel.is_shader) spirv::FitFloatControls(module, target.limits);
@@ -24,7 +24,7 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
 
 void AdaptToAnyDriver(spirv::Editor& module, const Target& target) {
   if (target.Has(Quirk::kFencesYield)) WidenFences(module);
-  if (target.Has(Quirk::kFencesYield)) CopyPrivateIndexes(module);
+  if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
 }
 
 }  // namespace clprintf2vk

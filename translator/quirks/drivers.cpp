@@ -82,6 +82,8 @@ constexpr Row kRows[] = {
     {Quirk::kDeletedLoops, "deleted-loops", [](const DriverIdentity&) { return true; }},
     {Quirk::kFencesYield, "fences-yield", IsLikeOldLavapipe},
     {Quirk::kIdleLoads, "idle-loads", IsLikeNewLavapipe},
+    {Quirk::kSubgroupBarriersYield, "subgroup-barriers-yield", IsLikeNewLavapipe},
+    {Quirk::kStaleIndexes, "stale-indexes", IsLikeOldLavapipe},
 
     {Quirk::kLostLoopValues, "lost-loop-values", IsLavapipe},
     {Quirk::kWideCompares, "wide-compares", IsNvidia},

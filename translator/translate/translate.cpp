@@ -5,6 +5,7 @@
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
 #include "translator/quirks/mend_rounding.h"
+#include "translator/quirks/adapt_to_driver.h"
 #include "translator/readable/add_readable_prints.h"
 #include "translator/shader/damaged_strings.h"
 #include "translator/shader/mark_shader_prints.h"
@@ -35,6 +36,7 @@ spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& op
   }
   spirv::Editor output;
   LowerKernels(module, options, output, result);
+  if (options.target.is_portable) AdaptToAnyDriver(output, options.target);
   return output;
 }
 
