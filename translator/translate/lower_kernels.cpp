@@ -101,8 +101,12 @@ class ModuleLowering {
         LowerKernel(*function, kernel, prints);
       } catch (const Error& error) {
         reflection.refused.push_back({std::string(entry.name), error.what()});
+        reader_.RollBack();
+        program_data_.RollBack();
         continue;
       }
+      reader_.Commit();
+      program_data_.Commit();
       writer.AddKernel(*function, kernel);
       function->Release();
       for (PrintSite& site : prints.sites) reflection.sites.push_back(std::move(site));
