@@ -280,6 +280,15 @@ TEST_F(DataFileTest, CommentsAndBlankHeadingsAreNotMissingValues) {
   }
 }
 
+TEST_F(DataFileTest, NoticesPointsThatMayPartThousands) {
+  EXPECT_THAT(Values<int32_t>(Read("a.csv", "7;2.000\n8;3.000\n", "i32")), ElementsAre(7, 2, 8, 3));
+  EXPECT_THAT(Values<float>(Read("a.csv", "7\n2.125\n", "f32")), ElementsAre(7, 2.125));
+  EXPECT_THAT(warnings, IsEmpty());
+  ExpectRefused("a.csv", "7\n2.000\n", "i32", "a.csv:2: '2.000' is ambiguous");
+  EXPECT_THAT(Values<float>(Read("a.csv", "7\n2.500\n", "f32")), ElementsAre(7, 2.5));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.csv:2: the point in '2.500'")));
+}
+
 TEST_F(DataFileTest, NeverDropsAValue) {
   ExpectRefused("a.csv", "1,,3\n", "f32", "a.csv:1: a cell is empty");
   ExpectRefused("a.csv", "1,2,3\n4,5,\n", "f32", "a.csv:2: a cell is empty");

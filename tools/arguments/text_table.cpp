@@ -14,6 +14,8 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 constexpr size_t kNowhere = std::string_view::npos;
+/// How many rows are read with every check, before the rest may take the quick path.
+constexpr size_t kRowsExamined = 100;
 
 // What a byte can mean in a line. The first four are the separators, strongest first.
 enum Mark : uint8_t {
@@ -140,6 +142,7 @@ class TableReader {
       FailMixed(mixed_headings_.front());
     }
     CheckSingleColumn();
+    CheckGroupingPoints();
     for (const Heading& heading : mixed_headings_) {
       warn_(fmt::format("{}:{}: {} was taken as a title, and its numbers were not read", name_,
                         heading.line.number, Quoted(heading.line.text)));
@@ -155,6 +158,12 @@ class TableReader {
   struct Heading {
     Line line;
     std::string_view word;
+  };
+  /// What suggests that a column's points part thousands, as in 7 and 2.000.
+  struct Points {
+    bool all_fit = true;  ///< Each number is below 1000, with no decimals or with three.
+    bool has_whole = false;
+    Heading padded;  ///< The first with a zero at its end, which 7 shows is not there for neatness.
   };
   /// Which of a row's cells hold values.
   struct Layout {
@@ -323,10 +332,12 @@ class TableReader {
     }
     CheckLayout(layout);
     NoteColumns();
+    if (rows_ < kRowsExamined) NotePoints();
     ++rows_;
     const bool may_be_pairs = separator_ == kComma && cells_.size() == 2 &&
                               (semicolons_or_tabs_ || (could_be_one_column_ && heading_width_ < 2));
-    if (rows_ > 2 && layout.values == cells_.size() && !may_be_pairs) plain_width_ = cells_.size();
+    if (rows_ >= kRowsExamined && layout.values == cells_.size() && !may_be_pairs)
+      plain_width_ = cells_.size();
   }
 
   /// A cell that is not one number may hold several, parted by a weaker separator.
@@ -380,6 +391,34 @@ class TableReader {
     odd_zeros_ |= (cells_[1].size() > 1 && cells_[1][0] == '0') || cells_[0] == "-0";
   }
 
+  void NotePoints() {
+    points_.resize(std::max(points_.size(), cells_.size()));
+    for (size_t column = 0; column < cells_.size(); ++column) {
+      const std::string_view cell = cells_[column].substr(cells_[column].starts_with('-') ? 1 : 0);
+      const std::string_view whole = cell.substr(0, cell.find('.'));
+      const std::string_view rest = cell.substr(whole.size());
+      const bool is_grouped =
+          rest.size() == 4 && AllDigits(rest.substr(1)) && !whole.starts_with('0');
+      Points& points = points_[column];
+      points.all_fit &= AllDigits(whole) && whole.size() <= 3 && (rest.empty() || is_grouped);
+      points.has_whole |= rest.empty();
+      if (points.padded.word.empty() && rest.ends_with('0'))
+        points.padded = {line_, cells_[column]};
+    }
+  }
+
+  void CheckGroupingPoints() const {
+    const auto points = std::ranges::find_if(points_, [](const Points& column) {
+      return column.all_fit && column.has_whole && !column.padded.word.empty();
+    });
+    if (points == points_.end()) return;
+    const auto& [line, cell] = points->padded;
+    if (array_.type.kind != NumberType::Kind::kFloat) FailAmbiguous(line, cell);
+    warn_(fmt::format(
+        "{}:{}: the point in {} was read as a decimal point, not as a thousands separator", name_,
+        line.number, Quoted(cell)));
+  }
+
   /// "1,5" is two values, unless the rest of the file suggests that it is one.
   void CheckSingleColumn() const {
     if (first_pair_.number == 0) return;
@@ -411,7 +450,8 @@ class TableReader {
   std::vector<Heading> mixed_headings_;  ///< Those that hold numbers too.
   std::map<size_t, Layout> layouts_;     ///< The first row with each number of cells.
 
-  Line first_pair_;  ///< The first row that is just two whole numbers and a comma.
+  std::vector<Points> points_;  ///< By column.
+  Line first_pair_;             ///< The first row that is just two whole numbers and a comma.
   bool could_be_one_column_ = true;
   bool semicolons_or_tabs_ = false;
   bool all_thousands_ = true;
