@@ -25,11 +25,13 @@
 #include "translator/passes/split_wide_joins.h"
 #include "translator/passes/structurize.h"
 #include "translator/passes/widen_integers.h"
+#include "translator/quirks/count_arrivals.h"
 #include "translator/quirks/count_partial_subgroups.h"
 #include "translator/quirks/divide_exactly.h"
 #include "translator/quirks/guard_loops.h"
 #include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
+#include "translator/quirks/idle_loads.h"
 #include "translator/quirks/keep_empty_barriers.h"
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_subnormals.h"
@@ -143,6 +145,8 @@ class ModuleLowering {
     Apply("AddChecks", function, AddChecks, kernel, options_.check_bounds);
     if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);
     if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);
+    if (options_.target.is_portable && Has(Quirk::kSubgroupBarriersYield))
+      Apply("CountArrivals", function, CountArrivals);
     if (Has(Quirk::kSubgroupCount)) Apply("CountPartialSubgroups", function, CountPartialSubgroups);
     if (Has(Quirk::kStrayShuffles)) Apply("WrapShuffles", function, WrapShuffles);
     if (Has(Quirk::kEmptyBarriers)) Apply("KeepEmptyBarriers", function, KeepEmptyBarriers);
@@ -151,6 +155,8 @@ class ModuleLowering {
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
     if (Has(Quirk::kLostLoopValues)) Apply("GuardLoops", function, GuardLoops);
     Apply("JoinAccesses", function, JoinAccesses);
+    if (options_.target.is_portable && Has(Quirk::kIdleLoads))
+      Apply("GuardIdleLoads", function, GuardIdleLoads);
   }
 
   uint64_t InlinedSize(const ir::Function& function) {

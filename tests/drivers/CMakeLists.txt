@@ -1,0 +1,1 @@
+clprintf2vk_add_tests(driver_tests LABEL e2e LIBRARIES clprintf2vk_test_support)
