@@ -2,102 +2,98 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
+#include <utility>
+
+#include "translator/format/grammar.h"
 
 namespace clprintf2vk {
 namespace {
 
+using grammar::IsOneOf;
+using grammar::Role;
+
 constexpr int64_t kLargestCount = std::numeric_limits<int32_t>::max();
 
-/// Reads one conversion, from just after its `%`.
-class ConversionParser {
- public:
-  explicit ConversionParser(std::string_view text) : text_(text) {}
+int32_t AppendDigit(int64_t count, char digit) {
+  return static_cast<int32_t>(std::min(count * 10 + (digit - '0'), kLargestCount));
+}
 
-  Conversion Parse() {
-    Spelling& spelling = result_.spelling;
-    ParseFlags();
-    result_.width_is_operand = Take("*");
-    if (!result_.width_is_operand) spelling.width = ParseCount();
-    if (Take(".")) {
-      result_.precision_is_operand = Take("*");
-      if (!result_.precision_is_operand) spelling.precision = ParseCount();
-    }
-    is_vector_ = Take("v");
-    if (is_vector_) result_.components = static_cast<uint32_t>(ParseCount());
-    result_.length = ParseLength();
-    result_.problem = ParseLetter();
-    result_.source = text_.substr(0, position_);
-    return result_;
-  }
+void SetFlag(Spelling& spelling, char flag) {
+  spelling.left |= flag == '-';
+  spelling.plus |= flag == '+';
+  spelling.space |= flag == ' ';
+  spelling.alternate |= flag == '#';
+  spelling.zero |= flag == '0';
+}
 
- private:
-  bool Take(std::string_view token) {
-    if (!text_.substr(position_).starts_with(token)) return false;
-    position_ += token.size();
-    return true;
-  }
+Length EndLength(Role last, char c) {
+  if (last == Role::kFirstH) return c == 'h' ? Length::kChar : Length::kInt;
+  return c == 'L' ? Length::kLongDouble : Length::kLong;
+}
 
-  void ParseFlags() {
-    Spelling& spelling = result_.spelling;
-    for (; position_ < text_.size(); ++position_) {
-      switch (text_[position_]) {
-        case '-': spelling.left = true; break;
-        case '+': spelling.plus = true; break;
-        case ' ': spelling.space = true; break;
-        case '#': spelling.alternate = true; break;
-        case '0': spelling.zero = true; break;
-        case '\'': break;  // POSIX's digit grouping, which the C locale does not have.
-        default: return;
-      }
-    }
-  }
+ValueClass ClassOf(char letter) {
+  if (letter == 'c') return ValueClass::kCharacter;
+  if (letter == 'p') return ValueClass::kPointer;
+  if (letter == grammar::kStringLetter) return ValueClass::kString;
+  return IsOneOf(letter, grammar::kIntegerLetters) ? ValueClass::kInteger : ValueClass::kFloat;
+}
 
-  int32_t ParseCount() {
-    int64_t count = 0;
-    while (position_ < text_.size() && text_[position_] >= '0' && text_[position_] <= '9') {
-      count = std::min(count * 10 + (text_[position_++] - '0'), kLargestCount);
-    }
-    return static_cast<int32_t>(count);
-  }
-
-  Length ParseLength() {
-    if (Take("hh")) return Length::kChar;
-    if (Take("hl")) return Length::kInt;
-    if (Take("h")) return Length::kShort;
-    if (Take("ll") || Take("l") || Take("z") || Take("t") || Take("j")) return Length::kLong;
-    return Take("L") ? Length::kLongDouble : Length::kNone;
-  }
-
-  /// Returns the conversion's problem, if it has one.
-  std::string_view ParseLetter() {
-    if (position_ == text_.size()) return "is not complete; write %% for a percent sign";
-    const char letter = result_.spelling.letter = text_[position_++];
-    const auto is_one_of = [&](std::string_view set) { return set.find(letter) != set.npos; };
-    if (letter == 'n') return "writes to memory, which a kernel's printf cannot do";
-    if (letter == '$') return "names its operand by position, which is not supported";
-    if (!is_one_of("diouxXfFeEgGaAcsp")) return "is not a conversion; write %% for a percent sign";
-
-    result_.value_class = letter == 'c'         ? ValueClass::kCharacter
-                          : letter == 's'       ? ValueClass::kString
-                          : letter == 'p'       ? ValueClass::kPointer
-                          : is_one_of("diouxX") ? ValueClass::kInteger
-                                                : ValueClass::kFloat;
-    if (is_one_of("csp")) {
-      if (is_vector_) return "has a vector size, which only numbers can have";
-      if (result_.length != Length::kNone) return "has a length, which only numbers can have";
-    }
-    const uint32_t size = result_.components;
-    if (is_vector_ && size != 2 && size != 3 && size != 4 && size != 8 && size != 16) {
-      return "has a vector size other than 2, 3, 4, 8 or 16";
-    }
+std::string_view FindProblem(const Conversion& conversion, bool is_vector) {
+  const char letter = conversion.spelling.letter;
+  if (IsOneOf(letter, grammar::kOtherLetters)) {
+    if (is_vector) return "has a vector size, which only numbers can have";
+    if (conversion.length != Length::kNone) return "has a length, which only numbers can have";
     return {};
   }
+  if (letter == 'n') return "writes to memory, which a kernel's printf cannot do";
+  if (letter == '$') return "names its operand by position, which is not supported";
+  if (!IsOneOf(letter, grammar::kIntegerLetters) && !IsOneOf(letter, grammar::kFloatLetters))
+    return "is not a conversion; write %% for a percent sign";
+  if (is_vector && std::ranges::count(grammar::kVectorSizes, conversion.components) == 0)
+    return "has a vector size other than 2, 3, 4, 8 or 16";
+  return {};
+}
 
-  std::string_view text_;
-  size_t position_ = 1;
-  bool is_vector_ = false;
-  Conversion result_;
-};
+/// Reads the conversion that `text` starts with. No value if it starts with `%%`.
+std::optional<Conversion> ParseConversion(std::string_view text) {
+  Conversion result{.source = text, .problem = "is not complete; write %% for a percent sign"};
+  Spelling& spelling = result.spelling;
+  bool is_vector = false;
+  Role role = Role::kText;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    const Role last = std::exchange(role, grammar::NextRole(role, c));
+    switch (role) {
+      case Role::kText: return std::nullopt;
+      case Role::kStart: break;
+      case Role::kFlag: SetFlag(spelling, c); break;
+      case Role::kWidthDigit: spelling.width = AppendDigit(spelling.width, c); break;
+      case Role::kWidthStar: result.width_is_operand = true; break;
+      case Role::kDot: spelling.precision = 0; break;
+      case Role::kPrecisionDigit: spelling.precision = AppendDigit(spelling.precision, c); break;
+      case Role::kPrecisionStar:
+        result.precision_is_operand = true;
+        spelling.precision = -1;
+        break;
+      case Role::kVector:
+        is_vector = true;
+        result.components = 0;
+        break;
+      case Role::kSizeDigit: result.components = AppendDigit(result.components, c); break;
+      case Role::kFirstH: result.length = Length::kShort; break;
+      case Role::kFirstL: result.length = Length::kLong; break;
+      case Role::kEndOfLength: result.length = EndLength(last, c); break;
+      case Role::kLetter:
+        spelling.letter = c;
+        result.value_class = ClassOf(c);
+        result.source = text.substr(0, i + 1);
+        result.problem = FindProblem(result, is_vector);
+        return result;
+    }
+  }
+  return result;
+}
 
 }  // namespace
 
@@ -119,13 +115,13 @@ Format ParseFormat(std::string_view format) {
     result.texts.back() += format.substr(0, percent);
     if (percent == std::string_view::npos) return result;
     format.remove_prefix(percent);
-    if (format.starts_with("%%")) {
+    if (const std::optional<Conversion> conversion = ParseConversion(format)) {
+      result.conversions.push_back(*conversion);
+      result.texts.emplace_back();
+      format.remove_prefix(conversion->source.size());
+    } else {
       result.texts.back() += '%';
       format.remove_prefix(2);
-    } else {
-      result.conversions.push_back(ConversionParser(format).Parse());
-      result.texts.emplace_back();
-      format.remove_prefix(result.conversions.back().source.size());
     }
   }
 }

@@ -1,8 +1,6 @@
 #include "translator/passes/copied_string.h"
 
 #include <array>
-#include <string_view>
-
 #include "translator/ir/marker.h"
 
 namespace clprintf2vk {
@@ -13,13 +11,6 @@ using ir::Values;
 
 /// Fewer iterations stretch the 65,535 that Mesa 22.3 allows; more bytes slow its compiler.
 constexpr int kBytesPerIteration = 4;
-
-/// Bit n stands for the character '@' + n.
-constexpr uint64_t LetterSet(std::string_view letters) {
-  uint64_t set = 0;
-  for (const char letter : letters) set |= uint64_t{1} << (letter - '@');
-  return set;
-}
 
 }  // namespace
 
@@ -89,55 +80,20 @@ Values CopiedString::EmitText() const {
   return preview;
 }
 
-CopiedString::StringOperands CopiedString::FindStringOperands(
-    std::span<const Value> operands) const {
-  enum State { kIndex, kInConversion, kOperand, kPrecision, kStrings, kFirstMaxBytes };
-  Value no_precision = b_.U32(~uint32_t{0});
-  Values start{b_.U32(0), b_.Bool(false), b_.U32(0), no_precision, b_.U64(0)};
-  Values star_values;
-  for (Value operand : operands) {
-    if (operand == nullptr) start.push_back(no_precision);
-    star_values.push_back(operand != nullptr ? operand : no_precision);
-  }
-  const Values end = b_.DoWhile(start, [&](Values& state) {
-    // The first lap runs even if the format is empty.
-    Value c = b_.IfElse(
-        b_.ULt(state[kIndex], length_), [&] { return b_.Resize(ByteAt(state[kIndex]), 32); },
-        [&] { return b_.U32(0); });
-    Value inside = state[kInConversion];
-    Value operand = state[kOperand];
-    Value precision = state[kPrecision];
-    Value in_set = b_.Extract(
-        b_.LShr(b_.U64(LetterSet("diouxXfFeEgGaAcspn")), b_.Resize(b_.And(c, 63), 64)), 0, 1);
-    Value is_letter = b_.And(in_set, b_.Eq(b_.LShr(c, 6), 1));
-    Value is_percent = b_.Eq(c, int{'%'});
-    Value is_star = b_.Eq(c, int{'*'});
-    Value is_string = b_.And(b_.And(inside, b_.Eq(c, int{'s'})), b_.ULt(operand, 64));
-    state[kStrings] = b_.Or(state[kStrings],
-                            b_.Shl(b_.Resize(is_string, 64), b_.Resize(b_.And(operand, 63), 64)));
-    size_t next = kFirstMaxBytes;
-    for (size_t i = 0; i < operands.size(); ++i) {
-      if (operands[i] != nullptr) continue;
-      state[next] = b_.Select(b_.And(is_string, b_.Eq(operand, i)), precision, state[next]);
-      ++next;
-    }
-    Value digit = b_.Sub(c, int{'0'});
-    Value longer = b_.Add(b_.Mul(b_.Min(false, precision, b_.U32(kMaxCopiedBytes)), 10), digit);
-    Value given = b_.Select(is_star, b_.Pick(operand, star_values),
-                            b_.Select(b_.ULt(digit, 10), longer, precision));
-    given = b_.Select(b_.Eq(precision, no_precision), no_precision, given);
-    given = b_.Select(b_.Eq(c, int{'.'}), b_.U32(0), given);
-    state[kPrecision] = b_.Select(inside, given, no_precision);
-    state[kOperand] = b_.Add(operand, b_.Resize(b_.And(inside, b_.Or(is_letter, is_star)), 32));
-    state[kInConversion] = b_.Select(inside, b_.Not(b_.Or(is_letter, is_percent)), is_percent);
-    state[kIndex] = b_.Add(state[kIndex], 1);
-    return b_.ULt(state[kIndex], length_);
+Values CopiedString::ScanAsFormat(const FormatScan& scan) const {
+  Values start = scan.Start();
+  start.push_back(b_.U32(0));
+  Values end = b_.DoWhile(start, [&](Values& state) {
+    Value index = state.back();
+    // The loop runs once even if the format is empty.
+    const auto load = [&] { return b_.Resize(ByteAt(index), 32); };
+    scan.Read(state, b_.IfElse(b_.ULt(index, length_), load, [&] { return b_.U32(0); }));
+    state.back() = b_.Add(index, 1);
+    return b_.ULt(state.back(), length_);
   });
-  StringOperands result{end[kStrings]};
-  size_t next = kFirstMaxBytes;
-  for (Value operand : operands)
-    result.max_bytes.push_back(operand == nullptr ? end[next++] : nullptr);
-  return result;
+  end.pop_back();
+  const std::span<const Value> limits = FormatScan::Limits(end);
+  return {limits.begin(), limits.end()};
 }
 
 }  // namespace clprintf2vk

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/ir/builder.h"
+#include "translator/passes/format_scan.h"
 
 namespace clprintf2vk {
 
@@ -17,14 +18,8 @@ class CopiedString {
   /// Returns the first kPreviewWords of the text. Bytes past its end mean nothing.
   ir::Values EmitText() const;
 
-  /// How a format uses its operands.
-  struct StringOperands {
-    ir::Value mask = nullptr;  ///< Bit n of the 64 says that operand n is a `%s`.
-    ir::Values max_bytes;      ///< By operand: its precision, or all ones. Null unless a pointer.
-  };
-  /// Reads the string as a format. `operands` has a null for each pointer, and for anything else
-  /// the 32-bit value that a `*` would take.
-  StringOperands FindStringOperands(std::span<const ir::Value> operands) const;
+  /// Reads the string as a format, and returns FormatScan::Limits.
+  ir::Values ScanAsFormat(const FormatScan& scan) const;
 
  private:
   ir::Value ByteAt(ir::Value index) const;

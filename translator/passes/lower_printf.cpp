@@ -23,7 +23,6 @@ using ir::Values;
 using Kind = PrintOperand::Kind;
 
 constexpr uint32_t kFailed = 0xFFFFFFFF;
-constexpr size_t kMaxScannedOperands = 64;
 
 struct Argument {
   PrintOperand type;
@@ -33,6 +32,15 @@ struct Argument {
 
 bool IsPointer(const Argument& argument) {
   return argument.type.kind == Kind::kPointer && argument.type.components == 1;
+}
+
+/// The most bytes that a `%.*s` reads if it takes this operand. A negative precision counts as
+/// none, and as unsigned it is larger than any copy. After any other type the host prints an error.
+Value AsPrecision(Builder& b, const Argument& argument) {
+  if (argument.type.kind != Kind::kInteger || argument.type.components != 1) return b.U32(0);
+  Value value = argument.scalars[0];
+  if (value->bits > 32) value = b.Min(false, value, b.Like(value, FormatScan::kNoLimit));
+  return b.Resize(value, 32, value->bits > 1);
 }
 
 /// Sends a float or half that was widened only for the call as it was before. The text is the same,
@@ -178,11 +186,9 @@ class PrintfLowering {
     Value pointer = b.Resize(argument.scalars[0], 64);
     const std::optional<KnownStrings> known = FindKnownStrings(pointer);
     if (!known) {
-      // A negative precision counts as none, and as unsigned it is larger than any copy.
-      Value max_bytes = use.max_bytes_operand
-                            ? b.Resize(arguments_[*use.max_bytes_operand].scalars[0], 32, true)
-                        : use.max_bytes ? b.U32(*use.max_bytes)
-                                        : nullptr;
+      Value max_bytes = use.max_bytes_operand ? AsPrecision(b, arguments_[*use.max_bytes_operand])
+                        : use.max_bytes       ? b.U32(*use.max_bytes)
+                                              : nullptr;
       record.AddCopy(pointer, argument.space, max_bytes);
       return {.kind = Kind::kCopiedString};
     }
@@ -196,14 +202,14 @@ class PrintfLowering {
     return operand;
   }
 
-  /// The operands as CopiedString::FindStringOperands takes them.
-  Values StarValues(Builder& b) const {
-    Values values;
-    for (const Argument& argument : arguments_) {
-      if (values.size() == kMaxScannedOperands) break;
-      values.push_back(IsPointer(argument) ? nullptr : b.Resize(argument.scalars[0], 32, true));
-    }
-    return values;
+  /// For each pointer operand, the most bytes that `format` prints from it.
+  Values StringLimits(Builder& b, const CopiedString& format) const {
+    if (std::ranges::none_of(arguments_, IsPointer)) return {};
+    std::vector<FormatScan::Operand> operands;
+    operands.reserve(arguments_.size());
+    for (const Argument& argument : arguments_)
+      operands.push_back({IsPointer(argument), AsPrecision(b, argument)});
+    return format.ScanAsFormat(FormatScan(b, operands));
   }
 
   /// Only the format can tell `%s` from `%p`, so the kernel reads it to know which pointers to
@@ -213,20 +219,13 @@ class PrintfLowering {
       Record record(b);
       PrintSite site;
       const CopiedString format = record.AddCopy(call_->operands[0], types().format_space);
-      std::optional<CopiedString::StringOperands> strings;
+      const Values limits = StringLimits(b, format);
+      auto limit = limits.begin();
       for (Argument argument : arguments_) {
         UndoPromotion(argument);
         record.AddNumbers(argument.scalars);
         if (IsPointer(argument)) {
-          const size_t position = site.operands.size();
-          if (position >= kMaxScannedOperands)
-            Fail(
-                ErrorCode::kLimitExceeded,
-                "with a format built at run time, only printf's first 64 operands may be pointers");
-          if (!strings) strings = format.FindStringOperands(StarValues(b));
-          Value is_string = b.Extract(strings->mask, position, 1);
-          record.AddCopy(b.Select(is_string, argument.scalars[0], b.U64(0)), argument.space,
-                         strings->max_bytes[position]);
+          record.AddCopy(argument.scalars[0], argument.space, *limit++);
           argument.type.kind = Kind::kPointerOrString;
         }
         site.operands.push_back(std::move(argument.type));
