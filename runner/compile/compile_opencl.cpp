@@ -114,6 +114,12 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
        AsImport("__builtin_debugtrap", "__clprintf2vk_trap"),
        AsImport("__builtin_unreachable", "__clprintf2vk_unreachable"), "-fno-finite-loops",
        "-fno-delete-null-pointer-checks"});
+  if (options.for_checks) {
+    // Unrolled, a loop that overruns a private array is seen to, and the bad lap is dropped. An
+    // access that two branches have in common is merged into one with no line.
+    add({"-fno-unroll-loops", "-mllvm", "-simplifycfg-hoist-common=false", "-mllvm",
+         "-simplifycfg-sink-common=false"});
+  }
   if (DependsOnFeatures(options.missing_features))
     add({"-Xclang", "-cl-ext=" + ExtensionsToRemove(options.missing_features)});
   // The space keeps a leading @ from naming a file, and means nothing to the preprocessor.

@@ -19,6 +19,9 @@ struct SourceOptions {
   std::vector<std::string> cl_flags{};  ///< Such as -cl-fast-relaxed-math.
   /// Run Clang once more to learn which parameters are unsigned, even behind a typedef.
   bool resolve_parameter_types = false;
+  /// The module is for TranslateOptions::check_bounds, so the optimizer leaves out the steps that
+  /// would most often hide a bad access or its line.
+  bool for_checks = false;
   /// What the device lacks, as in Target. The macros of the extensions that need it stay undefined.
   std::set<std::string, std::less<>> missing_features{};
 };

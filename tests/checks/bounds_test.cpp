@@ -73,12 +73,14 @@ TEST_P(BoundsTest, KeepsTheLineOfALoadThatLeavesItsLoop) {
   Ints q(4);
   EXPECT_THAT(Run(R"(
     kernel void k(global int* restrict p, global int* restrict q, int n) {
-      for (int i = 0; i < n; i++)
-        q[i] += p[n] * i;
+      int s = q[0]++;
+      for (int i = 0; i < 1000; i++)
+        s = s * s + p[n];
+      q[1] = s;
     })",
                   {ByPointer(p), ByPointer(q), ByValue(4)})
                   .error,
-              HasSubstr("kernel.cl:4: work-item 0,0,0 reads 4 bytes at offset 16 of argument 0"));
+              HasSubstr("kernel.cl:5: work-item 0,0,0 reads 4 bytes at offset 16 of argument 0"));
 }
 
 TEST_P(BoundsTest, DoesNotTrustArithmeticThatCanStray) {
@@ -98,14 +100,13 @@ TEST_P(BoundsTest, SeesAShortLoopRunOneLapTooFar) {
   Ints p{0};
   EXPECT_THAT(Run(R"(
     kernel void k(global int* p) {
-      local int a[20];
-      #pragma nounroll
-      for (int i = 0; i <= 20; i++) a[i] = i;
+      int a[4];
+      for (int i = 0; i <= 4; i++) a[i] = i;
       p[0] = a[p[0]];
     })",
                   {ByPointer(p)})
                   .error,
-              HasSubstr("kernel.cl:5: work-item 0,0,0 writes 4 bytes at offset 80"));
+              HasSubstr("kernel.cl:4: work-item 0,0,0 writes 4 bytes at offset 16"));
 }
 
 TEST_P(BoundsTest, LeavesLoopsThatWouldNotEnd) {

@@ -11,7 +11,8 @@ namespace clprintf2vk::test {
 class CheckedTest : public testing::TestWithParam<const char*> {
  protected:
   static Module Compile(std::string_view source) {
-    return OpenClModule(source, {.standard = "CL2.0", .optimization = GetParam()});
+    return OpenClModule(source,
+                        {.standard = "CL2.0", .optimization = GetParam(), .for_checks = true});
   }
 
   static RunOutcome Run(std::string_view source, const std::vector<Argument>& arguments,

@@ -129,7 +129,9 @@ TEST_P(TrapsTest, ALoopWithNoExitIsReported) {
 TEST_P(TrapsTest, ALoopWhoseExitIsNeverTakenDoesNotEnd) {
   const Module module = Compile(R"(
     kernel void k(uint x) {
-      while (x != 1) x = x % 2 ? 3 * x + 1 : x / 2;
+      uint laps = 0;
+      for (; x != 1; laps++) x = x % 2 ? 3 * x + 1 : x / 2;
+      if (get_local_size(0) > 4096) printf("%u", laps);
       printf("end");
     })");
   Device device({.isolate = true});
@@ -148,7 +150,7 @@ TEST(KeptLoopsTest, OrdinaryLoopsGainNothing) {
     kernel void k(global uint* p, int n) {
       uint x = p[0];
       for (int i = 0; i < n; i++) {}
-      while (x > 9) x = x * 5 / 7;
+      for (uint i = 0; i <= 999; i++) x = x * 5 / 7;
       while (p[x] != 0) p[x++] = 0;
     })",
                                      {.optimization = "0"});

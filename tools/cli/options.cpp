@@ -115,6 +115,7 @@ class Parser {
     }
     // An optimizer removes or merges the very accesses that a check should name.
     input.source.optimization = optimization_.value_or(input.check ? "0" : "2");
+    input.source.for_checks = input.check;
     return std::nullopt;
   }
 
@@ -243,6 +244,7 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   command.input.source.resolve_parameter_types = command.list;
   if (command.input.check && command.no_check)
     parser.Refuse("give --check or --no-check, and not both");
+  command.input.source.for_checks = !command.no_check;
   if (command.grid && command.global) parser.Refuse("give --global or --grid, and not both");
   if (block && command.local) parser.Refuse("give --local or --block, and not both");
   if (block) command.local = block;

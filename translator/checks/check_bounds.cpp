@@ -38,12 +38,16 @@ bool Continues(const ir::Values& run, const Inst* next) {
 }
 
 /// An optimizer drops the line of an access that it moves. A load then takes the line of its first
-/// use, and a store that of its address or value.
+/// use, and a store that of its address, its value or the branch that it follows.
 void RecoverLines(const ir::Function& function) {
-  function.ForEachInst([](Inst* inst) {
+  const ir::DominatorTree tree(function);
+  function.ForEachInst([&](Inst* inst) {
+    if (inst->op != Op::kStore) return;
     for (Value operand : inst->operands) {
-      if (inst->op == Op::kStore && inst->location == 0) inst->location = operand->location;
+      if (inst->location == 0) inst->location = operand->location;
     }
+    const ir::Block* before = tree.parent(inst->block);
+    if (inst->location == 0 && before != nullptr) inst->location = before->terminator()->location;
   });
   std::vector<uint32_t> first_use(function.inst_count());
   for (size_t block = function.blocks.size(); block-- > 0;) {

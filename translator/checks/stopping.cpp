@@ -5,6 +5,7 @@
 
 #include "translator/abi/record.h"
 #include "translator/checks/runs.h"
+#include "translator/ir/edit_edges.h"
 #include "translator/ir/loop_facts.h"
 #include "translator/ir/marker.h"
 #include "translator/ir/ssa.h"
@@ -30,12 +31,6 @@ Value HasPatience(Builder& b) {
       b.Add(b.ReadSlot(kStoppedLapsSlot, 32), b.Select(Stopping::IsRunning(b), b.U32(0), b.U32(1)));
   b.WriteSlot(kStoppedLapsSlot, laps);
   return b.ULe(laps, kMaxStoppedLaps);
-}
-
-void ReplaceTerminator(Builder& b, Block* block, Block* target) {
-  block->insts.pop_back();
-  b.set_block(block);
-  b.Branch(target);
 }
 
 }  // namespace
@@ -90,7 +85,9 @@ void Stopping::Rejoin(std::span<Block* const> dead_ends) {
       incoming.push_back(phi->operands[edge]);
       function_.SetOperands(phi, incoming);
     }
-    ReplaceTerminator(b, block, others);
+    block->insts.pop_back();
+    b.set_block(block);
+    b.Branch(others);
   }
   ir::SortBlocks(function_);
 }
@@ -157,10 +154,7 @@ void Stopping::Finish(const std::function<Value(Builder&, Value)>& for_the_host)
   Block* report = function_.NewBlock();
   LeaveLoops(report);
   Builder b(function_);
-  for (Block* block : function_.blocks) {
-    if (block->terminator()->op == Op::kReturn) ReplaceTerminator(b, block, report);
-  }
-  b.Start(report);
+  ir::StartAtReturns(b, report);
   b.If(b.Not(IsRunning(b)), [&] {
     Value detail = for_the_host(b, b.ReadSlot(kDetailSlot, 64));
     const Value fixed[kFaultWords] = {b.ReadSlot(kFaultSlot, 32), b.Extract(detail, 0, 32),

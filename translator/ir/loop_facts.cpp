@@ -105,14 +105,20 @@ std::optional<CounterTest> AsCounterTest(Value condition, bool stays_if_true, co
   return std::nullopt;
 }
 
-/// Looks at the blocks that every lap passes, and prefers the test that counts.
-void FindTest(LoopFacts& facts, const LoopForest& loops, const DominatorTree& tree) {
+void FindBlocksOfEveryLap(LoopFacts& facts, const LoopForest& loops, const DominatorTree& tree) {
   Block* block = facts.latches[0];
   for (const Block* latch : facts.latches) {
     while (!tree.Dominates(block, latch)) block = tree.parent(block);
   }
   for (; block != tree.parent(facts.loop->header); block = tree.parent(block)) {
-    if (loops.LoopOf(block) != facts.loop || block->terminator()->op != Op::kCondBranch) continue;
+    if (loops.LoopOf(block) == facts.loop) facts.in_every_lap.push_back(block);
+  }
+}
+
+/// Prefers the test that counts.
+void FindTest(LoopFacts& facts, const LoopForest& loops) {
+  for (Block* block : facts.in_every_lap) {
+    if (block->terminator()->op != Op::kCondBranch) continue;
     const bool stays_if_true = loops.Contains(facts.loop, block->successors[0]);
     if (stays_if_true && loops.Contains(facts.loop, block->successors[1])) continue;
     facts.test = block;
@@ -149,7 +155,10 @@ std::vector<LoopFacts> FindLoopFacts(const Function& function, const LoopForest&
   }
   if (all.empty()) return all;
   const DominatorTree tree(function);
-  for (LoopFacts& facts : all) FindTest(facts, loops, tree);
+  for (LoopFacts& facts : all) {
+    FindBlocksOfEveryLap(facts, loops, tree);
+    FindTest(facts, loops);
+  }
   return all;
 }
 
@@ -162,17 +171,6 @@ std::set<const Loop*> LoopsWith(const Function& function, const LoopForest& loop
     while (loop != nullptr && found.insert(loop).second) loop = loop->parent;
   }
   return found;
-}
-
-void EmitOnEdge(Builder& builder, Block* from, Block* to, const std::function<void()>& emit) {
-  Block* first = builder.function().NewBlock();
-  std::ranges::replace(from->successors, to, first);
-  first->predecessors.push_back(from);
-  builder.Start(first);
-  emit();
-  builder.Emit(Op::kBranch, 0, {});
-  builder.block()->successors.push_back(to);
-  std::ranges::replace(to->predecessors, from, builder.block());
 }
 
 }  // namespace clprintf2vk::ir

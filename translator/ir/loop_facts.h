@@ -5,7 +5,6 @@
 #include <set>
 #include <vector>
 
-#include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
 
 namespace clprintf2vk::ir {
@@ -19,7 +18,8 @@ struct Range {
 /// How a loop ends.
 struct LoopFacts {
   const Loop* loop = nullptr;
-  std::vector<Block*> latches;  ///< The blocks that branch back to the header.
+  std::vector<Block*> latches;       ///< The blocks that branch back to the header.
+  std::vector<Block*> in_every_lap;  ///< Last first, and without those of inner loops.
   bool has_exit = false;
   /// A block that every lap passes and whose conditional branch may leave the loop, or null.
   Block* test = nullptr;
@@ -43,8 +43,5 @@ std::vector<LoopFacts> FindLoopFacts(const Function& function, const LoopForest&
 /// The loops that hold a matching instruction, at any depth.
 std::set<const Loop*> LoopsWith(const Function& function, const LoopForest& loops,
                                 const std::function<bool(const Inst*)>& matches);
-
-/// Puts what `emit` makes, which may be several blocks, on an edge. SortBlocks must follow.
-void EmitOnEdge(Builder& builder, Block* from, Block* to, const std::function<void()>& emit);
 
 }  // namespace clprintf2vk::ir

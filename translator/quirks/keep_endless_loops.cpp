@@ -1,62 +1,62 @@
 #include "translator/quirks/keep_endless_loops.h"
 
-#include <set>
+#include <algorithm>
 #include <vector>
 
+#include "translator/ir/edit_edges.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/loop_facts.h"
+#include "translator/ir/ssa.h"
 
 namespace clprintf2vk {
 namespace {
 
+using ir::Block;
 using ir::Inst;
-using ir::Loop;
 using ir::Op;
 using ir::Value;
 
+constexpr uint32_t kLapsSlot = 0;
+
+/// A local variable that nothing reads may go, with its stores.
 bool IsSeenOutside(const Inst* inst) {
-  if (inst->op == Op::kStore || inst->op == Op::kAtomic) {
-    // A generic pointer may be private too.
-    return inst->operands.size() > 1 &&
-           (inst->space == ir::Space::kGlobal || inst->space == ir::Space::kLocal);
-  }
-  return inst->op == Op::kMarker;
+  const bool writes = ir::IsAccess(inst->op) && inst->operands.size() > 1;
+  return inst->op == Op::kMarker || (writes && inst->space == ir::Space::kGlobal);
 }
 
-/// Adds the loops after which a value is used that changes from lap to lap.
-void AddLoopsWithResults(const ir::Function& function, const ir::LoopForest& loops,
-                         std::set<const Loop*>& kept) {
-  // The innermost loop whose laps change each value.
-  std::vector<const Loop*> varies_in(function.inst_count());
-  function.ForEachInst([&](const Inst* inst) {
-    const Loop*& own = varies_in[inst->id];
-    const Loop* around = loops.LoopOf(inst->block);
-    if (inst->op == Op::kPhi && around != nullptr && around->header == inst->block) own = around;
-    for (Value operand : inst->operands) {
-      const Loop* loop = varies_in[operand->id];
-      for (; !loops.Contains(loop, inst->block); loop = loop->parent) kept.insert(loop);
-      if (loop != nullptr && (own == nullptr || own->depth < loop->depth)) own = loop;
-    }
+bool HasEffectInEveryLap(const ir::LoopFacts& facts) {
+  return std::ranges::any_of(facts.in_every_lap, [](const Block* block) {
+    return std::ranges::any_of(block->insts, IsSeenOutside);
   });
+}
+
+void PretendToStore(ir::Builder& b, Value value) {
+  Value zero = ir::OpaqueZero(b);
+  b.If(b.Ne(zero, 0), [&] { b.Store(b.Resize(zero, 64), value, {ir::Space::kGlobal, 4}); });
 }
 
 }  // namespace
 
 void KeepEndlessLoops(ir::Function& function) {
   const ir::LoopForest loops(function);
-  const std::vector<ir::LoopFacts> all = ir::FindLoopFacts(function, loops);
-  if (all.empty()) return;
-  std::set<const Loop*> kept = ir::LoopsWith(function, loops, IsSeenOutside);
-  AddLoopsWithResults(function, loops, kept);
+  std::vector<ir::LoopFacts> at_risk = ir::FindLoopFacts(function, loops);
+  std::erase_if(at_risk, [](const ir::LoopFacts& facts) {
+    return facts.is_finite || HasEffectInEveryLap(facts);
+  });
+  if (at_risk.empty()) return;
   ir::Builder b(function);
-  for (const ir::LoopFacts& facts : all) {
-    if (facts.is_finite || kept.contains(facts.loop)) continue;
-    ir::EmitOnEdge(b, facts.latches[0], facts.loop->header, [&] {
-      Value zero = ir::OpaqueZero(b);
-      b.If(b.Ne(zero, 0), [&] { b.Store(b.Resize(zero, 64), zero, {ir::Space::kGlobal, 4}); });
-    });
+  for (const ir::LoopFacts& facts : at_risk) {
+    Block* header = facts.loop->header;
+    b.EmitAtEnd(header, [&] { b.WriteSlot(kLapsSlot, b.Add(b.ReadSlot(kLapsSlot, 32), 1)); });
+    if (facts.has_exit) continue;
+    ir::EmitOnEdge(b, facts.latches[0], header,
+                   [&] { PretendToStore(b, b.ReadSlot(kLapsSlot, 32)); });
   }
-  if (b.block() != nullptr) ir::SortBlocks(function);
+  ir::StartAtReturns(b, function.NewBlock());
+  PretendToStore(b, b.ReadSlot(kLapsSlot, 32));
+  b.Return();
+  ir::SortBlocks(function);
+  ir::BuildSsa(function);
 }
 
 }  // namespace clprintf2vk

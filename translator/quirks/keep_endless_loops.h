@@ -8,10 +8,10 @@ namespace clprintf2vk {
 /// ends: on lavapipe 22.3 and 26.2, `while (x != 1) x = next(x);` finishes at once for any x. Other
 /// compilers may assume as much, so every driver gets the remedy.
 ///
-/// Such a loop gains a store that never runs. Loops that are certain to end, or that compute
-/// something, stay as they are.
+/// A driver knows the group's size and may find more to be unused than we can. So unless a loop is
+/// certain to end, or has an effect in every lap, it counts its laps for a store that never runs.
 ///
-/// Needs:  MakeReducible, Simplify, and AddChecks, which would take the store for the kernel's.
+/// Needs:  MakeReducible, and AddChecks, which would take the store for the kernel's own.
 void KeepEndlessLoops(ir::Function& function);
 
 }  // namespace clprintf2vk

@@ -1,6 +1,9 @@
 #include "translator/reader/function_reader.h"
 
+#include <spirv/unified1/OpenCLDebugInfo100.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "clprintf2vk/fail.h"
 #include "translator/ir/cfg.h"
@@ -147,15 +150,27 @@ class FunctionReader {
     return targets;
   }
 
+  bool IsDebugInfo(const Instruction& inst, OpenCLDebugInfo100Instructions which) const {
+    return inst.op() == Op::OpExtInst && inst[4] == which &&
+           source_.Definition(inst[3]).String(2) == "OpenCL.DebugInfo.100";
+  }
+
   void ReadBlock(const SourceBlock& block) {
     builder_.Start(block.head);
     builder_.set_location(0);
+    uint32_t suspended_line = 0;
     for (const Instruction& inst : block.body) {
       current_ = &inst;
       if (inst.op() == Op::OpLine) {
         builder_.set_location(module_.Location(inst[1], inst[2]));
       } else if (inst.op() == Op::OpNoLine) {
         builder_.set_location(0);
+      } else if (IsDebugInfo(inst, OpenCLDebugInfo100DebugNoScope)) {
+        // Only this tells that llvm-spirv's last OpLine is not that of the next instructions.
+        suspended_line = builder_.location();
+        builder_.set_location(0);
+      } else if (IsDebugInfo(inst, OpenCLDebugInfo100DebugScope)) {
+        if (builder_.location() == 0) builder_.set_location(std::exchange(suspended_line, 0));
       } else if (inst.op() == Op::OpPhi) {
         ReadPhi(block, inst);
       } else if (EndsBlock(inst.op())) {
