@@ -3,6 +3,11 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <variant>
+
+#include "tests/language/as_shader.h"
+
 namespace clprintf2vk::test {
 namespace {
 
@@ -13,16 +18,29 @@ Device& DeviceWithoutNarrowTypes() {
   return *device;
 }
 
-}  // namespace
-
-Longs ResultsOf(const Module& module, size_t count, const Trial& trial, RunSettings settings) {
+Longs RunTrial(const Module& module, size_t count, const Argument& one, const Trial& trial,
+               RunSettings settings) {
   Longs out(count);
-  std::vector<Argument> arguments{ByPointer(out), ByValue(1)};
+  std::vector<Argument> arguments{ByPointer(out), one};
   arguments.insert(arguments.end(), trial.arguments.begin(), trial.arguments.end());
   settings.options = {.transport = Transport::kDirect, .spec_values = trial.spec_values};
   const Launch launch{.global = {trial.items}, .local = {trial.group}};
   EXPECT_EQ(TryRun(module, arguments, launch, settings).error, "");
   return out;
+}
+
+bool SuitsShader(const Trial& trial) {
+  const auto is_buffer = [](const Argument& argument) {
+    return std::holds_alternative<BufferArgument>(argument);
+  };
+  return !trial.needs_kernel_abi && trial.items % trial.group == 0 &&
+         std::ranges::all_of(trial.arguments, is_buffer);
+}
+
+}  // namespace
+
+Longs ResultsOf(const Module& module, size_t count, const Trial& trial, RunSettings settings) {
+  return RunTrial(module, count, ByValue(1), trial, std::move(settings));
 }
 
 Module Compile(const std::string& source, const std::string& level) {
@@ -40,6 +58,11 @@ void ExpectResults(const Module& module, const Longs& expected, const Trial& tri
   EXPECT_EQ(ResultsOf(module, expected.size(), trial, {.device = &DeviceWithoutNarrowTypes()}),
             expected)
       << "without narrow types";
+  if (!SuitsShader(trial)) return;
+  std::vector<int32_t> one{1};
+  EXPECT_EQ(RunTrial(AsShader(module, trial.group), expected.size(), ByPointer(one), trial, {}),
+            expected)
+      << "as a shader";
 }
 
 void ExpectResults(const std::string& source, const Longs& expected, const Trial& trial) {

@@ -18,6 +18,9 @@ struct Trial {
   uint64_t group = items;
   std::vector<Argument> arguments{};
   std::map<uint32_t, uint64_t> spec_values{};
+  /// It cannot be a shader: it stores or casts a pointer into a buffer, or counts on OpenCL's
+  /// built-ins, collectives or alignment of vectors.
+  bool needs_kernel_abi = false;
 };
 
 /// The first `count` values of `out`.
@@ -27,7 +30,8 @@ Longs ResultsOf(const Module& module, size_t count, const Trial& trial = {},
 /// Compiles OpenCL C 2.0 with the half and 64-bit atomic extensions.
 Module Compile(const std::string& source, const std::string& level = "2");
 
-/// Expects the results as they are, under bounds checks, and without 8-bit and 16-bit types.
+/// Expects the results as they are, under bounds checks, and without 8-bit and 16-bit types. If the
+/// groups are whole and the arguments are buffers, expects them from a lowered shader too.
 void ExpectResults(const Module& module, const Longs& expected, const Trial& trial = {});
 /// The same for OpenCL C at -O2, which must give them at -O0 too.
 void ExpectResults(const std::string& source, const Longs& expected, const Trial& trial = {});

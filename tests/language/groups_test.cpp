@@ -95,7 +95,8 @@ TEST(AtomicsTest, C11FunctionsThroughGenericPointers) {
       }
     })",
                 // After n steps the cell holds (3^n - 1) / 2.
-                {5, (243 - 1) / 2, (14'348'907 - 1) / 2, 8}, {.items = 20});
+                {5, (243 - 1) / 2, (14'348'907 - 1) / 2, 8},
+                {.items = 20, .needs_kernel_abi = true});
 }
 
 TEST(AtomicsTest, FloatsAndDoublesInGlobalAndLocalMemory) {
@@ -238,7 +239,7 @@ void ExpectInSubgroups(const std::string& statements, const std::function<Longs(
       uint lane = get_sub_group_local_id(), size = get_sub_group_size();
       out += get_global_id(0) * )" +
                     std::to_string(expected.size() / kItems) + ";\n" + statements + "}",
-                expected, {.items = kItems});
+                expected, {.items = kItems, .needs_kernel_abi = true});
 }
 
 TEST(SubgroupTest, QueriesReductionsAndScans) {

@@ -1,9 +1,12 @@
 // A Shader module that builds its format in memory, as Zig's do, cannot be patched in place.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/support/kernels.h"
+#include <array>
+
+#include "tests/language/as_shader.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -87,6 +90,68 @@ TEST(LoweredShaderTest, KeepsItsDescriptorsLayoutsAndGroupShape) {
                                       {.output = {.sort = true}});
   EXPECT_EQ(text, "7\n14\n21\n28\n");
   EXPECT_THAT(values, ElementsAre(100, 200, 7, 14, 21, 28));
+}
+
+using Shape = std::array<uint32_t, 3>;
+using Words = std::vector<uint32_t>;
+
+constexpr Shape kShapes[] = {{1, 1, 1},  {11, 1, 1}, {1, 5, 1}, {3, 3, 1},
+                             {10, 2, 1}, {1, 2, 3},  {4, 3, 2}};
+
+/// Runs two groups, in the last dimension, of a shader whose `statements` set `result` from `index`
+/// in its group. `cells` holds 10 * i + 1. Tries both this device's form and the portable one.
+void ExpectInEveryShape(const std::string& statements,
+                        const std::function<uint32_t(uint32_t index, uint32_t items)>& expect) {
+  for (const auto& [x, y, z] : kShapes) {
+    SCOPED_TRACE(fmt::format("{}x{}x{}", x, y, z));
+    const Module module = LoweredGlsl(fmt::format(R"(#version 450
+      #extension GL_KHR_shader_subgroup_arithmetic : require
+      #extension GL_KHR_shader_subgroup_ballot : require
+      layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
+      layout(binding = 0) buffer Results {{ uint results[]; }};
+      layout(binding = 1) buffer Cells {{ uint cells[]; }};
+      const uint items = gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z;
+      shared uint shared_cells[items];
+      void main() {{
+        uint index = gl_LocalInvocationIndex, result = 0;
+        {}
+        results[gl_WorkGroupID.z * items + index] = result;
+      }})",
+                                                  x, y, z, statements));
+    const uint32_t items = x * y * z;
+    Words cells;
+    Words expected;
+    for (uint32_t i = 0; i < 2 * items; ++i) {
+      cells.push_back(10 * i + 1);
+      expected.push_back(expect(i % items, items));
+    }
+    for (const Module& form : {module, Translate(module).module}) {
+      Words results(expected.size());
+      RunForText(form, {ByPointer(results), ByPointer(cells)}, {.global = {x, y, 2UL * z}});
+      EXPECT_EQ(results, expected);
+    }
+  }
+}
+
+TEST(LoweredShaderTest, EveryLaneRunsItsOwnLoopsAndKeepsWhatItFound) {
+  ExpectInEveryShape(R"(
+      for (uint wanted = 0; wanted <= index; ++wanted) {
+        uint i = 0, found;
+        do found = cells[i++]; while (found <= 10 * wanted);
+        result += found;
+      })",
+                     [](uint32_t index, uint32_t) { return (5 * index + 1) * (index + 1); });
+}
+
+TEST(LoweredShaderTest, TheGroupSharesMemoryAndSubgroupsKnowTheirLanes) {
+  ExpectInEveryShape(R"(
+      shared_cells[index] = 0;
+      barrier();
+      uint sum = subgroupAdd(cells[index]);
+      if (subgroupElect()) atomicAdd(shared_cells[0], sum);
+      barrier();
+      result = shared_cells[0] + bitCount(gl_SubgroupLtMask.x) - gl_SubgroupInvocationID;)",
+                     [](uint32_t, uint32_t items) { return (5 * (items - 1) + 1) * items; });
 }
 
 }  // namespace

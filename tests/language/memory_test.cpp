@@ -68,7 +68,7 @@ TEST(MemoryTest, PackedAndPaddedStructsHaveTheHostsLayout) {
       out[2] = copy.a + copy.three.z * 100 + copy.c * 10000 + (long)copy.d * 1000000;
     })",
                 {-6'000'000'001, -5 - 14 + 8, 9 + 1200 - 130'000 + 14'000'000},
-                {.arguments = {ByPointer(packed), ByPointer(padded)}});
+                {.arguments = {ByPointer(packed), ByPointer(padded)}, .needs_kernel_abi = true});
   EXPECT_EQ(+packed[0].c, -14);
   EXPECT_EQ(+packed[0].d, 8.0F);
 }
@@ -176,7 +176,7 @@ TEST(MemoryTest, PointersStoredInEverySpace) {
       out[1] = a + b;
       out[2] = out[3] = 0;
     })",
-                {12394, 65, 0, 0});
+                {12394, 65, 0, 0}, {.needs_kernel_abi = true});
 }
 
 TEST(MemoryTest, GenericPointersKnowTheirSpace) {
@@ -196,7 +196,7 @@ TEST(MemoryTest, GenericPointersKnowTheirSpace) {
       long space = visit(p);
       out[id] = *p * 100 + space + (mine + shared[id] + out[id] != 605);
     })",
-                {10501, 20510, 30504, 10501, 20510, 30504}, {.items = 6});
+                {10501, 20510, 30504, 10501, 20510, 30504}, {.items = 6, .needs_kernel_abi = true});
 }
 
 TEST(MemoryTest, ProgramScopeInitializersHoldPointers) {

@@ -345,11 +345,12 @@ TEST(SpecConstantTest, ValuesOperationsAndArraySizes) {
          %to = OpConvertPtrToU %long %second
          %size = OpISub %long %to %from)",
                                       .results = {"%widened", "%chosen", "%whole", "%size"}});
-  ExpectResults(module, {-1, 5'000'000'000, 2, 12});
-  ExpectResults(
-      module, {-128, -128, -7, 40},
-      {.spec_values = {{0, 0}, {1, 128}, {7, std::bit_cast<uint32_t>(-7.5F)}, {100, 10}}});
-  ExpectResults(module, {-1, 1L << 50, 2, 12}, {.spec_values = {{2, 1L << 50}}});
+  ExpectResults(module, {-1, 5'000'000'000, 2, 12}, {.needs_kernel_abi = true});
+  ExpectResults(module, {-128, -128, -7, 40},
+                {.spec_values = {{0, 0}, {1, 128}, {7, std::bit_cast<uint32_t>(-7.5F)}, {100, 10}},
+                 .needs_kernel_abi = true});
+  ExpectResults(module, {-1, 1L << 50, 2, 12},
+                {.spec_values = {{2, 1L << 50}}, .needs_kernel_abi = true});
 }
 
 // LLVM's back end writes the address of an element in an initializer in this way.
@@ -379,7 +380,7 @@ TEST(BuiltinTest, DimensionsBeyondTheThirdHaveSizeOneAndIdZero) {
       out[get_global_id(0)] = get_global_size(3 * one) * 1000 + get_local_id(7 * one) * 100 +
                               get_num_groups(4) * 10 + get_global_id(3);
     })",
-                {1010, 1010, 1010, 1010}, {.items = 4, .group = 2});
+                {1010, 1010, 1010, 1010}, {.items = 4, .group = 2, .needs_kernel_abi = true});
 }
 
 // LLVM's back end writes OpenCL C's any and all in this way.
@@ -450,7 +451,8 @@ TEST_F(ImportTest, OpenClNames) {
   Call("_Z7barrierj", "%void", {{"%uint", "%u1"}});
   Keep(Call("_Z9atomic_orPU3AS3Vjj", "%uint", {{"%p_cell", "%cell"}, {"%uint", "%u0"}}));
   Keep(Call("_Z29work_group_scan_inclusive_addi", "%uint", {{"%uint", "%minus"}}));
-  ExpectResults(KernelModule(parts_), {2, 0, -5, 3, 5, -5, 1, 1, -5, 3, 5, -10}, {.items = 2});
+  ExpectResults(KernelModule(parts_), {2, 0, -5, 3, 5, -5, 1, 1, -5, 3, 5, -10},
+                {.items = 2, .needs_kernel_abi = true});
 }
 
 TEST_F(ImportTest, SpirvNames) {
@@ -466,7 +468,8 @@ TEST_F(ImportTest, SpirvNames) {
        {{"%uint", "%u2"}, {"%uint", "%u2"}, {"%uint", "%u0"}});
   Keep(Call("_Z18__spirv_AtomicLoadPU3AS3jii", "%uint",
             {{"%p_cell", "%cell"}, {"%uint", "%u2"}, {"%uint", "%u0"}}));
-  ExpectResults(KernelModule(parts_), {0, 2, 5, 7, -10, 3, 1, 2, 5, 7, -10, 3}, {.items = 2});
+  ExpectResults(KernelModule(parts_), {0, 2, 5, 7, -10, 3, 1, 2, 5, 7, -10, 3},
+                {.items = 2, .needs_kernel_abi = true});
 }
 
 TEST_F(ImportTest, NamesFromCAndCuda) {
