@@ -4,9 +4,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 
 #include "tests/language/as_shader.h"
+#include "translator/spirv/instruction.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -152,6 +154,35 @@ TEST(LoweredShaderTest, TheGroupSharesMemoryAndSubgroupsKnowTheirLanes) {
       barrier();
       result = shared_cells[0] + bitCount(gl_SubgroupLtMask.x) - gl_SubgroupInvocationID;)",
                      [](uint32_t, uint32_t items) { return (5 * (items - 1) + 1) * items; });
+}
+
+TEST(LoweredShaderTest, TheBuiltInConstantOverridesTheStatedGroupSize) {
+  const Module module = LoweredGlsl(R"(#version 450
+    layout(local_size_x_id = 7, local_size_y = 2) in;
+    layout(binding = 0) buffer Results { uint results[]; };
+    void main() { results[gl_LocalInvocationIndex] = gl_WorkGroupSize.x; })");
+  Words results(6);
+  RunForText(Translate(module, {.spec_values = {{7, 3}}}).module, {ByPointer(results)},
+             {.global = {3, 2}});
+  EXPECT_EQ(results, Words(6, 3));
+}
+
+TEST(LoweredShaderTest, AVolatileOrCoherentBufferIsReadAfreshEachTime) {
+  const auto volatile_loads = [](const char* qualifier) {
+    const Module module = Translate(LoweredGlsl(fmt::format(R"(#version 450
+      layout(binding = 0) buffer Flags {{ uint other; {} uint flag; }};
+      void main() {{ other = flag; }})",
+                                                            qualifier)),
+                                    {.target = {.quirks = 0}})
+                              .module;
+    return std::ranges::count_if(spirv::SplitModule(module), [](const spirv::Instruction& inst) {
+      return inst.op() == spv::Op::OpLoad && inst.size() > 4 &&
+             (inst[4] & spirv::Word(spv::MemoryAccessMask::Volatile)) != 0;
+    });
+  };
+  EXPECT_EQ(volatile_loads(""), 0);
+  EXPECT_EQ(volatile_loads("volatile"), 1);
+  EXPECT_EQ(volatile_loads("coherent"), 1);
 }
 
 }  // namespace

@@ -201,9 +201,11 @@ class KernelReader {
     if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::LocalSize)) {
       kernel_.required_local_size = {(*mode)[3], (*mode)[4], (*mode)[5]};
     }
-    if (const Instruction* mode = source.ExecutionMode(entry, spv::ExecutionMode::LocalSizeId)) {
+    const Instruction* ids = source.group_size_constant();
+    if (ids == nullptr) ids = source.ExecutionMode(entry, spv::ExecutionMode::LocalSizeId);
+    if (ids != nullptr) {
       const auto size = [&](size_t i) {
-        return static_cast<uint32_t>(module_.Evaluate((*mode)[i]));
+        return static_cast<uint32_t>(module_.Evaluate((*ids)[i]));
       };
       kernel_.required_local_size = {size(3), size(4), size(5)};
     }
@@ -212,7 +214,8 @@ class KernelReader {
     }
     // The built-in that sizes one shader's groups at run time would size them all.
     const auto has_size = [&](const EntryPoint& other) {
-      return source.ExecutionMode(other.function, spv::ExecutionMode::LocalSize) != nullptr ||
+      return source.group_size_constant() != nullptr ||
+             source.ExecutionMode(other.function, spv::ExecutionMode::LocalSize) != nullptr ||
              source.ExecutionMode(other.function, spv::ExecutionMode::LocalSizeId) != nullptr;
     };
     if (source.is_shader() && kernel_.required_local_size &&

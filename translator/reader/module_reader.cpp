@@ -176,8 +176,10 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
       const Instruction* found = source_.Decoration(id, decoration);
       return found != nullptr ? (*found)[3] : 0;
     };
+    const Id block = types_.Get(inst[1]).pointee;
+    model.is_volatile = source_.IsVolatileBuffer(id, block);
     const bool is_old_style_buffer =
-        source_.Decoration(types_.Get(inst[1]).pointee, spv::Decoration::BufferBlock) != nullptr;
+        source_.Decoration(block, spv::Decoration::BufferBlock) != nullptr;
     model.descriptor = {value(spv::Decoration::DescriptorSet), value(spv::Decoration::Binding),
                         storage == StorageClass::Uniform && !is_old_style_buffer};
     model.is_constant = false;

@@ -32,6 +32,12 @@ void SourceModule::AddDeclaration(const Instruction& inst) {
     case Op::OpVariable:
       if (Decoration(inst[2], spv::Decoration::Binding) != nullptr) descriptors_.push_back(inst[2]);
       break;
+    case Op::OpConstantComposite:
+    case Op::OpSpecConstantComposite:
+      if (is_shader_ && Decoration(inst[2], spv::Decoration::BuiltIn,
+                                   Word(spv::BuiltIn::WorkgroupSize)) != nullptr)
+        group_size_constant_ = &inst;
+      break;
     case Op::OpSpecConstant:
     case Op::OpSpecConstantTrue:
     case Op::OpSpecConstantFalse: spec_constants_.push_back(inst[2]); break;
@@ -82,6 +88,17 @@ std::string_view SourceModule::Name(Id id) const {
 std::string_view SourceModule::LinkName(Id id) const {
   const Instruction* linkage = Decoration(id, spv::Decoration::LinkageAttributes);
   return linkage != nullptr ? linkage->String(3) : "";
+}
+
+bool SourceModule::IsVolatileBuffer(Id variable, Id block) const {
+  const size_t members = Definition(block).From(2).size();
+  for (const auto decoration : {spv::Decoration::Volatile, spv::Decoration::Coherent}) {
+    if (Decoration(variable, decoration) != nullptr) return true;
+    for (uint32_t member = 0; member < members; ++member) {
+      if (annotations_.MemberDecorationValue(block, member, decoration)) return true;
+    }
+  }
+  return false;
 }
 
 std::map<uint32_t, uint32_t> SourceModule::MemberOffsets(Id type) const {

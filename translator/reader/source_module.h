@@ -66,6 +66,10 @@ class SourceModule {
   }
   /// The stated offsets of a struct's members, by member. Only Shader modules need them.
   std::map<uint32_t, uint32_t> MemberOffsets(Id type) const;
+  /// Whether a shader's buffer, or any member of its `block`, is volatile or coherent.
+  bool IsVolatileBuffer(Id variable, Id block) const;
+  /// The constant that overrides every shader's stated group size, or null.
+  const Instruction* group_size_constant() const { return group_size_constant_; }
   /// The OpExecutionMode or OpExecutionModeId, whose values start at word 3, or null.
   const Instruction* ExecutionMode(Id function, spv::ExecutionMode mode) const {
     return annotations_.ExecutionMode(function, mode);
@@ -87,6 +91,7 @@ class SourceModule {
   std::vector<Id> functions_;
   std::unordered_map<Id, FunctionFacts> function_facts_;
   std::vector<Id> spec_constants_;
+  const Instruction* group_size_constant_ = nullptr;
   bool is_shader_ = false;
   bool has_32_bit_addresses_ = false;
 };
