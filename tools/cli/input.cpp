@@ -9,12 +9,25 @@
 #include "tools/cli/kernel_names.h"
 
 namespace clprintf2vk::cli {
+namespace {
+
+bool IsTranslatedWithoutChecks(std::span<const uint32_t> module) {
+  const std::optional<Reflection> stored = ReadReflection(module);
+  return stored && !stored->checked;
+}
+
+}  // namespace
 
 Input LoadInput(const InputOptions& options, Console& console) {
   console.SetSubject(options.path);
   LoadedModule module = LoadModule(options.path, options.source);
   console.Relay(FitOnScreen(module.diagnostics));
   Input input{std::move(module.words), std::move(module.prerequisites)};
+  if (options.check && IsTranslatedWithoutChecks(input.words)) {
+    FailUsage(
+        "--check cannot add checks to a module that is already translated\n  note: check the "
+        "original module or its source");
+  }
   input.kernel_names = KernelNames(input.words);
   input.entry = options.entry;
   std::vector<std::string> known = input.kernel_names;

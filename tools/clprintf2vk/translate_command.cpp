@@ -32,12 +32,12 @@ void CheckOutputs(const TranslateCommand& command) {
 Translation TranslateInput(const Input& input, const InputOptions& wanted) {
   TranslateOptions options{.entry = input.entry, .check_bounds = wanted.check};
   const bool changes_module =
-      wanted.check || !wanted.specs.empty() ||
+      !wanted.specs.empty() ||
       (!input.entry.empty() && input.kernel_names != std::vector{input.entry});
   if (changes_module && ReadReflection(input.words)) {
     FailUsage(
         "the module is already translated\n"
-        "  note: apply --entry, --spec and --check to the original");
+        "  note: apply --entry and --spec to the original");
   }
   if (!wanted.specs.empty()) {
     // Only a translation tells the constants' types.

@@ -11,7 +11,10 @@ endif()
 
 clprintf2vk_add_kernels(kernels SOURCES scale.cl OUTPUT_DIRECTORY kernels
                         DEFINITIONS BIAS=100 INCLUDE_DIRECTORIES include)
+# Each source gets only the options that its language takes.
+clprintf2vk_add_kernels(mixed SOURCES scale.cl bias.comp idle.spvasm OUTPUT_DIRECTORY mixed
+                        DEFINITIONS BIAS=100 INCLUDE_DIRECTORIES include OPTIONS -O 0 -cl-std=CL2.0 -q)
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE clprintf2vk::runner)
-add_dependencies(consumer kernels)
+add_dependencies(consumer kernels mixed)
