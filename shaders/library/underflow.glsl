@@ -11,12 +11,8 @@ real Quotient(const real a, const real b) { return a / b; }
 
 // A subnormal becomes a very small normal number, for code that needs only to tell it from zero.
 real NotSubnormal(const real x) {
-#if kWidth == 64
   bool subnormal = MagnitudeBits(x) - word(1) < kImplicitBit - word(1);
   return Select(subnormal, FromBits(ToBits(x) | kImplicitBit), x);
-#else
-  return x;
-#endif
 }
 
 // `result`, unless x is a double so near zero that the function is `linear`.
