@@ -77,7 +77,7 @@ void RequireShortConstants(std::span<const uint32_t> module) {
     if (OpOf(rest) != Op::OpConstantComposite || numbers[rest[1]] <= kMostElements) continue;
     Fail(ErrorCode::kLimitExceeded,
          "a constant array has {} elements, and a Vulkan shader's can have {}\n"
-         "  note: make it an array of shorter arrays, or pass it in a buffer",
+         "  note: pass it in a buffer",
          numbers[rest[1]], kMostElements);
   }
 }
