@@ -271,14 +271,4 @@ bool EqualsInAnyCase(std::string_view text, std::string_view lower_case) {
   return std::ranges::equal(text, lower_case, {}, [](unsigned char c) { return std::tolower(c); });
 }
 
-std::string Quoted(std::string_view text) {
-  constexpr size_t kMostBytes = 60;
-  std::string quoted = "'";
-  for (const char c : text.substr(0, kMostBytes)) {
-    const auto byte = static_cast<unsigned char>(c);
-    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return quoted + (text.size() > kMostBytes ? "...'" : "'");
-}
-
 }  // namespace clprintf2vk

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "clprintf2vk/quote.h"
 #include "clprintf2vk/reflection.h"
 
 namespace clprintf2vk {
@@ -64,8 +65,5 @@ uint64_t RequireNumber(std::string_view text, NumberType type);
 void AppendNumber(std::string& text, uint64_t bits, NumberType type);
 
 bool EqualsInAnyCase(std::string_view text, std::string_view lower_case);
-
-/// The user's text in quotes for a message: cut if it is long, with control characters escaped.
-std::string Quoted(std::string_view text);
 
 }  // namespace clprintf2vk

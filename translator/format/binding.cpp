@@ -1,8 +1,8 @@
 #include "translator/format/binding.h"
 
 #include "clprintf2vk/fail.h"
+#include "clprintf2vk/quote.h"
 #include "translator/format/call_plan.h"
-#include "translator/format/escape.h"
 
 namespace clprintf2vk {
 
@@ -17,7 +17,7 @@ Binding BindCall(std::string_view format, std::span<const PrintOperand> operands
   }
   const CallPlan plan = PlanCall(format, undecided, dialect);
   const auto in_format = [&](const std::string& problem) {
-    return fmt::format("in printf format {}, {}", QuoteForMessage(format), problem);
+    return fmt::format("in printf format {}, {}", QuotedAsLiteral(format), problem);
   };
   if (!plan.errors.empty()) throw Error(ErrorCode::kInvalidModule, in_format(plan.errors.front()));
 

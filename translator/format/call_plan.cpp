@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/format/escape.h"
+#include "clprintf2vk/quote.h"
 
 namespace clprintf2vk {
 namespace {
@@ -122,7 +122,7 @@ class Planner {
       }
     }
     if (!problem_.empty()) {
-      plan_.errors.push_back(fmt::format("{} {}", QuoteForMessage(conversion.source), problem_));
+      plan_.errors.push_back(fmt::format("{} {}", QuotedAsLiteral(conversion.source), problem_));
       plan_.text_after += ProblemMark(plan_.errors.back());
       return;
     }
@@ -138,7 +138,7 @@ class Planner {
       const bool narrowed = value.bits < operand.bits;
       plan_.warnings.push_back(fmt::format(
           "{} does not match operand {}, which is {}; printing its {}",
-          QuoteForMessage(conversion.source), value.operand + 1, Describe(operand),
+          QuotedAsLiteral(conversion.source), value.operand + 1, Describe(operand),
           narrowed ? fmt::format("low {} bits", value.bits) : std::string("true value")));
     }
     value.text_before = std::exchange(plan_.text_after, {});

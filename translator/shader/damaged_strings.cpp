@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "clprintf2vk/fail.h"
-#include "translator/format/escape.h"
+#include "clprintf2vk/quote.h"
 #include "translator/spirv/code.h"
 
 namespace clprintf2vk {
@@ -69,7 +69,7 @@ std::optional<spirv::Words> MendDamagedStrings(std::span<const uint32_t> module)
       Fail(ErrorCode::kInvalidModule,
            "the glslang that made this module destroyed the text outside ASCII in {}\n"
            "  note: give the .comp file in its place, or compile it with a newer glslang",
-           QuoteForMessage(damaged.at(operand)));
+           QuotedAsLiteral(damaged.at(operand)));
     }
   }
   return mended;

@@ -17,11 +17,11 @@ using spirv::Id;
 using spv::Op;
 using transport::OperandWidth;
 
-// With no counter to give a record a place, its pieces are matched by their sender. Each starts
-// with the work-item and then the count of words in later pieces, plus kFirstPiece in the first.
+// With no counter to give a record a place, its packets are matched by their sender. Each starts
+// with the work-item and then the count of words in later packets, plus kFirstPacket in the first.
 constexpr size_t kControlWords = 4;
-constexpr uint32_t kFirstPiece = 0x80000000;
-constexpr size_t kPieceWords = 28;
+constexpr uint32_t kFirstPacket = 0x80000000;
+constexpr size_t kPacketWords = 28;
 
 using Sender = std::array<uint32_t, 3>;
 
@@ -40,8 +40,8 @@ class SelfContainedCarrier final : public transport::Carrier {
     for (const Id word : record.fixed) words.push_back(word);
     const Id text_words = record.text_words != 0 ? record.text_words : code.Constant(0);
     code.Store(words_left_, code.Plus(text_words, words.size()));
-    for (size_t i = 0; i < words.size(); i += kPieceWords) {
-      Send(code, std::span(words).subspan(i, std::min(kPieceWords, words.size() - i)), i == 0);
+    for (size_t i = 0; i < words.size(); i += kPacketWords) {
+      Send(code, std::span(words).subspan(i, std::min(kPacketWords, words.size() - i)), i == 0);
     }
   }
 
@@ -54,7 +54,7 @@ class SelfContainedCarrier final : public transport::Carrier {
     std::vector<Id> operands;
     operands.reserve(kControlWords + words.size());
     for (const Id variable : work_item_) operands.push_back(code.Load(variable));
-    operands.push_back(code.Plus(left, is_first ? kFirstPiece : 0));
+    operands.push_back(code.Plus(left, is_first ? kFirstPacket : 0));
     // Layers from 1.4.309 crash on an operand that is a specialization constant or undefined.
     for (const Id word : words) operands.push_back(code.Uint(Op::OpCopyObject, {word}));
     code.DebugPrintf(MessageFormat(operands.size(), OperandWidth::kOneWord), operands);
@@ -98,13 +98,13 @@ bool MessageDecoder::Decode(std::string_view layer_message, const MessageCallbac
   const auto message = ParseMessage(layer_message, OperandWidth::kOneWord, storage);
   if (!message || message->size() <= kControlWords) return false;
   const Sender sender{storage[0], storage[1], storage[2]};
-  const uint32_t words_left = storage[3] & ~kFirstPiece;
+  const uint32_t words_left = storage[3] & ~kFirstPacket;
   std::span<const uint32_t> words = message->subspan(kControlWords);
 
-  // A record whose other pieces the layer dropped is never completed with a later one's.
+  // A record whose other packets the layer dropped is never completed with a later one's.
   auto earlier = state_->partials.extract(sender);
   State::Partial partial;
-  if ((storage[3] & kFirstPiece) != 0) {
+  if ((storage[3] & kFirstPacket) != 0) {
     partial.record = {words[0], sender[0], sender[1], sender[2]};
     words = words.subspan(1);
   } else if (earlier && earlier.mapped().words_left == words_left + words.size()) {
