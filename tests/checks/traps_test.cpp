@@ -145,6 +145,35 @@ TEST_P(TrapsTest, ALoopWhoseExitIsNeverTakenDoesNotEnd) {
   }
 }
 
+/// The module prints "end" after a loop that never ends when its argument is 1.
+void ExpectNoEnd(const Module& module, Device& device) {
+  const RunOutcome outcome =
+      TryRun(module, {ByValue(1)}, {},
+             {.options = {.timeout = std::chrono::milliseconds(100)}, .device = &device});
+  EXPECT_EQ(outcome.text, "");
+  EXPECT_THAT(outcome.error,
+              AnyOf(HasSubstr("timed out"), HasSubstr("loop limit"), HasSubstr("did not finish")));
+}
+
+TEST(KeptLoopsTest, ALoopThatADriverCanSeeThroughStillRuns) {
+  Device device({.isolate = true});
+  for (const std::string loop :
+       {"for (uint i = n; i >= 0; i--) s += i;", "for (uint i = 0; i < n;) s += n;",
+        "for (;;) { s += 2; if (s % 2 == n) break; }", "do { n *= 2; } while (n != 1);"}) {
+    SCOPED_TRACE(loop);
+    ExpectNoEnd(
+        OpenClModule("kernel void k(uint n) { uint s = 0;" + loop + "printf(\"end %u\", s); }",
+                     {.optimization = "0"}),
+        device);
+    ExpectNoEnd(GlslModule(R"(#version 450
+      #extension GL_EXT_debug_printf : require
+      layout(push_constant) uniform Arguments { uint given; };
+      void main() { uint n = given, s = 0;)" +
+                           loop + "debugPrintfEXT(\"end %u\", s); }"),
+                device);
+  }
+}
+
 TEST(KeptLoopsTest, OrdinaryLoopsGainNothing) {
   const Module module = OpenClModule(R"(
     kernel void k(global uint* p, int n) {

@@ -128,22 +128,7 @@ void Stopping::LeaveLoops(Block* report) {
     if (facts.short_count || (is_shared && facts.is_finite)) continue;
     // This one takes a stopped work-item no longer than any other, and is not what went wrong.
     if (facts.has_given_count && !with_checks.contains(facts.loop)) continue;
-    const auto goes_on = [&] { return is_shared ? HasPatience(b) : IsRunning(b); };
-    if (facts.test != nullptr) {
-      Value& condition = facts.test->terminator()->operands[0];
-      b.EmitAtEnd(facts.test, [&] {
-        condition =
-            facts.stays_if_true ? b.And(condition, goes_on()) : b.Or(condition, b.Not(goes_on()));
-      });
-      continue;
-    }
-    for (Block* latch : facts.latches) {
-      ir::EmitOnEdge(b, latch, facts.loop->header, [&] {
-        Block* again = function_.NewBlock();
-        b.CondBranch(goes_on(), again, report);
-        b.Start(again);
-      });
-    }
+    ir::LeaveUnless(b, facts, report, [&] { return is_shared ? HasPatience(b) : IsRunning(b); });
   }
 }
 

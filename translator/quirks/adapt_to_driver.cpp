@@ -3,6 +3,7 @@
 #include "translator/abi/quirk.h"
 #include "translator/quirks/dropped_barriers.h"
 #include "translator/quirks/idle_loads.h"
+#include "translator/quirks/keep_shader_loops.h"
 #include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/stale_indexes.h"
 #include "translator/quirks/subgroup_barriers.h"
@@ -18,6 +19,7 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module);
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
   if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module);
+  if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
   if (target.Has(Quirk::kWrongRounding)) MendRounding(module);
   if (!kernel.is_shader) spirv::FitFloatControls(module, target.limits);
 }

@@ -30,30 +30,26 @@ bool HasEffectInEveryLap(const ir::LoopFacts& facts) {
   });
 }
 
-void PretendToStore(ir::Builder& b, Value value) {
-  Value zero = ir::OpaqueZero(b);
-  b.If(b.Ne(zero, 0), [&] { b.Store(b.Resize(zero, 64), value, {ir::Space::kGlobal, 4}); });
-}
-
 }  // namespace
 
 void KeepEndlessLoops(ir::Function& function) {
   const ir::LoopForest loops(function);
   std::vector<ir::LoopFacts> at_risk = ir::FindLoopFacts(function, loops);
   std::erase_if(at_risk, [](const ir::LoopFacts& facts) {
-    return facts.is_finite || HasEffectInEveryLap(facts);
+    return facts.is_finite || (facts.has_exit && HasEffectInEveryLap(facts));
   });
   if (at_risk.empty()) return;
   ir::Builder b(function);
+  Block* end = function.NewBlock();
   for (const ir::LoopFacts& facts : at_risk) {
-    Block* header = facts.loop->header;
-    b.EmitAtEnd(header, [&] { b.WriteSlot(kLapsSlot, b.Add(b.ReadSlot(kLapsSlot, 32), 1)); });
-    if (facts.has_exit) continue;
-    ir::EmitOnEdge(b, facts.latches[0], header,
-                   [&] { PretendToStore(b, b.ReadSlot(kLapsSlot, 32)); });
+    b.EmitAtEnd(facts.loop->header,
+                [&] { b.WriteSlot(kLapsSlot, b.Add(b.ReadSlot(kLapsSlot, 32), 1)); });
+    ir::LeaveUnless(b, facts, end, [&] { return b.Eq(ir::OpaqueZero(b), 0); });
   }
-  ir::StartAtReturns(b, function.NewBlock());
-  PretendToStore(b, b.ReadSlot(kLapsSlot, 32));
+  ir::StartAtReturns(b, end);
+  Value zero = ir::OpaqueZero(b);
+  b.If(b.Ne(zero, 0),
+       [&] { b.Store(b.Resize(zero, 64), b.ReadSlot(kLapsSlot, 32), {ir::Space::kGlobal, 4}); });
   b.Return();
   ir::SortBlocks(function);
   ir::BuildSsa(function);
