@@ -161,6 +161,24 @@ TEST(AtomicsTest, FencesPublishEachGroupsResultToTheLast) {
                 {16 * (39 * 20) + 120}, {.items = 640, .group = 40});
 }
 
+// Of two work-items that each store and then load the other's flag, one must see a store.
+TEST(AtomicsTest, SequentialConsistencyOrdersAStoreBeforeALaterLoad) {
+  constexpr uint64_t kRounds = 4096;
+  const Module module = Compile(R"(
+    kernel void test(global long* out, int one, global atomic_int* flags) {
+      int self = get_global_id(0);
+      for (int i = 0; i < 2 * 4096; i += 2) {
+        atomic_store(flags + i + self, 1);
+        out[i + self] = atomic_load(flags + i + 1 - self);
+      }
+    })");
+  std::vector<int32_t> flags(2 * kRounds);
+  const Longs seen =
+      ResultsOf(module, flags.size(), {.items = 2, .group = 1, .arguments = {ByPointer(flags)}});
+  for (size_t i = 0; i < seen.size(); i += 2)
+    ASSERT_GE(seen[i] + seen[i + 1], 1) << "round " << i / 2;
+}
+
 TEST(WorkGroupTest, CollectivesInFullAndPartialGroups) {
   constexpr int64_t kItems = 100;
   constexpr int64_t kGroup = 43;
@@ -287,6 +305,27 @@ TEST(SubgroupTest, BroadcastsAndShuffles) {
                               (i + 1 < lane.size ? lane.Value(i + 1) : 0) * 1000 +
                                   (i > 0 ? lane.Value(i - 1) : 0),
                               lane.Value(i ^ 1)};
+                    });
+}
+
+TEST(SubgroupTest, LanesRejoinAfterBranchesLoopsAndJumps) {
+  ExpectInSubgroups(R"(
+      if (lane % 3 == 0) out[0] = x;
+      out[1] = sub_group_reduce_add(x);
+      for (int i = 0; i < 100 * one; ++i) {
+        if (i == lane) goto found;
+        if (i > 2 && lane % 2) break;
+        ++out[2];
+      }
+      out[2] = -1;
+      found:
+      out[3] = sub_group_reduce_add(x);
+    )",
+                    [](Lane lane) -> Longs {
+                      const int64_t i = lane.index;
+                      const int64_t sum = lane.Sum(0, lane.size);
+                      return {i % 3 == 0 ? lane.Value(i) : 0, sum, i > 3 && i % 2 == 1 ? -1 : i,
+                              sum};
                     });
 }
 

@@ -27,7 +27,8 @@ class QuirkTest : public testing::TestWithParam<QuirkCase> {
     return Compile(
         "kernel void test(global long* out, int one, global int* cells) {\n"
         "int id = get_global_id(0);\nulong wide = id * " +
-        std::to_string(kStep) + "ul * one;\n" + GetParam().statements + "}");
+            std::to_string(kStep) + "ul * one;\n" + GetParam().statements + "}",
+        "0");
   }
 
   static Module TranslatedWith(uint64_t quirks) {
@@ -61,8 +62,8 @@ const QuirkCase kCases[] = {
        return (int64_t{static_cast<int32_t>(id * kStep)} << 31) +
               static_cast<int64_t>(id * kStep >> 40 & 1);
      }},
-    {"sign-extensions", "long x = cells[id] - 300; out[id] = x < -5 * one ? x : 7;",
-     [](int64_t id) { return 10 * id - 299 < -5 ? 10 * id - 299 : 7; }},
+    {"sign-extensions", "long x = cells[id] - 300; out[id] = x < 0x80000000L ? x : 7;",
+     [](int64_t id) { return 10 * id - 299; }},
     {"subgroup-count",
      "out[id] = get_num_sub_groups() - work_group_reduce_max(get_sub_group_id());",
      [](int64_t) { return 1; }},

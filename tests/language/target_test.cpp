@@ -143,6 +143,18 @@ TEST(TargetTest, ArgumentsFillThePushConstantsThatTheTargetHas) {
   EXPECT_FALSE(is_pushed(100, 4096)) << "a large argument is read through its address";
 }
 
+TEST(TargetTest, LocalMemoryIsCountedAsTheModuleRoundsIt) {
+  const Kernel kernel = KernelOf(Compile(R"(
+    kernel void test(global long* out, int one) {
+      *out = work_group_reduce_add(one) + work_group_reduce_add(*out);
+    })"));
+  const auto rounded = [](uint64_t bytes) { return (bytes + 15) / 16 * 16; };
+  for (const uint64_t items : {1, 3, 64}) {
+    EXPECT_GE(kernel.local_memory_size + rounded(kernel.local_memory_per_item * items),
+              rounded(4 * items) + rounded(8 * items));
+  }
+}
+
 TEST(TargetTest, ClustersAreNativeOnlyOnADeviceThatIsKnownToHaveThem) {
   const Module module = Compile(
       "kernel void test(global int* out) { *out = sub_group_clustered_reduce_add(*out, 4); }");

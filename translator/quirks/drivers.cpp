@@ -85,7 +85,7 @@ constexpr Row kRows[] = {
     {Quirk::kSubgroupBarriersYield, "subgroup-barriers-yield", IsLikeNewLavapipe},
     {Quirk::kStaleIndexes, "stale-indexes", IsLikeOldLavapipe},
 
-    {Quirk::kLostLoopValues, "lost-loop-values", IsLavapipe},
+    {Quirk::kLostLoopValues, "lost-loop-values", IsLikeOldLavapipe},
     {Quirk::kWideCompares, "wide-compares", IsNvidia},
     {Quirk::kWideShifts, "wide-shifts", IsNvidia},
     {Quirk::kSignExtensions, "sign-extensions", IsLikeOldLavapipe},

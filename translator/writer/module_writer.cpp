@@ -31,7 +31,11 @@ void MeasureLocalMemory(const ir::Function& function, Kernel& kernel) {
     if (array == nullptr || array->space != ir::Space::kLocal || !seen.insert(array).second) return;
     kernel.local_memory_size += array->size;
     for (const ir::Variable::DynamicSize& part : array->dynamic_sizes) {
-      if (part.spec_id == items) kernel.local_memory_per_item += part.scale;
+      if (part.spec_id != items) continue;
+      // The host rounds the per-item bytes up once, and ArrayType each part of them.
+      if (kernel.local_memory_per_item != 0)
+        kernel.local_memory_size += ir::Variable::kDynamicAlign;
+      kernel.local_memory_per_item += part.scale;
     }
   });
 }
