@@ -173,6 +173,29 @@ TEST(PrivateArraysTest, KeepAnIndexThatAlsoFeedsAPhi) {
   EXPECT_EQ(ResultsOf(Shader(fmt::format("uint p[8]; {}", kBody))), expected);
 }
 
+TEST(ShaderLoopsTest, LeaveEachLaneItsOwnValues) {
+  // Work-item i searches from its own word for a multiple of 5. A spare lane would never find one.
+  for (const uint32_t items : {8, 11}) {
+    const Module module = GlslModule(fmt::format(R"(#version 450
+        layout(local_size_x = {}) in;
+        layout(binding = 0) buffer Out {{ uint o[]; }};
+        layout(binding = 1) buffer In {{ uint numbers[]; }};
+        uint Next(uint at) {{ while (true) {{ uint x = numbers[at++]; if (x % 5 == 4) return x; }} }}
+        void main() {{
+          uint i = gl_LocalInvocationIndex, at = i, x;
+          do x = numbers[at++]; while (x % 5 != 4);
+          o[i] = x * 100 + Next(i + 1);
+        }})",
+                                                 items));
+    Results results(kItems);
+    Results numbers = Tabulate([](uint32_t i) { return i; });
+    RunForText(module, {ByPointer(results), ByPointer(numbers)}, {.global = {items}});
+    EXPECT_EQ(results, Tabulate([&](uint32_t i) {
+                return i < items ? (i / 5 * 5 + 4) * 100 + (i + 1) / 5 * 5 + 4 : 0;
+              }));
+  }
+}
+
 TEST(IdleLoadsTest, DoNotGoThroughNull) {
   for (const char* use : {"if (!optional) return; o[i] = *optional;",
                           "for (uint j = 0; i + j + 1 < o[i]; ++j) o[i] += *optional;"}) {

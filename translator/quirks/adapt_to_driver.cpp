@@ -2,6 +2,7 @@
 
 #include "translator/abi/quirk.h"
 #include "translator/quirks/dropped_barriers.h"
+#include "translator/quirks/guard_shader_loops.h"
 #include "translator/quirks/idle_loads.h"
 #include "translator/quirks/keep_shader_loops.h"
 #include "translator/quirks/mend_rounding.h"
@@ -20,6 +21,10 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
   if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module);
   if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
+  if (kernel.is_shader && target.Has(Quirk::kLostLoopValues)) {
+    GuardShaderLoops(module);
+    ShutOutSpareLanes(module);
+  }
   if (target.Has(Quirk::kWrongRounding)) MendRounding(module);
   if (!kernel.is_shader) spirv::FitFloatControls(module, target.limits);
 }

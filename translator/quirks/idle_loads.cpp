@@ -1,7 +1,5 @@
 #include "translator/quirks/idle_loads.h"
 
-#include <algorithm>
-
 #include "translator/ir/launch.h"
 #include "translator/quirks/patch_code.h"
 #include "translator/spirv/generator.h"
@@ -15,7 +13,6 @@ using spirv::Instruction;
 using spv::Op;
 
 constexpr uint32_t kTopBit = 31;
-constexpr uint32_t kSubgroupVersion = 0x00010300;
 
 /// A matrix is left alone, because a pointer made from an integer would lose its layout.
 bool LoadsThroughAddress(const spirv::ModuleIndex& index, const Instruction& inst) {
@@ -66,9 +63,8 @@ void GuardIdleLoadsInPlace(spirv::Editor& module) {
     return true;
   });
   if (zero == 0) return;
-  module.set_version(std::max(module.version(), kSubgroupVersion));
+  UseSubgroups(module);
   module.Capability(spv::Capability::Int64);
-  module.Capability(spv::Capability::GroupNonUniform);
   generator.WrapEntryPoint([&](Code& code, Id original) {
     const Id lane = generator.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1);
     code.Store(zero, code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(kTopBit)}));

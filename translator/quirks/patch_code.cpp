@@ -1,5 +1,7 @@
 #include "translator/quirks/patch_code.h"
 
+#include <algorithm>
+
 namespace clprintf2vk {
 
 void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Patch& patch) {
@@ -11,6 +13,12 @@ void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Pat
     operands.assign(inst.words().begin() + 1, inst.words().end());
     if (patch(code, inst, operands)) spirv::Append(functions, inst.op(), operands);
   }
+}
+
+void UseSubgroups(spirv::Editor& module) {
+  constexpr uint32_t kFirstVersion = 0x00010300;
+  module.set_version(std::max(module.version(), kFirstVersion));
+  module.Capability(spv::Capability::GroupNonUniform);
 }
 
 }  // namespace clprintf2vk

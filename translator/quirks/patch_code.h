@@ -14,4 +14,7 @@ using Patch = std::function<bool(spirv::Code&, const spirv::Instruction&, spirv:
 /// Writes the functions of `module` anew from `index`, which must be a snapshot of it.
 void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Patch& patch);
 
+/// Lets `module` read the subgroup's built-ins.
+void UseSubgroups(spirv::Editor& module);
+
 }  // namespace clprintf2vk
