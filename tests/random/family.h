@@ -18,6 +18,8 @@ struct Family {
   /// A source file with one kernel for each seed. It must be compiled without strict aliasing.
   std::string (*source)(std::span<const uint64_t> seeds);
   Shape (*shape)(uint64_t seed);
+  /// If set, the device runs this GLSL form of the kernel.
+  std::string (*shader)(uint64_t seed) = nullptr;
 };
 
 /// Types, pointers, calls and every kind of control flow.
@@ -25,6 +27,8 @@ extern const Family kLanguageFamily;
 /// Work-items that share memory without a race: barriers, fences, atomics and `volatile`, among
 /// loops and branches that they leave at different times.
 extern const Family kSharingFamily;
+/// The same as GLSL shaders, which are patched in place.
+extern const Family kShaderFamily;
 
 inline std::string KernelName(uint64_t seed) { return "seed" + std::to_string(seed); }
 

@@ -11,11 +11,14 @@ namespace {
 constexpr const char* kUsage = R"(usage: random_programs FIRST_SEED COUNT [OPTION]...
 Runs random programs at -O0 and -O2, and compares them with the same text compiled by gcc.
   --sharing    work-items that share memory, in place of the whole language
+  --shaders    the same in GLSL, as glslang and as spirv-opt leave it
   --check      test memory accesses against their bounds in every run, not in half of them
   --no-check   in no run
   --no-narrow  emulate 8-bit and 16-bit memory accesses
   --portable   run the portable module, and add no workaround as it is loaded
+  --without=Q  switch off the workaround for quirk Q
   --isolate    outlive a crash of the driver
+  --validate   run under the layer's full validation
   --prepare    only fill the folder that CLPRINTF2VK_MODULE_CACHE names
   --source     print the first seed's program instead
 )";
@@ -23,9 +26,11 @@ Runs random programs at -O0 and -O2, and compares them with the same text compil
 int Main(const std::vector<std::string>& words) {
   if (words.size() < 2) throw std::invalid_argument(kUsage);
   std::set<std::string> options(words.begin() + 2, words.end());
-  const auto take = [&](const char* option) { return options.erase(option) > 0; };
+  const auto take = [&](const std::string& option) { return options.erase(option) > 0; };
   const Campaign campaign{
-      .family = take("--sharing") ? &kSharingFamily : &kLanguageFamily,
+      .family = take("--sharing")   ? &kSharingFamily
+                : take("--shaders") ? &kShaderFamily
+                                    : &kLanguageFamily,
       .first_seed = std::stoull(words[0]),
       .seeds = std::stoull(words[1]),
       .checks = take("--check")      ? Campaign::Checks::kAll
@@ -34,22 +39,24 @@ int Main(const std::vector<std::string>& words) {
       .narrow_types = !take("--no-narrow"),
       .portable = take("--portable"),
       .report = [](const std::string& line) { fmt::print(stderr, "{}\n", line); }};
-  const bool isolate = take("--isolate");
+  DeviceOptions device_options{.isolate = take("--isolate"), .validate = take("--validate")};
+  for (const std::string_view quirk : QuirkNames()) {
+    if (take(fmt::format("--without={}", quirk)) || campaign.portable) {
+      device_options.masked_features.emplace_back(quirk);
+    }
+  }
   const bool prepare = take("--prepare");
   const bool source = take("--source");
   if (!options.empty()) throw std::invalid_argument(kUsage);
   if (source) {
-    fmt::print("{}", campaign.family->source({&campaign.first_seed, 1}));
+    const Family& family = *campaign.family;
+    fmt::print("{}", family.shader != nullptr ? family.shader(campaign.first_seed)
+                                              : family.source({&campaign.first_seed, 1}));
     return 0;
   }
   if (prepare) {
     PrepareCampaign(campaign);
     return 0;
-  }
-  DeviceOptions device_options{.isolate = isolate};
-  if (campaign.portable) {
-    for (const std::string_view quirk : QuirkNames())
-      device_options.masked_features.emplace_back(quirk);
   }
   Device device(device_options);
   const Tally tally = RunCampaign(campaign, device);

@@ -25,6 +25,10 @@ TEST(RandomProgramsTest, ShareMemoryAsOnTheHost) {
   ExpectAgreement({.family = &kSharingFamily, .seeds = 20, .checks = Campaign::Checks::kHalf});
 }
 
+TEST(RandomProgramsTest, ShareMemoryInShaders) {
+  ExpectAgreement({.family = &kShaderFamily, .seeds = 10});
+}
+
 TEST(RandomProgramsTest, AgreeWithoutNarrowTypes) {
   ExpectAgreement({.first_seed = 40, .seeds = 10, .narrow_types = false});
 }

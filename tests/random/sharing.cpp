@@ -1,6 +1,6 @@
-// The kernels of kSharingFamily. A word is either one work-item's own, and read by others only
-// between two barriers, or it is updated by one commutative atomic operation. So the result depends
-// neither on the order in which work-items run nor on the size of a subgroup.
+// The kernels of kSharingFamily and kShaderFamily. A word is either one work-item's own, and read
+// by others only between two barriers, or it is updated by one commutative atomic operation. So the
+// result depends neither on the order in which work-items run nor on the size of a subgroup.
 
 #include "tests/random/dice.h"
 #include "tests/random/family.h"
@@ -19,7 +19,15 @@ constexpr unsigned kFirstItemWord = kCounters + kMaxGroups * kWordsPerGroup;
 /// Deeper loops could spend all of the iterations that a driver allows.
 constexpr unsigned kMaxDepth = 3;
 
-constexpr const char* kPrelude = R"(#ifdef __OPENCL_C_VERSION__
+// A kernel's body is the same text in every language. These macros spell what differs.
+
+constexpr const char* kCommonMacros =
+    R"(#define MIX(value) (h = (h ^ (h >> 13)) * 2654435761u + (value))
+#define ours(word) memory[first_of_group + (word)]
+#define own(word) memory[first_own + (word)]
+)";
+
+constexpr const char* kOpenClMacros = R"(#ifdef __OPENCL_C_VERSION__
 #define SHARED local
 #else
 #define SHARED static
@@ -27,44 +35,92 @@ constexpr const char* kPrelude = R"(#ifdef __OPENCL_C_VERSION__
 // LLVM would narrow the selector to a type that llvm-spirv fails on.
 #define SELECTOR(value) ((value) + (uint)get_global_offset(0))
 #define BOTH (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define GLOBAL_ATOMIC(word) ((volatile global atomic_uint*)(word))
-#define LOCAL_ATOMIC(word) ((volatile local atomic_uint*)(word))
-#define MIX(value) (h = (h ^ (h >> 13)) * 2654435761u + (value))
+#define LOW(value) ((uint)(value))
+#define AT(word) (&word)
+#define ATOMIC(space, word) ((volatile space atomic_uint*)&word)
+#define VOLATILE(space, word) (*(volatile space uint*)&word)
+#define EXCHANGES(at, old, next) atomic_compare_exchange_strong(at, &old, next)
 )";
 
 constexpr const char* kKernel = R"(
 // --global $1 --local $2 --arg u32[$3]
-kernel void $0(global uint* all) {
-  SHARED uint s[$2], counts[4], lock[2], ticket[1];
-  SHARED volatile uint vs[$2];
-  const uint l = get_local_id(0), n = get_local_size(0), id = get_global_id(0);
-  global uint* const ours = all + $4;
-  global uint* const own = all + $5;
-  volatile global uint* const vown = own + 3;
-  uint u = get_group_id(0) + $6u, h = id * 2654435761u + u, a = l, b = h >> 9, c = 1;
-  uint p[8] = {1, 2, 3}, q[3] = {l, 5, 6};
+kernel void $0(global uint* memory) {
+  SHARED uint s[$2], vs[$2], counts[4], lock[2], ticket;
+  const uint l = get_local_id(0), n = get_local_size(0), id = get_global_id(0), g = get_group_id(0);
+$4}
+)";
+
+constexpr const char* kShader = R"(#version 450
+#extension GL_EXT_debug_printf : require
+#extension GL_ARB_gpu_shader_int64 : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_basic : require
+$0
+#define ulong uint64_t
+#define printf debugPrintfEXT
+#define SELECTOR int
+#define LOW uint
+#define AT(word) word
+#define ATOMIC(space, word) word
+#define VOLATILE(space, word) word
+#define EXCHANGES(at, old, next) (old == (old = atomicCompSwap(at, old, next)))
+#define CLK_LOCAL_MEM_FENCE memoryBarrierShared()
+#define CLK_GLOBAL_MEM_FENCE memoryBarrierBuffer()
+#define BOTH groupMemoryBarrier()
+void wait_for_group() { barrier(); }
+#define barrier(fence) { fence; wait_for_group(); }
+#define sub_group_barrier(fence) subgroupBarrier()
+#define get_sub_group_id() gl_SubgroupID
+#define mem_fence(fence) fence
+#define atomic_work_item_fence(fence, order, scope) memoryBarrier()
+#define memory_order_relaxed 0, 0
+#define memory_order_acq_rel gl_StorageSemanticsBuffer | gl_StorageSemanticsShared, \
+  gl_SemanticsAcquireRelease$1
+#define atomic_add atomicAdd
+#define atomic_xor atomicXor
+#define atomic_max atomicMax
+#define atomic_cmpxchg atomicCompSwap
+#define atomic_load(word) atomicLoad(word, gl_ScopeDevice, 0, 0)
+#define atomic_fetch_add_explicit(word, value, order) atomicAdd(word, value, gl_ScopeDevice, order)
+#define atomic_fetch_xor_explicit(word, value, order) atomicXor(word, value, gl_ScopeDevice, order)
+#define atomic_fetch_max_explicit(word, value, order) atomicMax(word, value, gl_ScopeDevice, order)
+#define atomic_fetch_add(word, value) atomicAdd(word, value, gl_ScopeDevice, memory_order_acq_rel)
+#define atomic_fetch_xor(word, value) atomicXor(word, value, gl_ScopeDevice, memory_order_acq_rel)
+#define atomic_fetch_max(word, value) atomicMax(word, value, gl_ScopeDevice, memory_order_acq_rel)
+$2
+// --global $3 --arg u32[$5]
+layout(local_size_x = $4) in;
+layout(binding = 0) coherent buffer Memory { uint memory[]; };
+shared uint s[$4], vs[$4], counts[4], lock[2], ticket;
+void main() {
+  uint l = gl_LocalInvocationID.x, n = $4, id = gl_GlobalInvocationID.x, g = gl_WorkGroupID.x;
+$6}
+)";
+
+constexpr const char* kBody = R"(  uint first_of_group = $0 + g * $1, first_own = $2 + id * $3;
+  uint u = g + $4u, h = id * 2654435761u + u, a = l, b = h >> 9, c = 1;
+  uint p[8] = {1, 2, 3, 0, 0, 0, 7, 0}, q[3] = {l, 5, 6};
   ulong w = id;
   s[l] = h;
   vs[l] = l;
-  if (l == 0) counts[0] = counts[1] = counts[2] = counts[3] = lock[0] = lock[1] = ticket[0] = 0;
+  if (l == 0) counts[0] = counts[1] = counts[2] = counts[3] = lock[0] = lock[1] = ticket = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-$7  barrier(BOTH);
+$5  barrier(BOTH);
   MIX(counts[l & 3] + lock[1]);
   barrier(BOTH);
-$8  own[0] = $9;
-}
+$6  own(0) = h + 3 * a + 5 * b + 7 * c + LOW(w >> 7) + 11 * p[b & 7] + 13 * q[h % 3] + s[l] + vs[l];
 )";
 
-constexpr const char* kSummary =
-    "h + 3 * a + 5 * b + 7 * c + (uint)(w >> 7) + 11 * p[b & 7] + 13 * q[h % 3] + s[l] + vs[l]";
-
-Shape ShapeOf(uint64_t seed) {
+Shape ShapeOf(uint64_t seed, unsigned percent_partial) {
   Dice dice(~seed);
   const unsigned group = dice.From(kGroupSizes);
   unsigned items = group * dice.Between(1, kMaxGroups - 1);
-  if (dice.Percent(25)) items += dice.Below(group);
+  if (dice.Percent(percent_partial)) items += dice.Below(group);
   return {items, group, kFirstItemWord + items * kWordsPerItem};
 }
+
+Shape KernelShapeOf(uint64_t seed) { return ShapeOf(seed, 25); }
+Shape ShaderShapeOf(uint64_t seed) { return ShapeOf(seed, 0); }
 
 /// Where a statement stands.
 struct Place {
@@ -74,16 +130,13 @@ struct Place {
   bool may_return = false;
 };
 
-class KernelWriter {
+class BodyWriter {
  public:
-  explicit KernelWriter(uint64_t seed) : seed_(seed), dice_(seed) {}
+  explicit BodyWriter(uint64_t seed) : dice_(seed) {}
 
   std::string Write() {
-    const Shape shape = ShapeOf(seed_);
-    return Fill(kKernel, {KernelName(seed_), shape.items, shape.group, shape.words,
-                          Fill("$0 + get_group_id(0) * $1", {kCounters, kWordsPerGroup}),
-                          Fill("$0 + id * $1", {kFirstItemWord, kWordsPerItem}), dice_.Below(100),
-                          Block({}, dice_.Between(3, 6)), Ending(), kSummary});
+    return Fill(kBody, {kCounters, kWordsPerGroup, kFirstItemWord, kWordsPerItem, dice_.Below(100),
+                        Block({}, dice_.Between(3, 6)), Ending()});
   }
 
  private:
@@ -101,9 +154,9 @@ class KernelWriter {
       case 2: return Fill("p[$0 & 7]", {Index()});
       case 3: return Fill("q[$0 % 3]", {Index()});
       case 4: return "s[l]";
-      case 5: return "vs[l]";
-      case 6: return "*vown";
-      default: return dice_.OneOf({"own[1]", "own[2]", "own[1 + (a & 1)]"});
+      case 5: return "VOLATILE(local, vs[l])";
+      case 6: return "VOLATILE(global, own(3))";
+      default: return dice_.OneOf({"own(1)", "own(2)", "own(1 + (a & 1))"});
     }
   }
 
@@ -118,16 +171,16 @@ class KernelWriter {
       case 1: return depth > 1 ? OwnWord() : part();
       case 2: return Fill("($0 >> ($1 & 15))", {part(), part()});
       case 3: return Fill("($0 ? $1 : $2)", {Condition(depth - 1), part(), part()});
-      case 4: return Fill("((uint)(w >> $0))", {dice_.Below(40)});
+      case 4: return Fill("LOW(w >> $0)", {dice_.Below(40)});
       default: return Fill("($0 $1 $2)", {part(), dice_.OneOf({"+", "-", "*", "^", "|"}), part()});
     }
   }
 
   std::string Condition(unsigned depth = 1) {
     switch (dice_.Below(4)) {
-      case 0: return Fill("(l $0 $1)", {dice_.OneOf({"<", ">", "==", "&"}), dice_.Below(20)});
+      case 0: return Fill("(l $0 $1)", {dice_.OneOf({"<", ">", "==", "!="}), dice_.Below(20)});
       case 1: return Fill("($0 % 3 == 0)", {Expression(depth)});
-      default: return Fill("($0 & $1)", {Expression(depth), 1U << dice_.Below(5)});
+      default: return Fill("(($0 & $1) != 0)", {Expression(depth), 1U << dice_.Below(5)});
     }
   }
 
@@ -140,45 +193,44 @@ class KernelWriter {
 
   /// A counter's number decides how it is updated.
   std::string Atomic() {
-    const bool is_local = dice_.Percent(50);
+    const std::string space = dice_.OneOf({"local", "global"});
     const unsigned counter = dice_.Below(4);
     const std::string word =
-        is_local ? Fill("counts + $0", {counter}) : Fill("all + $0 + (a & 4)", {counter});
-    const std::string space = is_local ? "local" : "global";
-    const std::string atomic = Fill(is_local ? "LOCAL_ATOMIC($0)" : "GLOBAL_ATOMIC($0)", {word});
+        Fill(space == "local" ? "counts[$0]" : "memory[$0 + (a & 4)]", {counter});
+    const std::string atomic = Fill("ATOMIC($0, $1)", {space, word});
     const char* const operation = counter == 0 ? "xor" : counter == 1 ? "max" : "add";
     switch (dice_.Below(counter < 2 ? 3 : 6)) {
-      case 0: return Fill("atomic_$0($1, $2);", {operation, word, Expression()});
+      case 0: return Fill("atomic_$0(AT($1), $2);", {operation, word, Expression()});
       case 1: return Fill("atomic_fetch_$0($1, $2);", {operation, atomic, Expression()});
       case 2:
         return Fill("atomic_fetch_$0_explicit($1, $2, memory_order_$3);",
                     {operation, atomic, Expression(), dice_.OneOf({"relaxed", "acq_rel"})});
       case 3:
         return Fill(
-            "{ uint add = $1, old = atomic_load($0); "
-            "while (!atomic_compare_exchange_strong($0, &old, old + add)); }",
+            "{ uint add = $1, old = atomic_load($0); while (!EXCHANGES($0, old, old + add)); }",
             {atomic, Expression()});
       default:
         return Fill(
-            "{ volatile $0 uint* at = $1; uint add = $2, old; "
-            "do old = *at; while (atomic_cmpxchg(at, old, old + add) != old); }",
+            "{ uint add = $2, old; do old = VOLATILE($0, $1); "
+            "while (atomic_cmpxchg(AT($1), old, old + add) != old); }",
             {space, word, Expression()});
     }
   }
 
-  /// LLVM moves the critical section out of the loop, where lanes in lockstep never reach it.
+  /// An optimizer moves the critical section out of the loop, where lanes in lockstep never reach
+  /// it.
   std::string Locked() {
     return Fill(R"({
       uint add = $0;
-#ifdef __OPTIMIZE__
-      atomic_add(lock + 1, add);
-      atomic_add(ours, add);
+#if defined(__OPTIMIZE__) || defined(VULKAN)
+      atomic_add(AT(lock[1]), add);
+      atomic_add(AT(ours(0)), add);
 #else
       for (uint done = 0; !done;) {
-        if (atomic_exchange(LOCAL_ATOMIC(lock), 1) == 0) {
+        if (atomic_exchange(ATOMIC(local, lock[0]), 1) == 0) {
           lock[1] += add;
-          ours[0] += add;
-          atomic_store(LOCAL_ATOMIC(lock), 0);
+          ours(0) += add;
+          atomic_store(ATOMIC(local, lock[0]), 0);
           done = 1;
         }
       }
@@ -197,7 +249,7 @@ class KernelWriter {
     if (roll < 84) return Atomic();
     if (roll < 86) return Locked();
     if (roll < 88) return Fill(R"(if (l % 8 == 0) printf("%u %u\n", id, $0);)", {Expression()});
-    if (place.may_return && roll < 94) return Fill("if $0 { own[0] = h; return; }", {Condition()});
+    if (place.may_return && roll < 94) return Fill("if $0 { own(0) = h; return; }", {Condition()});
     if (!place.may_leave_loop) return Fill("MIX($0);", {Expression()});
     return Fill("if $0 $1;", {Condition(), dice_.OneOf({"break", "continue"})});
   }
@@ -259,7 +311,7 @@ class KernelWriter {
             Fill("$0 += $1[$2 % n];", {Variable(), dice_.OneOf({"s", "vs"}), Expression(1)}));
       case 2:
         return between_barriers("CLK_GLOBAL_MEM_FENCE",
-                                Fill("MIX(own[((int)($0 % n) - (int)l) * $1 + $2]);",
+                                Fill("MIX(own(($0 % n - l) * $1 + $2));",
                                      {Expression(1), kWordsPerItem, dice_.Between(1, 3)}));
       case 3:
         return between_barriers("CLK_LOCAL_MEM_FENCE", Fill("u += counts[$0];", {dice_.Below(4)}));
@@ -272,7 +324,7 @@ class KernelWriter {
       case 5: return "barrier(BOTH);";
       case 6:
       case 7: return InSubgroups();
-      case 8: return Fill("if (u & $0) {\n$1}", {dice_.Between(1, 3), Block(place, 2)});
+      case 8: return Fill("if ((u & $0) != 0) {\n$1}", {dice_.Between(1, 3), Block(place, 2)});
       default:
         return Fill("for (uint i$0 = 0, end = 1 + u % 3; i$0 < end; ++i$0) {\n$1}",
                     {name, Block(place, dice_.Between(2, 3))});
@@ -296,24 +348,41 @@ class KernelWriter {
   std::string Ending() {
     if (dice_.Percent(75)) return Block({.is_uniform = false, .may_return = true}, 2);
     return R"(  s[l] ^= h;
-  if (atomic_fetch_add(LOCAL_ATOMIC(ticket), 1) == n - 1) {
-    for (uint i = 0; i < n; ++i) ours[1] = ours[1] * 31 + s[i];
+  if (atomic_fetch_add(ATOMIC(local, ticket), 1) == n - 1) {
+    for (uint i = 0; i < n; ++i) ours(1) = ours(1) * 31 + s[i];
   }
 )";
   }
 
-  uint64_t seed_;
   Dice dice_;
 };
 
-std::string SourceOf(std::span<const uint64_t> seeds) {
-  std::string source = kPrelude;
-  for (const uint64_t seed : seeds) source += KernelWriter(seed).Write();
+std::string KernelsOf(std::span<const uint64_t> seeds, Shape (*shape_of)(uint64_t)) {
+  std::string source = std::string(kCommonMacros) + kOpenClMacros;
+  for (const uint64_t seed : seeds) {
+    const Shape shape = shape_of(seed);
+    source += Fill(kKernel, {KernelName(seed), shape.items, shape.group, shape.words,
+                             BodyWriter(seed).Write()});
+  }
   return source;
+}
+
+std::string ShaderOf(uint64_t seed) {
+  const Shape shape = ShaderShapeOf(seed);
+  const bool has_model = seed % 2 == 0;
+  return Fill(kShader,
+              {has_model ? "#pragma use_vulkan_memory_model" : "",
+               has_model ? " | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible" : "",
+               kCommonMacros, shape.items, shape.group, shape.words, BodyWriter(seed).Write()});
 }
 
 }  // namespace
 
-const Family kSharingFamily{SourceOf, ShapeOf};
+const Family kSharingFamily{
+    [](std::span<const uint64_t> seeds) { return KernelsOf(seeds, KernelShapeOf); }, KernelShapeOf};
+
+const Family kShaderFamily{
+    [](std::span<const uint64_t> seeds) { return KernelsOf(seeds, ShaderShapeOf); }, ShaderShapeOf,
+    ShaderOf};
 
 }  // namespace clprintf2vk::test
