@@ -10,6 +10,7 @@
 #include "translator/passes/widen_integers.h"
 #include "translator/quirks/hide_zeros.h"
 #include "translator/quirks/split_wide_compares.h"
+#include "translator/quirks/split_wide_shifts.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -152,6 +153,7 @@ TEST_F(ValuesTest, ALongShiftBy31IsMadeFromWords) {
       %shifted = OpShiftLeftLogical %ulong %long %distance
       OpStore %out %shifted)",
                                        "%distance = OpConstant %uint 31"});
+  Run(SplitWideShifts);
   EXPECT_EQ(All(Op::kShl).at(0)->bits, 32);
   EXPECT_THAT(StoredValues(function, static_cast<uint32_t>(-3)),
               ElementsAre(static_cast<uint64_t>(-6442450944)));
