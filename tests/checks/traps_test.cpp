@@ -145,6 +145,42 @@ TEST_P(TrapsTest, ALoopWhoseExitIsNeverTakenDoesNotEnd) {
   }
 }
 
+TEST(SafetyCheckTest, TakesTheLineOfItsStatement) {
+  // As Zig writes a check in a function that is called: the blocks after the first have no line.
+  const Module module = AssemblyModule(R"(
+    OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k "k"
+    %file = OpString "k.zig"
+    %void = OpTypeVoid
+    %bool = OpTypeBool
+    %uint = OpTypeInt 32 0
+    %signature = OpTypeFunction %void %uint
+    %most = OpConstant %uint 255
+    %narrow = OpFunction %void None %signature
+    %x = OpFunctionParameter %uint
+    %start = OpLabel
+    OpLine %file 3 1
+    %fits = OpULessThanEqual %bool %x %most
+    OpBranchConditional %fits %fine %panic
+    %panic = OpLabel
+    OpUnreachable
+    %fine = OpLabel
+    OpReturn
+    OpFunctionEnd
+    %k = OpFunction %void None %signature
+    %n = OpFunctionParameter %uint
+    %entry = OpLabel
+    OpLine %file 9 1
+    %call = OpFunctionCall %void %narrow %n
+    OpReturn
+    OpFunctionEnd)");
+  EXPECT_EQ(TryRun(module, {ByValue(255)}, {}, {.check = true}).error, "");
+  EXPECT_THAT(TryRun(module, {ByValue(256)}, {}, {.check = true}).error,
+              HasSubstr("k.zig:3: work-item 0,0,0 reaches OpUnreachable"));
+}
+
 /// The module prints "end" after a loop that never ends when its argument is 1.
 void ExpectNoEnd(const Module& module, Device& device) {
   const RunOutcome outcome =

@@ -66,7 +66,9 @@ void ExpectResults(const Module& module, const Longs& expected, const Trial& tri
 }
 
 void ExpectResults(const std::string& source, const Longs& expected, const Trial& trial) {
-  EXPECT_EQ(ResultsOf(Compile(source, "0"), expected.size(), trial), expected) << "at -O0";
+  const Module plain = Compile(source, "0");
+  EXPECT_EQ(ResultsOf(plain, expected.size(), trial), expected) << "at -O0";
+  EXPECT_EQ(ResultsOf(plain, expected.size(), trial, {.check = true}), expected) << "checked, -O0";
   ExpectResults(Compile(source), expected, trial);
 }
 

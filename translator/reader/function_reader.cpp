@@ -23,6 +23,7 @@ struct SourceBlock {
   std::span<const Instruction> body;  ///< Without the label.
   std::vector<uint32_t> successors;
   ir::Block* head = nullptr;
+  const Instruction* line_before = nullptr;  ///< The last OpLine ahead of it, if that still holds.
 };
 
 class FunctionReader {
@@ -63,6 +64,7 @@ class FunctionReader {
     // The library's functions are also called by name.
     function_.has_one_caller = !module_.is_library() && source_.CallerCount(id_) == 1;
     SplitBlocks(body);
+    CarryLinesOver();
     if (blocks_.empty())
       Fail(ErrorCode::kUnsupported, "unresolved import: it has no body in this module");
 
@@ -131,6 +133,25 @@ class FunctionReader {
     }
   }
 
+  /// A line ends with its block, but Zig writes one for a statement whose safety checks split it
+  /// into many. Producers that describe scopes give every block its own.
+  void CarryLinesOver() {
+    const auto has_scope = [&](const SourceBlock& block) {
+      return std::ranges::any_of(block.body, [&](const Instruction& inst) {
+        return IsDebugInfo(inst, OpenCLDebugInfo100DebugScope);
+      });
+    };
+    if (std::ranges::any_of(blocks_, has_scope)) return;
+    const Instruction* line = nullptr;
+    for (SourceBlock& block : blocks_) {
+      block.line_before = line;
+      for (const Instruction& inst : block.body) {
+        if (inst.op() == Op::OpLine) line = &inst;
+        if (inst.op() == Op::OpNoLine) line = nullptr;
+      }
+    }
+  }
+
   size_t WordsPerCase(const Instruction& inst) {
     const uint32_t bits = module_.types().Get(source_.Definition(inst[1])[1]).bits;
     // llvm-spirv 15 writes one-word literals for a selector of 33 to 63 bits.
@@ -150,14 +171,17 @@ class FunctionReader {
     return targets;
   }
 
+  /// Every set of debug information numbers its scope instructions alike.
   bool IsDebugInfo(const Instruction& inst, OpenCLDebugInfo100Instructions which) const {
-    return inst.op() == Op::OpExtInst && inst[4] == which &&
-           source_.Definition(inst[3]).String(2) == "OpenCL.DebugInfo.100";
+    if (inst.op() != Op::OpExtInst || inst[4] != which) return false;
+    const std::string_view set = source_.Definition(inst[3]).String(2);
+    return set.find("DebugInfo") != std::string_view::npos || set == "SPIRV.debug";
   }
 
   void ReadBlock(const SourceBlock& block) {
     builder_.Start(block.head);
-    builder_.set_location(0);
+    const Instruction* line = block.line_before;
+    builder_.set_location(line != nullptr ? module_.Location((*line)[1], (*line)[2]) : 0);
     uint32_t suspended_line = 0;
     for (const Instruction& inst : block.body) {
       current_ = &inst;
