@@ -101,12 +101,13 @@ constexpr Shape kShapes[] = {{1, 1, 1},  {11, 1, 1}, {1, 5, 1}, {3, 3, 1},
                              {10, 2, 1}, {1, 2, 3},  {4, 3, 2}};
 
 /// Runs two groups, in the last dimension, of a shader whose `statements` set `result` from `index`
-/// in its group. `cells` holds 10 * i + 1. Tries both this device's form and the portable one.
+/// in its group. `cells` holds 10 * i + 1. Tries it lowered for this device, lowered to the
+/// portable form, and patched in place.
 void ExpectInEveryShape(const std::string& statements,
                         const std::function<uint32_t(uint32_t index, uint32_t items)>& expect) {
   for (const auto& [x, y, z] : kShapes) {
     SCOPED_TRACE(fmt::format("{}x{}x{}", x, y, z));
-    const Module module = LoweredGlsl(fmt::format(R"(#version 450
+    const std::string source = fmt::format(R"(#version 450
       #extension GL_KHR_shader_subgroup_arithmetic : require
       #extension GL_KHR_shader_subgroup_ballot : require
       layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
@@ -119,7 +120,7 @@ void ExpectInEveryShape(const std::string& statements,
         {}
         results[gl_WorkGroupID.z * items + index] = result;
       }})",
-                                                  x, y, z, statements));
+                                           x, y, z, statements);
     const uint32_t items = x * y * z;
     Words cells;
     Words expected;
@@ -127,7 +128,8 @@ void ExpectInEveryShape(const std::string& statements,
       cells.push_back(10 * i + 1);
       expected.push_back(expect(i % items, items));
     }
-    for (const Module& form : {module, Translate(module).module}) {
+    for (const Module& form :
+         {LoweredGlsl(source), Translate(LoweredGlsl(source)).module, GlslModule(source)}) {
       Words results(expected.size());
       RunForText(form, {ByPointer(results), ByPointer(cells)}, {.global = {x, y, 2UL * z}});
       EXPECT_EQ(results, expected);
@@ -153,6 +155,17 @@ TEST(LoweredShaderTest, TheGroupSharesMemoryAndSubgroupsKnowTheirLanes) {
       if (subgroupElect()) atomicAdd(shared_cells[0], sum);
       barrier();
       result = shared_cells[0] + bitCount(gl_SubgroupLtMask.x) - gl_SubgroupInvocationID;)",
+                     [](uint32_t, uint32_t items) { return (5 * (items - 1) + 1) * items; });
+}
+
+TEST(LoweredShaderTest, EachSubgroupHasANumberOfItsOwnBelowTheirCount) {
+  ExpectInEveryShape(R"(
+      shared_cells[index] = 0;
+      barrier();
+      uint sum = subgroupAdd(cells[index]);
+      if (subgroupElect()) shared_cells[gl_SubgroupID] = sum;
+      barrier();
+      for (uint i = 0; i < gl_NumSubgroups; ++i) result += shared_cells[i] - uint(shared_cells[i] == 0);)",
                      [](uint32_t, uint32_t items) { return (5 * (items - 1) + 1) * items; });
 }
 

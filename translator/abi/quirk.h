@@ -22,6 +22,7 @@ enum class Quirk : uint32_t {
 
   // Groups.
   kSubgroupCount,
+  kSubgroupRows,
   kStrayShuffles,
   kEmptyBarriers,
 

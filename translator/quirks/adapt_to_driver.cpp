@@ -6,6 +6,7 @@
 #include "translator/quirks/idle_loads.h"
 #include "translator/quirks/keep_shader_loops.h"
 #include "translator/quirks/mend_rounding.h"
+#include "translator/quirks/number_subgroups.h"
 #include "translator/quirks/stale_indexes.h"
 #include "translator/quirks/subgroup_barriers.h"
 #include "translator/quirks/yielding_fences.h"
@@ -25,6 +26,8 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
     GuardShaderLoops(module);
     ShutOutSpareLanes(module);
   }
+  if (kernel.is_shader && !target.is_portable && target.Has(Quirk::kSubgroupRows))
+    NumberSubgroups(module, target.limits.subgroup_size);
   if (target.Has(Quirk::kWrongRounding)) MendRounding(module);
   if (!kernel.is_shader) spirv::FitFloatControls(module, target.limits);
 }

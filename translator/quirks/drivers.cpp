@@ -40,6 +40,10 @@ bool IsLikeNewLavapipe(const DriverIdentity& driver) {
   return IsLavapipe(driver) && MesaVersion(driver) > kOldLavapipe;
 }
 
+bool IsOldLavapipe(const DriverIdentity& driver) {
+  return IsLavapipe(driver) && !IsLikeNewLavapipe(driver);
+}
+
 bool IsNvidia(const DriverIdentity& driver) { return driver.vendor_id == kNvidiaVendor; }
 
 /// Not Mesa's driver for the same hardware, which has another compiler.
@@ -67,8 +71,7 @@ bool MayDivideInexactly(const DriverIdentity& driver) {
 }
 
 bool MayFlushDoubles(const DriverIdentity& driver) {
-  const bool is_old_lavapipe = IsLavapipe(driver) && !IsLikeNewLavapipe(driver);
-  return !IsNvidiasOwn(driver) && !is_old_lavapipe;
+  return !IsNvidiasOwn(driver) && !IsOldLavapipe(driver);
 }
 
 struct Row {
@@ -91,6 +94,7 @@ constexpr Row kRows[] = {
     {Quirk::kSignExtensions, "sign-extensions", IsLikeOldLavapipe},
 
     {Quirk::kSubgroupCount, "subgroup-count", IsLikeOldLavapipe},
+    {Quirk::kSubgroupRows, "subgroup-rows", IsOldLavapipe},
     {Quirk::kStrayShuffles, "stray-shuffles", IsLavapipe},
     {Quirk::kEmptyBarriers, "empty-barriers", IsLikeOldLavapipe},
 
