@@ -1,4 +1,4 @@
-add_library(maths_sweep STATIC elementwise.cpp numbers.cpp reference.cpp sweep.cpp)
+add_library(maths_sweep STATIC distrust.cpp elementwise.cpp numbers.cpp reference.cpp sweep.cpp)
 clprintf2vk_configure_target(maths_sweep)
 target_link_libraries(maths_sweep PUBLIC clprintf2vk_test_support)
 

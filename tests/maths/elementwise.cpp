@@ -8,6 +8,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/run.h"
+#include "tests/maths/distrust.h"
 #include "tests/support/kernels.h"
 
 namespace clprintf2vk::maths {
@@ -161,7 +162,7 @@ std::string Apply(std::string_view name, const Type& result, size_t count, std::
 std::vector<Column> Evaluate(const Elementwise& kernel, const std::vector<Column>& operands,
                              std::string* text) {
   const test::Module module = test::AssemblyModule(Assembly(kernel));
-  const Program program(module);
+  const Program program(kernel.distrusts_device ? DistrustingModule(module) : module);
   CheckFloat64IsNeeded(kernel, program);
 
   // Whole groups of one size keep it to a single pipeline.

@@ -32,6 +32,8 @@ struct Elementwise {
   std::string body;
   std::string decorations{};
   std::string constants{};
+  /// Run it as DistrustingModule leaves it.
+  bool distrusts_device = false;
 };
 
 /// The assembly that applies an OpenCL.std or core instruction to the first `count` operands.

@@ -184,9 +184,11 @@ struct Judge {
 }  // namespace
 
 SweepResult Sweep(const MathFunction& function, const FloatFormat& format, size_t samples,
-                  int components) {
+                  int components, bool distrusts_device) {
   const std::vector<Column> inputs = Samples(function, format, samples, components);
-  const std::vector<Column> outputs = Evaluate(KernelFor(function, format, components), inputs);
+  Elementwise kernel = KernelFor(function, format, components);
+  kernel.distrusts_device = distrusts_device;
+  const std::vector<Column> outputs = Evaluate(kernel, inputs);
   const Judge judge{function, format, function.Limit(format).value(), MayFlush(function, format)};
 
   SweepResult result;

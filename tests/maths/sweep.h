@@ -19,7 +19,7 @@ struct SweepResult {
 /// Runs the function on every combination of special values and on `samples` seeded random
 /// operands, as vectors of `components`. A half function of one operand gets every half.
 SweepResult Sweep(const MathFunction& function, const FloatFormat& format, size_t samples,
-                  int components = 1);
+                  int components = 1, bool distrusts_device = false);
 
 /// Whether OpenCL lets the device take a subnormal of this format for zero, and it does.
 bool FlushesSubnormals(const FloatFormat& format);

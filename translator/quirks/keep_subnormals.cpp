@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "translator/abi/device_doubles.h"
+#include "translator/quirks/share_slow_paths.h"
 #include "translator/reader/device_arithmetic.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/groups.h"
@@ -45,11 +46,6 @@ bool IsWidened(Value x) {
   return x->op == Op::kFConvert || x->op == Op::kSToF || x->op == Op::kUToF;
 }
 
-bool IsSignChange(Value x) {
-  return (x->op == Op::kXor && x->operands[1]->is(ir::SignBit(64))) ||
-         (x->op == Op::kAnd && x->operands[1]->is(~ir::SignBit(64)));
-}
-
 /// A value's grain is the exponent of a power of two that it is known to be a multiple of. If that
 /// power is a normal number, the value is no subnormal. This spares the tests for most arithmetic
 /// on constants, floats and integers.
@@ -61,7 +57,7 @@ class Keeper {
     if (inst->bits == 64 && inst->op == Op::kSelect) {
       return WithGrain(inst, std::min(Grain(inst->operands[1]), Grain(inst->operands[2])));
     }
-    if (inst->bits == 64 && IsSignChange(inst)) return WithGrain(inst, Grain(inst->operands[0]));
+    if (reader::IsSignChange(inst)) return WithGrain(inst, Grain(inst->operands[0]));
     const bool reads_floats = ir::ReadsFloats(inst->op) || inst->op == Op::kSubgroup;
     if (!reads_floats || inst->operands.empty() || inst->operands[0]->bits != 64) return inst;
 
@@ -71,8 +67,12 @@ class Keeper {
     if (kept == nullptr) return inst;
     if (!has_called_) return WithGrain(inst, Grain(kept));
     Value own_is_right = reader::DeviceKeepsSubnormals(b);
+    needs_library_ = true;
+    if (own_is_right->is(0)) return kept;
     return WithGrain(b.Select(own_is_right, b.Emit(*inst, inst->operands), kept), Grain(kept));
   }
+
+  bool needs_library() const { return needs_library_; }
 
  private:
   int Grain(Value x) const {
@@ -218,6 +218,7 @@ class Keeper {
   ir::Builder* b_ = nullptr;
   /// Whether the current instruction has needed the library.
   bool has_called_ = false;
+  bool needs_library_ = false;
   std::unordered_map<const Inst*, int> grains_;
 };
 
@@ -229,6 +230,10 @@ void KeepSubnormals(ir::Function& function, reader::DeviceLibrary& library) {
   if (function.stays_call && std::ranges::count(kPlainFunctions, name) == 0) return;
   Keeper keeper(library);
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) { return keeper.Lower(b, inst); });
+  const Target& target = function.module.target;
+  if (keeper.needs_library() && !target.is_portable && !target.Has(Quirk::kLoopLimit)) {
+    ShareSlowPaths(function, library);
+  }
 }
 
 }  // namespace clprintf2vk

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "translator/spirv/code.h"
@@ -16,6 +17,9 @@ using spirv::Id;
 using spirv::Instruction;
 using spirv::Section;
 using spv::Op;
+
+constexpr Op kConversions[] = {Op::OpConvertFToU, Op::OpConvertFToS, Op::OpConvertSToF,
+                               Op::OpConvertUToF, Op::OpFConvert};
 
 struct FloatShape {
   Id scalar = 0;
@@ -47,6 +51,21 @@ bool MayRoundTowardZero(const spirv::Editor& module) {
       spirv::SplitInstructions(module[Section::kCapabilities]), [](const Instruction& capability) {
         return capability[1] == spirv::Word(spv::Capability::RoundingModeRTZ);
       });
+}
+
+/// Marks each conversion as precise, so that the driver does not merge it with another.
+void KeepConversions(spirv::Editor& module) {
+  std::unordered_set<Id> precise;
+  for (const Instruction& inst : spirv::SplitInstructions(module[Section::kDecorations])) {
+    if (inst.op() == Op::OpDecorate && inst[2] == spirv::Word(spv::Decoration::NoContraction)) {
+      precise.insert(inst[1]);
+    }
+  }
+  for (const Instruction& inst : spirv::SplitInstructions(module[Section::kFunctions])) {
+    if (std::ranges::count(kConversions, inst.op()) != 0 && !precise.contains(inst[2])) {
+      module.Decorate(inst[2], spv::Decoration::NoContraction);
+    }
+  }
 }
 
 /// Rounds scalars of one type. It uses 32-bit integers only, as a shader may lack Int64.
@@ -124,7 +143,9 @@ void Replace(spirv::Code& code, const Instruction& call, FloatShape shape) {
 
 void MendRounding(spirv::Editor& module) {
   const Id glsl = module.FindImport("GLSL.std.450");
-  if (glsl == 0 || MayRoundTowardZero(module)) return;
+  if (MayRoundTowardZero(module)) return;
+  KeepConversions(module);
+  if (glsl == 0) return;
   const std::unordered_map<Id, FloatShape> shapes = FloatShapes(module);
   const spirv::Words original = std::exchange(module[Section::kFunctions], {});
   spirv::Code code(module, module[Section::kFunctions]);

@@ -89,6 +89,11 @@ Value Magnitude(Builder& builder, Value x) { return builder.And(x, ~ir::SignBit(
 
 Value FlipSign(Builder& builder, Value x) { return builder.Xor(x, ir::SignBit(x->bits)); }
 
+bool IsSignChange(const ir::Inst* x) {
+  return x->bits == 64 && ((x->op == Op::kXor && x->operands[1]->is(ir::SignBit(64))) ||
+                           (x->op == Op::kAnd && x->operands[1]->is(~ir::SignBit(64))));
+}
+
 Value IsNan(Builder& builder, Value x) {
   return builder.ULt(builder.Like(x, InfinityBits(x->bits)), Magnitude(builder, x));
 }

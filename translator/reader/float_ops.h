@@ -26,6 +26,8 @@ ir::Value Dot(ir::Builder& builder, const ir::Values& x, const ir::Values& y);
 uint64_t InfinityBits(unsigned bits);
 ir::Value Magnitude(ir::Builder& builder, ir::Value x);
 ir::Value FlipSign(ir::Builder& builder, ir::Value x);
+/// Whether `x` is the Magnitude or the FlipSign of a double.
+bool IsSignChange(const ir::Inst* x);
 ir::Value IsNan(ir::Builder& builder, ir::Value x);
 
 }  // namespace clprintf2vk::reader

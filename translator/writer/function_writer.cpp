@@ -233,9 +233,10 @@ class FunctionWriter {
     } else {
       WriteSpecial(inst);
     }
-    // Without this, Vulkan lets a driver turn (a + b) - a into b.
-    if (inst->op == ir::Op::kFMath ? inst->immediate == GLSLstd450Fma
-                                   : ir::IsFloatOperation(inst->op)) {
+    // Without this, Vulkan lets a driver turn (a + b) - a into b, and merge conversions.
+    const bool may_round =
+        ir::MakesFloat(inst->op) || inst->op == ir::Op::kFToS || inst->op == ir::Op::kFToU;
+    if (inst->op == ir::Op::kFMath ? inst->immediate == GLSLstd450Fma : may_round) {
       output_.Decorate(Own(inst), spv::Decoration::NoContraction);
     }
   }
