@@ -47,9 +47,12 @@ class ModuleIndex {
   std::span<const Instruction> operator[](Range range) const {
     return instructions().subspan(range.begin, range.end - range.begin);
   }
-  /// An instruction that comes too late counts as part of the section where it stands.
   std::span<const Instruction> operator[](Section section) const {
-    return (*this)[Range{section_starts_[Word(section)], section_starts_[Word(section) + 1]}];
+    return (*this)[RangeOf(section)];
+  }
+  /// An instruction that comes too late counts as part of the section where it stands.
+  Range RangeOf(Section section) const {
+    return {section_starts_[Word(section)], section_starts_[Word(section) + 1]};
   }
 
   /// kNowhere if nothing defines `id`.

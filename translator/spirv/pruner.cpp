@@ -45,7 +45,8 @@ bool IsSimpleArithmetic(const Instruction& instruction) {
 /// Follows uses from the roots that it is given, and passes over what has been removed.
 class NeededInstructions {
  public:
-  NeededInstructions(const ModuleIndex& module, const Uses& uses, const std::vector<bool>& removed)
+  NeededInstructions(const ModuleIndex& module, const Uses& uses,
+                     const std::vector<uint8_t>& removed)
       : module_(module), uses_(uses), removed_(removed), needed_(module.size()) {}
 
   void Need(Position at) {
@@ -59,7 +60,7 @@ class NeededInstructions {
   }
 
   /// By position.
-  std::vector<bool> Finish() && {
+  std::vector<uint8_t> Finish() && {
     while (!pending_.empty()) {
       const Position at = pending_.back();
       pending_.pop_back();
@@ -75,8 +76,8 @@ class NeededInstructions {
  private:
   const ModuleIndex& module_;
   const Uses& uses_;
-  const std::vector<bool>& removed_;
-  std::vector<bool> needed_;
+  const std::vector<uint8_t>& removed_;
+  std::vector<uint8_t> needed_;
   std::vector<Position> pending_;
 };
 
@@ -99,7 +100,8 @@ bool Pruner::IsRemoved(Id id) const {
 
 std::unordered_set<Id> Pruner::FindEntryFunctions() const {
   std::unordered_set<Id> functions;
-  for (Position at = 0; at < module_.size(); ++at) {
+  const ModuleIndex::Range entry_points = module_.RangeOf(Section::kEntryPoints);
+  for (Position at = entry_points.begin; at < entry_points.end; ++at) {
     if (module_[at].op() == Op::OpEntryPoint && !removed_[at]) functions.insert(module_[at][2]);
   }
   return functions;
@@ -122,22 +124,25 @@ void Pruner::RemoveUnneeded(const Uses& uses) {
       search.Need(at);
     }
   }
-  const std::vector<bool> needed = std::move(search).Finish();
+  const std::vector<uint8_t> needed = std::move(search).Finish();
   for (Position at = 0; at < module_.size(); ++at) {
-    if (!needed[at] && module_[at].result() != 0) Remove(at);
+    if (!needed[at] && !removed_[at] && module_[at].result() != 0) Remove(at);
   }
 }
 
 Words Pruner::Assemble() const {
   const std::unordered_set<Id> entry_functions = FindEntryFunctions();
   Words result(module_.header().begin(), module_.header().end());
+  result.reserve(module_.words().size());
   for (Position at = 0; at < module_.size(); ++at) {
     const Instruction& inst = module_[at];
-    if (removed_[at] || (IsAnnotation(inst.op()) && IsRemoved(inst[1])) ||
-        (IsExecutionMode(inst.op()) && !entry_functions.contains(inst[1]))) {
+    if (removed_[at]) continue;
+    const Op op = inst.op();
+    if ((IsAnnotation(op) && IsRemoved(inst[1])) ||
+        (IsExecutionMode(op) && !entry_functions.contains(inst[1]))) {
       continue;
     }
-    if (inst.op() != Op::OpEntryPoint) {
+    if (op != Op::OpEntryPoint) {
       result.insert(result.end(), inst.words().begin(), inst.words().end());
       continue;
     }

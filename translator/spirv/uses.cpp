@@ -45,12 +45,15 @@ Uses::Uses(const ModuleIndex& module) {
 
 Uses Uses::Overestimate(const ModuleIndex& module) {
   Uses uses;
+  uses.ids_.reserve(module.words().size());
+  uses.starts_.reserve(module.size() + 1);
+  const Id bound = module.bound();
   for (const Instruction& instruction : module.instructions()) {
     const Id result = instruction.result();
     // The values of constants are most of the literals that look like ids.
     const bool is_constant = instruction.op() == spv::Op::OpConstant;
     for (const uint32_t word : is_constant ? instruction.From(1).first(1) : instruction.From(1)) {
-      if (word != result && word < module.bound()) uses.ids_.push_back(word);
+      if (word != result && word < bound) uses.ids_.push_back(word);
     }
     uses.starts_.push_back(static_cast<uint32_t>(uses.ids_.size()));
   }

@@ -1,6 +1,7 @@
 #include "translator/transport/keep_entry_point.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "clprintf2vk/fail.h"
@@ -26,28 +27,24 @@ void RemoveOtherEntryPoints(const ModuleIndex& module, std::string_view name, Pr
   };
   if (std::ranges::none_of(module[Section::kEntryPoints], is_wanted))
     Fail(ErrorCode::kInvalidArgument, "the module has no entry point named '{}'", name);
-  pruner.RemoveIf(
-      [&](const Instruction& inst) { return inst.op() == Op::OpEntryPoint && !is_wanted(inst); });
+  pruner.RemoveIf(Section::kEntryPoints, std::not_fn(is_wanted));
 }
 
+/// Their calls are left for IsUnwanted.
 void RemoveReadableFunctions(const ModuleIndex& module, Pruner& pruner) {
   for (const Instruction& name : module[Section::kNames]) {
     if (name.op() == Op::OpName && name.String(2).starts_with(kReadableFunctionPrefix))
       pruner.RemoveDefinition(name[1]);
   }
-  pruner.RemoveIf([&](const Instruction& inst) {
-    return inst.op() == Op::OpFunctionCall && pruner.IsRemoved(inst[3]);
-  });
 }
 
-/// DebugPrintf and the stored reflection count as debug information.
-bool IsDebugInformation(const ModuleIndex& module, const Instruction& inst) {
-  if (inst.op() == Op::OpExtInst) {
-    const std::string_view set = module.SetOf(inst);
-    return set.starts_with("NonSemantic.") && set != kMarkerSet;
-  }
-  const Section section = spirv::SectionOf(inst.op());
-  return spirv::IsLine(inst.op()) || section == Section::kStrings || section == Section::kNames;
+/// Lines, calls of removed functions, and every non-semantic instruction that is not a marker.
+bool IsUnwanted(const ModuleIndex& module, const Pruner& pruner, const Instruction& inst) {
+  const Op op = inst.op();
+  if (op == Op::OpFunctionCall) return pruner.IsRemoved(inst[3]);
+  if (op != Op::OpExtInst) return spirv::IsLine(op);
+  const std::string_view set = module.SetOf(inst);
+  return set.starts_with("NonSemantic.") && set != kMarkerSet;
 }
 
 /// Capabilities and modes that only the other kernels needed would ask too much of the device.
@@ -60,8 +57,10 @@ void RemoveUnneededRequirements(const ModuleIndex& module, const Kernel& kernel,
     if (capability == spv::Capability::Float64) return float_widths.contains(64);
     return spirv::IsGranted(capability, kernel.features);
   };
-  pruner.RemoveIf([&](const Instruction& inst) {
-    if (inst.op() == Op::OpCapability) return !needs(static_cast<spv::Capability>(inst[1]));
+  pruner.RemoveIf(Section::kCapabilities, [&](const Instruction& inst) {
+    return !needs(static_cast<spv::Capability>(inst[1]));
+  });
+  pruner.RemoveIf(Section::kExecutionModes, [&](const Instruction& inst) {
     return inst.op() == Op::OpExecutionMode &&
            inst[2] == Word(spv::ExecutionMode::SignedZeroInfNanPreserve) &&
            !float_widths.contains(inst[3]);
@@ -75,7 +74,9 @@ spirv::Words KeepEntryPoint(std::span<const uint32_t> module, const Kernel& kern
   Pruner pruner(index);
   RemoveOtherEntryPoints(index, kernel.name, pruner);
   RemoveReadableFunctions(index, pruner);
-  pruner.RemoveIf([&](const Instruction& inst) { return IsDebugInformation(index, inst); });
+  for (const Section section : {Section::kStrings, Section::kNames})
+    pruner.RemoveIf(section, [](const Instruction&) { return true; });
+  pruner.RemoveIf([&](const Instruction& inst) { return IsUnwanted(index, pruner, inst); });
   pruner.RemoveUnneeded(spirv::Uses(index));
   RemoveUnneededRequirements(index, kernel, pruner);
   return pruner.Assemble();
