@@ -9,7 +9,7 @@ namespace {
 using ir::Value;
 using ir::Values;
 
-/// Fewer iterations stretch the 65,535 that Mesa 22.3 allows; more bytes slow its compiler.
+/// Fewer iterations go further where a driver limits them, and more bytes take longer to compile.
 constexpr int kBytesPerIteration = 4;
 
 }  // namespace
