@@ -115,6 +115,9 @@ class RadvTest : public testing::Test {
     return code;
   }
 
+  /// What the compiler logs, with the constants that it has folded.
+  static std::string Log(const std::string& source) { return MakePipeline(source).errors; }
+
  private:
   static constexpr int kNoDevice = 2;
 
@@ -144,6 +147,18 @@ TEST_F(RadvTest, ASequentiallyConsistentStoreIsCompleteBeforeALaterLoad) {
       testing::ContainsRegex("global_(store|atomic)[a-z_]*;s_waitcnt.*global_load");
   EXPECT_THAT(store_then_load("memory_order_seq_cst"), waits_between);
   EXPECT_THAT(store_then_load("memory_order_release"), testing::Not(waits_between));
+}
+
+TEST_F(RadvTest, ADoubleQuotientIsRoundedCorrectly) {
+  // Only the driver folds this, and it does so as the GPU would compute it.
+  const auto quotient = [](const char* operands) {
+    return Log(fmt::format(R"(
+      __attribute__((noinline, optnone)) double divide(double a, double b) {{ return a / b; }}
+      kernel void test(global double* out) {{ *out = divide({}); }})",
+                           operands));
+  };
+  EXPECT_THAT(quotient("147.0, 49.0"), testing::HasSubstr("0x4008000000000000"));
+  EXPECT_THAT(quotient("0x1.cp1023, 0x1p1023"), testing::HasSubstr("0x3ffc000000000000"));
 }
 
 TEST_F(RadvTest, ASubgroupBarrierOfDeviceScopeWaitsForStores) {

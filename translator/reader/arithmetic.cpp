@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "clprintf2vk/fail.h"
 #include "translator/reader/device_library.h"
+#include "translator/reader/float_modes.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/integer_ops.h"
@@ -69,17 +69,9 @@ constexpr BinaryRule kBinaryRules[] = {
     {Op::OpFUnordLessThan, Kind::kFloat, ir::Op::kFLe, kSwapped | kNegated},
 };
 
-/// LLVM's constrained arithmetic carries a rounding mode, which SPIR-V gives to conversions only.
-void RequireRoundingToNearest(const ValueReader& reader, const Instruction& inst) {
-  const Instruction* mode = reader.source().Decoration(inst[2], spv::Decoration::FPRoundingMode);
-  if (mode == nullptr || (*mode)[3] == spirv::Word(spv::FPRoundingMode::RTE)) return;
-  Fail(ErrorCode::kUnsupported,
-       "FPRoundingMode is supported on conversions only: arithmetic always rounds to nearest");
-}
-
 Values ReadBinary(ValueReader& reader, const Instruction& inst, const BinaryRule& rule) {
   ir::Builder& b = reader.builder();
-  if (rule.kind == Kind::kFloat) RequireRoundingToNearest(reader, inst);
+  if (rule.kind == Kind::kFloat) RequireRoundingToNearest(reader.source(), inst[2]);
   const Type& type = reader.TypeOf(inst[3]);
   // LLVM's back end compares pointers, and combines bools, with the integer instructions.
   const Kind found = type.component().kind;
@@ -235,7 +227,10 @@ std::optional<Values> ReadFloat(ValueReader& reader, const Instruction& inst) {
   const auto remainder = [&](Value x, Value y) {
     return CallMaths(reader, "fmod", x->bits, {x, y});
   };
-  if (inst.op() == kOpFma) return ReadAsOpenclStd(reader, inst[1], "fma", inst.From(3));
+  if (inst.op() == kOpFma) {
+    RequireRoundingToNearest(reader.source(), inst[2]);
+    return ReadAsOpenclStd(reader, inst[1], "fma", inst.From(3));
+  }
   switch (inst.op()) {
     case Op::OpFNegate: return each([&](Value x) { return FlipSign(b, x); });
     case Op::OpFRem: return each(remainder);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clprintf2vk/fail.h"
+#include "translator/reader/float_modes.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
 
@@ -14,6 +15,7 @@ Values ReadExtInst(ValueReader& reader, const Instruction& inst) {
   if (set == "OpenCL.std") {
     const std::string_view name = OpenclStdName(inst[4]);
     if (name.empty()) Fail(ErrorCode::kInvalidModule, "OpenCL.std has no instruction {}", inst[4]);
+    if (name == "fma" || name == "sqrt") RequireRoundingToNearest(reader.source(), inst[2]);
     return ReadAsOpenclStd(reader, inst[1], name, inst.From(5));
   }
   if (set == "GLSL.std.450") return ReadGlslStd(reader, inst);

@@ -59,4 +59,11 @@ void CheckFloatModes(const SourceModule& source, Id entry, const Target& target)
   }
 }
 
+void RequireRoundingToNearest(const SourceModule& source, Id result) {
+  const Instruction* mode = source.Decoration(result, spv::Decoration::FPRoundingMode);
+  if (mode == nullptr || (*mode)[3] == spirv::Word(spv::FPRoundingMode::RTE)) return;
+  Fail(ErrorCode::kUnsupported, "FPRoundingMode is supported on conversions only: {}",
+       kRoundsToNearest);
+}
+
 }  // namespace clprintf2vk::reader

@@ -129,9 +129,7 @@ Id ModuleWriter::SpecConstant(uint32_t spec_id, unsigned bits) {
   Id& id = spec_constants_[spec_id];
   if (id != 0) return id;
   const auto given = module_.spec_defaults.find(spec_id);
-  const bool is_switch =
-      spec_id == ir::LaunchConstantId(module_, LaunchConstant::Kind::kDeviceFusesFma);
-  const uint64_t value = given != module_.spec_defaults.end() ? given->second : is_switch ? 0 : 1;
+  const uint64_t value = given != module_.spec_defaults.end() ? given->second : 1;
   spirv::Words words{BitsType(bits), id = output_.NewId(), static_cast<uint32_t>(value)};
   if (bits == 64) words.push_back(static_cast<uint32_t>(value >> 32));
   Append(output_[Section::kGlobals], Op::OpSpecConstant, words);
