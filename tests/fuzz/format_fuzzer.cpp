@@ -37,7 +37,7 @@ void ShowToLayer(const PrintSite& site, std::span<const uint32_t> fixed, bool ha
   }
   spirv::AppendRecordMarker(module, code.words(), {.fixed = words});
   spirv::Words entry_point{spirv::Word(spv::ExecutionModel::GLCompute),
-                           code.Finish({}, module[spirv::Section::kFunctions])};
+                           code.Finish(module[spirv::Section::kFunctions])};
   spirv::AppendString(entry_point, "main");
   spirv::Append(module[spirv::Section::kEntryPoints], spv::Op::OpEntryPoint, entry_point);
 

@@ -298,14 +298,18 @@ TEST(ReadablePrintsTest, ListsOnlyTheCallsThatMayBeInexact) {
               ElementsAre(FieldsAre(0, HasSubstr("double")), FieldsAre(2, HasSubstr("%c"))));
 }
 
-TEST(ReadablePrintsTest, StopBranchingInAModuleOfManyCalls) {
-  std::string calls;
-  for (int i = 0; i < 1000; ++i) calls += fmt::format("debugPrintfEXT(\"{} %-12d\", x);", i);
-  const Translation result =
-      Translate(Glsl("layout(binding = 0) buffer B { int x; }; void main() {" + calls + "}"));
-  EXPECT_LT(result.module.size() * sizeof(uint32_t), 1 << 20);
-  ASSERT_THAT(result.inexact_calls, Not(IsEmpty()));
-  EXPECT_GT(result.inexact_calls.front().site, 100);
+TEST(ReadablePrintsTest, GrowInProportionToTheCalls) {
+  const auto bytes_for = [](int count) {
+    std::string calls;
+    for (int i = 0; i < count; ++i) {
+      calls += fmt::format("debugPrintfEXT(\"{} %-{}d %g\", x, d);", i, 2 + i % 7);
+    }
+    const Translation result = Translate(
+        Glsl("layout(binding = 0) buffer B { int x; double d; }; void main() {" + calls + "}"));
+    EXPECT_THAT(result.inexact_calls, IsEmpty());
+    return result.module.size() * sizeof(uint32_t);
+  };
+  EXPECT_LT(bytes_for(400) - bytes_for(200), 200 * 1024);
 }
 
 TEST(ReadablePrintsTest, AreRemovedWithoutTrace) {

@@ -1,9 +1,10 @@
 // Runs one work-group of a translated module as a user's own Vulkan program would: it knows only
 // the reflection file, and prints what the stock validation layer sends to its callback.
 //
-//   stock_host MODULE REFLECTION KERNEL X Y Z [ARGUMENT]...
+//   stock_host [--end-messages] MODULE REFLECTION KERNEL X Y Z [ARGUMENT]...
 //
 // An argument is a file with a value's bytes or a buffer's contents, or the size of local memory.
+// The option writes a NUL after each message.
 // The layer's warnings and errors go to standard error, and an error makes the exit status 1.
 // Vulkan objects are left for the end of the process to release.
 
@@ -23,6 +24,8 @@
 namespace {
 
 using nlohmann::json;
+
+bool ends_messages = false;
 
 void Check(VkResult result, const std::string& call) {
   if (result < 0) throw std::runtime_error(call + " gave " + std::to_string(result));
@@ -54,6 +57,7 @@ VKAPI_ATTR VkBool32 VKAPI_CALL OnMessage(VkDebugUtilsMessageSeverityFlagBitsEXT 
     *static_cast<bool*>(failed) |= severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
   } else if (id.ends_with("DEBUG-PRINTF")) {
     std::cout << Payload(data->pMessage, id);
+    if (ends_messages) std::cout << '\0';
   }
   return VK_FALSE;
 }
@@ -396,7 +400,8 @@ bool Run(const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   bool succeeded = false;
   try {
-    succeeded = Run({argv + 1, argv + argc});
+    ends_messages = argc > 1 && argv[1] == std::string_view("--end-messages");
+    succeeded = Run({argv + 1 + ends_messages, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "stock_host: " << error.what() << '\n';
   }

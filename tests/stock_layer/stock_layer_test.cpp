@@ -2,12 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <set>
 
 #include "clprintf2vk/translate.h"
 #include "tests/printf/random_kernel.h"
-#include "tests/support/kernels.h"
-#include "tests/support/programs.h"
+#include "tests/stock_layer/show.h"
+#include "translator/spirv/code.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -17,52 +19,16 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
+using testing::UnorderedElementsAre;
 
-template <typename T>
-std::string Bytes(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
-struct Shown {
-  std::string text;
-  std::string warnings;
-  Translation translation;
-};
-
-/// What a program with none of our code shows for one group of the module's first kernel.
-Shown Show(const Module& module, const std::vector<std::string>& arguments = {},
-           uint32_t items = 1) {
-  Translation translation = Translate(module);
-  const TempFolder folder;
-  std::vector<std::string> command{BuiltProgram("stock_host"),
-                                   folder.Write("module.spv", BytesOf(translation.module)),
-                                   folder.Write("module.json", ToJson(translation.reflection)),
-                                   translation.reflection.kernels.at(0).name,
-                                   std::to_string(items),
-                                   "1",
-                                   "1"};
-  for (const std::string& bytes : arguments) {
-    command.push_back(folder.Write(std::to_string(command.size()), bytes));
-  }
-  // The default buffer holds about twenty lines.
-  const std::string settings =
-      folder.Write("vk_layer_settings.txt", "khronos_validation.printf_buffer_size = 4000000\n");
-  const ProgramResult result = RunProgram(
-      command,
-      {.environment = {{"VK_LAYER_SETTINGS_PATH", settings}, {"XDG_DATA_HOME", folder.path()}}});
-  EXPECT_EQ(result.status, 0) << result.errors;
-  return {result.output, result.errors, std::move(translation)};
-}
-
-/// A shader in which invocation i runs `body` with `x` set to element i of a buffer. It uses
-/// Int64, as kernels do.
+/// A shader in which invocation i runs `body` with `x` set to element i of a buffer.
 Module ShaderOver(std::string_view type, size_t count, std::string_view body) {
   return GlslModule(fmt::format(R"(#version 460
       #extension GL_EXT_debug_printf : require
       #extension GL_EXT_shader_explicit_arithmetic_types : require
       layout(local_size_x = {1}) in;
       layout(binding = 0) buffer B {{ {0} values[]; }};
-      void main() {{ uint i = uint(uint64_t(gl_LocalInvocationIndex)); {0} x = values[i]; {2} }})",
+      void main() {{ uint i = gl_LocalInvocationIndex; {0} x = values[i]; {2} }})",
                                 type, count, body));
 }
 
@@ -73,7 +39,6 @@ TEST(StockLayerShaderTest, ShowsGlslAsTheLayerWould) {
   EXPECT_THAT(SortedLines(shown.text),
               ElementsAre("0: -3, 1 -0.38 1 fffffffffffffffd 18446744073709551613 -3",
                           "1: 10, 1  1.25 0 a 10 10"));
-  EXPECT_THAT(shown.warnings, Not(HasSubstr("DEBUG-PRINTF")));
   EXPECT_THAT(shown.translation.inexact_calls, IsEmpty());
 }
 
@@ -86,13 +51,14 @@ void ExpectExact(std::string_view type, const std::vector<std::string>& formats,
   for (const std::string& format : formats) {
     body += fmt::format("debugPrintfEXT(\"%u [{}]\\n\", i, x);", format);
     for (uint32_t i = 0; i < values.size(); ++i)
-      expected.push_back(CPrintf("%u [" + format + "]", i, values[i]));
+      expected.push_back(CPrintf("%u [" + format + "]\n", i, values[i]));
   }
+  std::vector<std::string> messages =
+      Show(ShaderOver(type, values.size(), body), {Bytes(values)}).messages;
   std::ranges::sort(expected);
-  const std::vector<std::string> lines =
-      SortedLines(Show(ShaderOver(type, values.size(), body), {Bytes(values)}).text);
-  ASSERT_EQ(lines.size(), expected.size());
-  for (size_t i = 0; i < lines.size(); ++i) ASSERT_EQ(lines[i], expected[i]);
+  std::ranges::sort(messages);
+  ASSERT_EQ(messages.size(), expected.size());
+  for (size_t i = 0; i < messages.size(); ++i) ASSERT_EQ(messages[i], expected[i]);
 }
 
 TEST(StockLayerShaderTest, ShowsIntegersExactlyWithFlagsThatTheLayerLacks) {
@@ -103,7 +69,9 @@ TEST(StockLayerShaderTest, ShowsIntegersExactlyWithFlagsThatTheLayerLacks) {
   while (longs.size() < 128) longs.push_back(generator.NextInteger(64));
   ExpectExact("uint", {"%-6d", "%+d", "% 05i", "%#x", "%#.0o", "%-#7X", "%hhd", "%hu", "%d%%"},
               words);
-  ExpectExact("uint64_t", {"%ld", "%+6ld", "%016lx", "%lX", "%#lo", "%-4lu", "%.3ld"}, longs);
+  ExpectExact("uint64_t",
+              {"%ld", "%+6ld", "%016lx", "%lX", "%#lo", "%-4lu", "%.3ld", "%#lx", "%-+22.20ld"},
+              longs);
 }
 
 TEST(StockLayerShaderTest, ShowsFloatsExactly) {
@@ -111,29 +79,47 @@ TEST(StockLayerShaderTest, ShowsFloatsExactly) {
   std::vector<float> values;
   while (values.size() < 128)
     values.push_back(std::bit_cast<float>(static_cast<uint32_t>(generator.NextFloat(32))));
-  ExpectExact("float", {"%F", "%+.3e", "% 012G", "%a", "%#9.2f"}, values);
+  ExpectExact("float", {"%F", "%+.3e", "% 012G", "%a", "%#9.2f", "%-8.3f", "%+12g"}, values);
 }
 
-TEST(StockLayerShaderTest, ShowsModestDoublesExactlyWithF) {
+/// Hard cases, and then random values below `limit`.
+std::vector<double> Doubles(double limit) {
   ConversionGenerator generator(3);
-  std::vector<double> values{0.1,           -0.0,        0.5,           1.5,     2.5,
-                             -0.9999999999, 16777215.75, 1e300 * 1e300, 0x1p100, 5e-324};
-  while (values.size() < 512) {
+  std::vector<double> values{0.1,           -0.0,         0.5,      1.5,        2.5,
+                             0.15,          999999.5,     1234565,  1e15,       -INFINITY,
+                             NAN,           5e-324,       0x1p-126, 9.99995e-5, 99999999.9999999,
+                             -0.9999999999, 10000000000.5};
+  while (values.size() < 128) {
     const auto value = std::bit_cast<double>(generator.NextFloat(64));
-    if (std::fabs(value) < 0x1p24) values.push_back(value);
+    if (std::fabs(value) < limit) values.push_back(value);
   }
-  ExpectExact("double", {"%f", "%.0f", "%12.1f", "%020.9f", "%.10f", "%.18f"}, values);
+  return values;
+}
+
+// These shaders have no 64-bit integers.
+TEST(StockLayerShaderTest, ShowsDoublesBelowTheLimitExactlyWithF) {
+  ExpectExact("double", {"%f", "%.0f", "%-12.1f", "%+020.9f", "%#.0F", "% .18f", "%.40f"},
+              Doubles(0x1p56));
+}
+
+TEST(StockLayerShaderTest, ShowsEveryDoubleExactlyWithE) {
+  ExpectExact("double", {"%e", "%.0E", "%+014.3e", "%-26.16e", "%.40e"}, Doubles(INFINITY));
+}
+
+TEST(StockLayerShaderTest, ShowsEveryDoubleExactlyWithG) {
+  ExpectExact("double", {"%g", "%+.0G", "%#.3g", "%012g", "%#9G", "%+-12.15g", "%.17g"},
+              Doubles(INFINITY));
 }
 
 TEST(StockLayerShaderTest, MarksADoubleThatItCannotShowExactly) {
-  const std::vector<double> values{0.25,       0.1,       -123456789.5,    0x1.8p1000,
-                                   -0x1p-1030, -INFINITY, 0x1.ffffffffp127};
+  const std::vector<double> values{0.1, 0x1p100, -1e20, 0x1.8p1000};
   const Shown shown =
-      Show(ShaderOver("double", values.size(), R"(debugPrintfEXT("%u %.12e\n", i, x);)"),
+      Show(ShaderOver("double", values.size(), R"(debugPrintfEXT("%u %.1f %a\n", i, x, x);)"),
            {Bytes(values)});
   EXPECT_THAT(SortedLines(shown.text),
-              ElementsAre("0 2.500000000000e-01", "1 ~1.000000e-01", "2 ~-1.234568e+08",
-                          "3 ~1.5*2^1000", "4 ~-0.00390625*2^-1022", "5 -inf", "6 ~2*2^127"));
+              ElementsAre("0 0.1 ~0x1.99999ap-4", "1 1267650600228229401496703205376.0 0x1p+100",
+                          "2 ~-100000002004087734272.0 ~-0x1.5af1d8p+66",
+                          "3 ~12582912.0*2^977 ~0x1.8p+23*2^977"));
   EXPECT_THAT(shown.translation.inexact_calls, SizeIs(1));
 }
 
@@ -141,10 +127,111 @@ TEST(StockLayerShaderTest, KeepsManyWideIntegersInOneMessage) {
   const Shown shown = Show(ShaderOver("int64_t", 2, R"(
       debugPrintfEXT("%u %v4ld %3ld %lu\n", i, i64vec4(x), x, -x);)"),
                            {Bytes<int64_t>({-2, -(1LL << 40)})});
-  const std::string wide = "(long)0xffffff0000000000";
-  EXPECT_THAT(SortedLines(shown.text),
-              ElementsAre("0 -2, -2, -2, -2  -2 2",
-                          fmt::format("1 {0}, {0}, {0}, {0} {0} 1099511627776", wide)));
+  EXPECT_THAT(shown.messages,
+              UnorderedElementsAre("0 -2, -2, -2, -2  -2 2\n",
+                                   fmt::format("1 -{0}, -{0}, -{0}, -{0} -{0} {0}\n", 1LL << 40)));
+}
+
+size_t CountDebugPrintfs(const Module& module) {
+  const spirv::Editor editor(module);
+  const spirv::Id set = editor.FindImport(spirv::kDebugPrintfSet);
+  return std::ranges::count_if(spirv::SplitModule(module), [&](const spirv::Instruction& inst) {
+    return inst.op() == spv::Op::OpExtInst && inst[3] == set;
+  });
+}
+
+TEST(StockLayerKernelTest, PrintsLikeCallsFromOneInstructionInTheirOrder) {
+  const std::vector<std::string> labels{"é=", "è=", "", "100%%=", "longer label=", "é="};
+  std::string calls;
+  std::vector<int64_t> longs;
+  std::vector<double> doubles;
+  std::vector<std::string> expected;
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const std::string format = labels[i] + "%ld %f %g" + (i % 2 == 0 ? "l" : "");
+    calls += fmt::format("printf(\"{0}\\n\", l[{1}], d[{1}], -d[{1}]);", format, i);
+    longs.push_back(-5'000'000'000'000 * static_cast<int64_t>(i));
+    doubles.push_back(0.1 * std::pow(-37.0, i));
+    expected.push_back(CPrintf(format + "\n", longs[i], doubles[i], -doubles[i]));
+  }
+  const auto show = [&](const std::string& body) {
+    return Show(OpenClModule("kernel void run(global long* l, global double* d) {" + body + "}"),
+                {Bytes(longs), Bytes(doubles)});
+  };
+  const Shown straight = show(calls);
+  EXPECT_EQ(straight.messages, expected);
+  EXPECT_EQ(CountDebugPrintfs(straight.translation.module), 1);
+
+  // In a loop of the kernel's they must not add iterations.
+  const Shown looped = show("for (long i = l[0]; i < 1; ++i) {" + calls + "}");
+  EXPECT_EQ(looped.messages, expected);
+  EXPECT_GE(CountDebugPrintfs(looped.translation.module), labels.size());
+}
+
+TEST(StockLayerKernelTest, ShowsCudasClassicTest) {
+  const Shown shown = Show(OpenClModule(R"(kernel void run(char c, int i, float f, double d) {
+      printf("%c %d %d %f %f %s\n", c, i, i + 1, f, d, "hello"); })"),
+                           {"a", Bytes<int>({2}), Bytes<float>({4.5F}), Bytes<double>({0.1})});
+  EXPECT_THAT(shown.messages, ElementsAre("a 2 3 4.500000 0.100000 hello\n"));
+}
+
+TEST(StockLayerKernelTest, ShowsEveryCharacter) {
+  const Shown shown = Show(OpenClModule(R"(kernel void run() {
+      int c = get_global_id(0);
+      printf("%c%cl[%3c][%-3c]", c, 255 - c, c, c); })"),
+                           {}, 128);
+  const auto spell = [](int c) { return c == 0 ? "\\0" : std::string(1, static_cast<char>(c)); };
+  std::vector<std::string> expected(128);
+  for (int c = 0; c < 128; ++c) {
+    expected[c] = fmt::format("{0}{1}l[{0:>3}][{0:<3}]", spell(c), spell(255 - c));
+  }
+  EXPECT_THAT(shown.messages, testing::UnorderedElementsAreArray(expected));
+}
+
+TEST(StockLayerKernelTest, ShowsPointers) {
+  const std::vector<uint64_t> values{0, 0x7F0012345678};
+  const Shown shown = Show(OpenClModule(R"(kernel void run(global const ulong* in) {
+      global void* p = (global void*)in[get_global_id(0)];
+      printf("%p [%-16p]", p, p); })"),
+                           {Bytes(values)}, 2);
+  EXPECT_THAT(shown.messages, UnorderedElementsAre("(nil) [(nil)           ]",
+                                                   "0x7f0012345678 [0x7f0012345678  ]"));
+}
+
+TEST(StockLayerKernelTest, ShowsRunTimeStringsInOneMessage) {
+  const Module module = OpenClModule(R"(kernel void run(global const char* text) {
+      int i = get_global_id(0);
+      global const char* s = i == 4 ? 0 : text + (i == 0 ? 49 : i == 1 ? 46 : i == 2 ? 1 : 0);
+      printf("%d [%s] [%-8.6s]\n", i, s, s); })");
+  const std::string tail = "100% of é, " + std::string(33, 'x') + "end";
+  const Shown shown = Show(module, {">" + tail + std::string(3, '\0')}, 5);
+  EXPECT_THAT(shown.messages,
+              UnorderedElementsAre(
+                  "0 [] [        ]\n", "1 [end] [end     ]\n", "2 [" + tail + "] [100% o  ]\n",
+                  "3 [>" + tail.substr(0, 47) + "~...] [>100%   ]\n", "4 [(null)] [(null)  ]\n"));
+  EXPECT_THAT(shown.translation.inexact_calls, SizeIs(1));
+}
+
+TEST(StockLayerKernelTest, SaysThatAWorkItemStopped) {
+  const Module module = OpenClModule(R"(kernel void run(int x) {
+      printf("before\n");
+      if (x == 1) __builtin_trap();
+      printf("after\n"); })");
+  EXPECT_THAT(Show(module, {Bytes<int>({1})}).messages,
+              ElementsAre("before\n", HasSubstr("stopped at a trap")));
+}
+
+TEST(StockLayerKernelTest, PlainFormatsPassTheLayersCheck) {
+  const Module module = OpenClModule(R"(kernel void run(global const char* s, long l, double d) {
+      printf("%c %s %ld %g %+5d\n", s[0], s, l, d, s[0]);
+      printf("%05d %.2f\n", s[0], (float)d); })");
+  const Shown shown =
+      Show(module, {std::string("A\0\0\0", 4), Bytes<int64_t>({-2}), Bytes<double>({0.1})}, 1,
+           {.plain_printf = true});
+  EXPECT_THAT(shown.messages,
+              ElementsAre("\\x41 <run-time string> (long)0xffffffff'fffffffe ~1.000000e-1    65\n",
+                          "00065 0.10\n"));
+  EXPECT_THAT(shown.translation.inexact_calls, SizeIs(1));
+  EXPECT_THAT(shown.warnings, Not(HasSubstr("DEBUG-PRINTF")));
 }
 
 TEST(StockLayerKernelTest, AvoidsTheLayersParsingFaults) {
@@ -180,20 +267,18 @@ TEST(StockLayerKernelTest, ShowsPromotedOperandsAndStrings) {
               ElementsAre("0 k zero |other" + scalars + "1,-5.96046e-08" + vectors,
                           "1 k 100% |one" + scalars + "inf,-0" + vectors,
                           "4 k two  |other" + scalars + "65504,nan" + vectors));
-  EXPECT_THAT(shown.warnings, Not(HasSubstr("DEBUG-PRINTF")));
 }
 
 TEST(StockLayerKernelTest, SaysWhatItCannotShow) {
   const Module module = OpenClModule(R"(
-      kernel void run(global const char* text, int width) {
-        printf("%c ", text[0]);
-        printf("%s ", text);
+      kernel void run(constant char* text, int width) {
+        printf(text, width);
         printf("[%*d] ", width, width);
         printf("[%*d]\n", 3, width);
       })");
-  const Shown shown = Show(module, {std::string("A\0\0\0", 4), Bytes<int>({5})});
-  EXPECT_EQ(shown.text, "\\x41 <run-time string> [5] [  5]\n");
-  EXPECT_THAT(shown.translation.inexact_calls, SizeIs(3));
+  const Shown shown = Show(module, {std::string("%d\0\0", 4), Bytes<int>({5})});
+  EXPECT_EQ(shown.text, "<run-time format> 0x5\n[5] [  5]\n");
+  EXPECT_THAT(shown.translation.inexact_calls, SizeIs(2));
 }
 
 TEST(StockLayerKernelTest, IsExactForEveryRandomCallThatIsNotListed) {

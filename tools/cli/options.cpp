@@ -178,6 +178,8 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   parser.Value("--reflect", "FILE", command.reflect, "Write what a host program needs, as JSON");
   parser.Value("--depfile", "FILE", command.depfile, "Write a Make rule with the included files");
   parser.Flag("--check", command.input.check, "Add bounds checks, for running with vk-run");
+  parser.Flag("--plain-printf", command.plain_printf,
+              "Use only the formats that the layer documents");
   parser.Flag("-q,--quiet", command.quiet,
               "Do not list the calls that a stock layer shows inexactly");
   parser.AddSourceOptions(command.input.source);

@@ -25,6 +25,7 @@ struct TranslateCommand {
   std::optional<std::string> reflect;
   std::optional<std::string> depfile;
   bool assembly = false;
+  bool plain_printf = false;
   bool quiet = false;
 };
 

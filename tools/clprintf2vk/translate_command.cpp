@@ -29,15 +29,17 @@ void CheckOutputs(const TranslateCommand& command) {
   }
 }
 
-Translation TranslateInput(const Input& input, const InputOptions& wanted) {
-  TranslateOptions options{.entry = input.entry, .check_bounds = wanted.check};
+Translation TranslateInput(const Input& input, const TranslateCommand& command) {
+  const InputOptions& wanted = command.input;
+  TranslateOptions options{
+      .entry = input.entry, .check_bounds = wanted.check, .plain_printf = command.plain_printf};
   const bool changes_module =
-      !wanted.specs.empty() ||
+      !wanted.specs.empty() || command.plain_printf ||
       (!input.entry.empty() && input.kernel_names != std::vector{input.entry});
   if (changes_module && ReadReflection(input.words)) {
     FailUsage(
         "the module is already translated\n"
-        "  note: apply --entry and --spec to the original");
+        "  note: apply --entry, --spec and --plain-printf to the original");
   }
   if (!wanted.specs.empty()) {
     // Only a translation tells the constants' types.
@@ -65,7 +67,7 @@ void ListInexactCalls(const Translation& translation, Console& console) {
     if (lines.empty() || lines.back() != line) lines.push_back(std::move(line));
   }
   if (lines.empty()) return;
-  std::string message = "vk-run prints these calls exactly, but a stock validation layer cannot";
+  std::string message = "a stock validation layer may not show these calls exactly, as vk-run does";
   for (const std::string& line : lines) message += line;
   console.Report("note", message);
 }
@@ -73,7 +75,7 @@ void ListInexactCalls(const Translation& translation, Console& console) {
 void Execute(const TranslateCommand& command, Console& console) {
   CheckOutputs(command);
   const Input input = LoadInput(command.input, console);
-  const Translation translation = TranslateInput(input, command.input);
+  const Translation translation = TranslateInput(input, command);
   for (const std::string& warning : translation.warnings) console.Warn(warning);
   for (const RefusedKernel& kernel : translation.reflection.refused) {
     console.Warn(fmt::format("'{}' is left out: {}", Demangle(kernel.name), kernel.reason));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "translator/format/escape.h"
@@ -9,45 +10,41 @@
 namespace clprintf2vk {
 namespace {
 
+using Operand = LayerConversion::Operand;
+
 /// Layer 1.3.239 garbles a piece of 1024 bytes. This leaves room for the digits of any float.
 constexpr size_t kMaxMessageBytes = 900;
-/// lavapipe takes seconds to compile a call with a hundred.
-constexpr size_t kMaxOperands = 64;
+/// Layers from 1.4.309 pass each word to a function, and SPIR-V allows 255 parameters.
+constexpr size_t kMaxMessageWords = 240;
 
 class MessageSplitter {
  public:
-  explicit MessageSplitter(spirv::Editor& module) : module_(module) {}
+  MessageSplitter(spirv::Editor& module, bool plain_only)
+      : module_(module), plain_only_(plain_only) {}
 
   void AddText(std::string_view text) {
     while (!text.empty()) {
-      // Every layer takes a conversion followed by `l` for a 64-bit one, and 1.3.239 finds those
-      // even after a `%%`.
-      const bool looks_wide =
-          after_conversion_
-              ? text[0] == 'l'
-              : message_.format.ends_with('%') &&
-                    (text.starts_with("ul") || text.starts_with("lu") || text.starts_with("lx"));
-      if (looks_wide || bytes_ >= kMaxMessageBytes) EndMessage();
-      if (text[0] == '%') {
-        while (hides_next_) AddConversion("%.0u", module_.Uint(0), 0);
-        message_.format += '%';
+      if (bytes_ >= kMaxMessageBytes || (plain_only_ && LooksWide(text))) EndMessage();
+      const std::string_view character = text.substr(0, Utf8Length(text));
+      if (LooksWide(text)) {
+        AddConversion(CharacterConversion(), module_.Uint(character[0]));
+      } else {
+        // The check would pass over the first half of a `%%`, and refuse the second.
+        if (character == "%" && hides_next_) AddEmptyConversion();
+        message_.format += character == "%" ? "%%" : character;
+        bytes_ += character.size();
+        after_conversion_ = hides_next_ = false;
       }
-      const size_t length = Utf8Length(text);
-      message_.format += text.substr(0, length);
-      text.remove_prefix(length);
-      bytes_ += length;
-      after_conversion_ = hides_next_ = false;
+      text.remove_prefix(character.size());
     }
   }
 
-  void AddConversion(std::string_view conversion, spirv::Id operand, size_t field) {
-    const size_t bytes = conversion.size() + field;
-    if (bytes_ + bytes > kMaxMessageBytes || message_.operands.size() == kMaxOperands) EndMessage();
-    message_.format += conversion;
-    message_.operands.push_back(operand);
-    bytes_ += bytes;
-    after_conversion_ = true;
-    hides_next_ = !hides_next_;
+  void AddConversion(const LayerConversion& conversion, spirv::Id operand) {
+    // There must be room for a pair, and for an empty conversion on each side of it.
+    if (bytes_ + conversion.max_bytes > kMaxMessageBytes || words_ + 4 > kMaxMessageWords)
+      EndMessage();
+    if (!conversion.is_plain && !hides_next_) AddEmptyConversion();
+    Append(conversion, operand);
   }
 
   std::vector<LayerMessage> Finish() {
@@ -56,66 +53,83 @@ class MessageSplitter {
   }
 
  private:
+  /// Every layer takes a conversion followed by `l` for a 64-bit one, and 1.3.239 finds those even
+  /// after a `%%`.
+  bool LooksWide(std::string_view text) const {
+    if (after_conversion_) return text[0] == 'l';
+    return message_.format.ends_with('%') &&
+           (text.starts_with("ul") || text.starts_with("lu") || text.starts_with("lx"));
+  }
+
+  void AddEmptyConversion() { Append({.format = "%.0u"}, module_.Uint(0)); }
+
+  void Append(const LayerConversion& conversion, spirv::Id operand) {
+    message_.format += conversion.format;
+    message_.operands.push_back(operand);
+    bytes_ += conversion.max_bytes;
+    words_ += conversion.operand == Operand::kWordPair ? 2 : 1;
+    after_conversion_ = true;
+    hides_next_ = !hides_next_;
+  }
+
   void EndMessage() {
     if (!message_.format.empty()) messages_.push_back(std::exchange(message_, {}));
-    bytes_ = 0;
+    bytes_ = words_ = 0;
     after_conversion_ = hides_next_ = false;
   }
 
   spirv::Editor& module_;
+  bool plain_only_;
   std::vector<LayerMessage> messages_;
   LayerMessage message_;
   size_t bytes_ = 0;
+  size_t words_ = 0;
   bool after_conversion_ = false;
-  /// From 1.4.309 the layer's format check skips the character after a conversion. If that starts
-  /// another conversion, it only warns and the text is right. If it starts a `%%`, the call is
-  /// dropped, so a conversion that prints nothing goes between.
-  bool hides_next_ = false;
+  bool hides_next_ = false;  ///< The layer's check will pass over the next character.
 };
 
 }  // namespace
 
+LayerConversion CharacterConversion(std::string_view rest) {
+  const std::string format = fmt::format("%c{}", rest);
+  return {.format = format.substr(0, format.size() - 1) + "v." + format.back(),
+          .max_bytes = 1 + rest.size(),
+          .is_plain = false};
+}
+
 LayerText& LayerText::Add(std::string_view text) {
-  if (text.empty()) return *this;
-  if (pieces_.empty() || pieces_.back().operand != 0) pieces_.emplace_back();
-  std::string& shown = pieces_.back().text;
-  while (!text.empty()) {
-    const size_t length = text[0] == '\0' ? 0 : Utf8Length(text);
-    if (length == 0) {
-      shown += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
-      has_escapes_ = true;
-    }
-    shown += text.substr(0, length);
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
+  pieces_.back().text += text;
   return *this;
 }
 
-LayerText& LayerText::Add(std::string conversion, spirv::Id operand, int32_t field) {
-  pieces_.push_back({std::move(conversion), operand, field});
+LayerText& LayerText::Add(LayerConversion conversion, spirv::CodeValue word,
+                          spirv::CodeValue high) {
+  words_.push_back(word);
+  if (conversion.operand == Operand::kWordPair) words_.push_back(high);
+  pieces_.back().conversion = std::move(conversion);
+  pieces_.emplace_back();
   return *this;
 }
 
 LayerText& LayerText::Add(const LayerText& text) {
-  for (const Piece& piece : text.pieces_) {
-    if (piece.operand == 0 && !pieces_.empty() && pieces_.back().operand == 0) {
-      pieces_.back().text += piece.text;
-    } else {
-      pieces_.push_back(piece);
-    }
-  }
-  has_escapes_ |= text.has_escapes_;
+  pieces_.back().text += text.pieces_[0].text;
+  pieces_.back().conversion = text.pieces_[0].conversion;
+  pieces_.insert(pieces_.end(), text.pieces_.begin() + 1, text.pieces_.end());
+  words_.insert(words_.end(), text.words_.begin(), text.words_.end());
   return *this;
 }
 
-std::vector<LayerMessage> LayerText::ToMessages(spirv::Editor& module) const {
-  MessageSplitter splitter(module);
+std::vector<LayerMessage> LayerText::ToMessages(spirv::Code& code, bool plain_only) const {
+  MessageSplitter splitter(code.module(), plain_only);
+  auto next = words_.begin();
   for (const Piece& piece : pieces_) {
-    if (piece.operand == 0) {
-      splitter.AddText(piece.text);
-    } else {
-      splitter.AddConversion(piece.text, piece.operand, piece.field);
-    }
+    splitter.AddText(piece.text);
+    if (piece.conversion.format.empty()) break;
+    const spirv::CodeValue word = *next++;
+    spirv::Id operand = word.id;
+    if (piece.conversion.operand == Operand::kFloat) operand = code.AsFloat(word);
+    if (piece.conversion.operand == Operand::kWordPair) operand = code.Join(word, *next++).id;
+    splitter.AddConversion(piece.conversion, operand);
   }
   return splitter.Finish();
 }

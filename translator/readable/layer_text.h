@@ -1,11 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "translator/spirv/editor.h"
+#include "translator/spirv/code.h"
+
+// The layer cuts a format after each conversion and hands the pieces to the host's snprintf. So C's
+// flags work, and so does `%c`, if a vector of no size ends the piece: the layer takes the `v.` out
+// of `%v.c`. It keeps each piece's text up to a NUL, so a zero makes `%c` and all after it vanish.
+//
+// Layers from 1.4.309 first check the format, and drop a call that has any of this. The check
+// passes over the character after a conversion, so such a conversion must come straight after a
+// plain one.
 
 namespace clprintf2vk {
 
@@ -20,31 +29,46 @@ struct LayerMessage {
   bool operator==(const LayerMessage&) const = default;
 };
 
+struct LayerConversion {
+  enum class Operand { kWord, kFloat, kWordPair };
+
+  std::string format;
+  Operand operand = Operand::kWord;
+  size_t max_bytes = 0;  ///< Roughly: a float's whole digits do not count.
+  bool is_plain = true;  ///< The layer documents it, and its check accepts it.
+};
+
+/// Prints its operand as a character, then `rest`, which must have no letter and no `%`. A zero
+/// prints neither.
+LayerConversion CharacterConversion(std::string_view rest = {});
+
 /// Text and conversions for a stock validation layer to show.
 class LayerText {
  public:
   LayerText() = default;
   explicit LayerText(std::string_view text) { Add(text); }
 
-  /// Any bytes. NUL and bytes that are not UTF-8 are shown as `\xNN`.
+  /// UTF-8 without NUL.
   LayerText& Add(std::string_view text);
-  /// A conversion that every layer reads, whose width and precision come to `field`.
-  LayerText& Add(std::string conversion, spirv::Id operand, int32_t field = 0);
+  /// `word` holds a float's bits, and the low half of a pair. It must not be a parameter, because
+  /// layers from 1.4.309 look operands up among the function's results.
+  LayerText& Add(LayerConversion conversion, spirv::CodeValue word, spirv::CodeValue high = {});
   LayerText& Add(const LayerText& text);
 
-  bool has_escapes() const { return has_escapes_; }
+  /// The words of all the operands, in order.
+  std::vector<spirv::CodeValue>& words() { return words_; }
 
-  /// As few messages as the layers' limits and parsing faults allow, and none for empty text.
-  std::vector<LayerMessage> ToMessages(spirv::Editor& module) const;
+  /// As few messages as the layers' limits allow, and none for empty text. With `plain_only`, text
+  /// that a layer would misread ends a message, where it is otherwise passed as a character.
+  std::vector<LayerMessage> ToMessages(spirv::Code& code, bool plain_only) const;
 
  private:
   struct Piece {
     std::string text;
-    spirv::Id operand = 0;  ///< Set for a conversion.
-    int32_t field = 0;
+    LayerConversion conversion;  ///< After the text. The last piece has none.
   };
-  std::vector<Piece> pieces_;
-  bool has_escapes_ = false;
+  std::vector<Piece> pieces_ = std::vector<Piece>(1);
+  std::vector<spirv::CodeValue> words_;
 };
 
 }  // namespace clprintf2vk

@@ -25,8 +25,14 @@ CodeValue CodeValue::Resize(uint32_t new_bits) const {
 CodeValue CodeValue::Extend(uint32_t count, bool is_signed) const {
   if (count == bits) return *this;
   if (!is_signed || count == 1) return *this & ((uint64_t{1} << count) - 1);
-  const CodeValue spare = Like(bits - count);
-  return (*this << spare).Apply(Op::OpShiftRightArithmetic, spare);
+  return (*this << (bits - count)).ShiftRightSigned(bits - count);
+}
+
+CodeValue::Wide CodeValue::MultiplyWide(CodeValue other) const {
+  const Id word = code->Type(32);
+  const Id halves = code->module().Type(Op::OpTypeStruct, {word, word});
+  const Id product = code->Value(Op::OpUMulExtended, halves, {id, other.id});
+  return {code->Extract(product, 0), code->Extract(product, 1)};
 }
 
 CodeValue CodeValue::Min(uint64_t limit) const {
@@ -39,10 +45,24 @@ CodeValue CodeValue::Select(CodeValue if_true, CodeValue if_false) const {
           if_true.bits};
 }
 
+CodeValue CodeValue::Select(CodeValue if_true, uint32_t if_false) const {
+  return Select(if_true, if_true.Like(if_false));
+}
+
+CodeValue CodeValue::Select(uint32_t if_true, CodeValue if_false) const {
+  return Select(if_false.Like(if_true), if_false);
+}
+
 CodeValue CodeValue::Select(uint32_t if_true, uint32_t if_false) const {
   const CodeValue first = code->Number(if_true);
   return Select(first, code->Number(if_false));
 }
+
+CodeValue CodeValue::operator-() const {
+  return {code, code->Value(Op::OpSNegate, code->Type(bits), {id}), bits};
+}
+
+CodeValue CodeValue::operator!() const { return {code, code->Bool(Op::OpLogicalNot, {id}), kBool}; }
 
 Id Code::Value(Op op, Id type, std::span<const uint32_t> operands) {
   const Id result = module_.NewId();
@@ -70,8 +90,8 @@ CodeValue Code::Number(uint64_t value, uint32_t bits) {
   return {this, module_.Constant(Type(bits), bits, value), bits};
 }
 
-CodeValue Code::Extract(Id vector, uint32_t index) {
-  return {this, Value(Op::OpCompositeExtract, Type(32), {vector, index})};
+CodeValue Code::Extract(Id composite, uint32_t index) {
+  return {this, Value(Op::OpCompositeExtract, Type(32), {composite, index})};
 }
 
 CodeValue Code::Join(CodeValue low, CodeValue high) { return {this, Pair(low.id, high.id), 64}; }
@@ -117,6 +137,28 @@ void Code::If(Id condition, const std::function<void()>& then) {
   Effect(Op::OpLabel, {merge});
 }
 
+void Code::Repeat(uint32_t count, const std::function<void(CodeValue)>& body) {
+  const auto start_block = [&](Id label) {
+    Effect(Op::OpBranch, {label});
+    Effect(Op::OpLabel, {label});
+  };
+  const Id before = module_.NewId();
+  const Id header = module_.NewId();
+  const Id step = module_.NewId();
+  const Id merge = module_.NewId();
+  const CodeValue next{this, module_.NewId()};
+  start_block(before);
+  start_block(header);
+  const CodeValue index{this, Uint(Op::OpPhi, {Constant(0), before, next.id, step})};
+  Effect(Op::OpLoopMerge, {merge, step, Word(spv::LoopControlMask::DontUnroll)});
+  start_block(module_.NewId());
+  body(index);
+  start_block(step);
+  Effect(Op::OpIAdd, {Type(32), next.id, index.id, Constant(1)});
+  Effect(Op::OpBranchConditional, {(next < count).id, header, merge});
+  Effect(Op::OpLabel, {merge});
+}
+
 void Code::While(const std::function<Id()>& condition, const std::function<void()>& body) {
   const Id header = module_.NewId();
   const Id step = module_.NewId();
@@ -148,14 +190,5 @@ Id Code::Define(Words& out, std::span<const Id> parameters, Id result, Id result
 }
 
 CodeValue Code::AddParameter() { return {this, parameters_.emplace_back(module_.NewId())}; }
-
-Id Code::Finish(std::initializer_list<CodeValue> results, Words& out) {
-  Words ids;
-  for (const CodeValue& result : results) ids.push_back(result.id);
-  if (ids.empty()) return Define(out, parameters_);
-  if (ids.size() == 1) return Define(out, parameters_, ids[0], Type(32));
-  const Id type = VectorType(ids.size());
-  return Define(out, parameters_, Value(Op::OpCompositeConstruct, type, ids), type);
-}
 
 }  // namespace clprintf2vk::spirv

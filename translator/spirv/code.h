@@ -34,15 +34,29 @@ struct CodeValue {
   CodeValue Resize(uint32_t new_bits) const;
   /// Extends the low `count` bits to all of them.
   CodeValue Extend(uint32_t count, bool is_signed) const;
+  struct Wide;
+  /// The full product of two words.
+  Wide MultiplyWide(CodeValue other) const;
   CodeValue Min(uint64_t limit) const;
+  /// The difference, or 0 if `other` is larger.
+  CodeValue Excess(auto other) const {
+    const CodeValue operand = Operand(other);
+    return (*this < operand).Select(0, *this - operand);
+  }
+  CodeValue ShiftRightSigned(uint32_t count) const {
+    return Apply(spv::Op::OpShiftRightArithmetic, Like(count));
+  }
   /// For a bool.
   CodeValue Select(CodeValue if_true, CodeValue if_false) const;
+  CodeValue Select(CodeValue if_true, uint32_t if_false) const;
+  CodeValue Select(uint32_t if_true, CodeValue if_false) const;
   CodeValue Select(uint32_t if_true, uint32_t if_false) const;
 
   CodeValue operator+(auto other) const { return Apply(spv::Op::OpIAdd, Operand(other)); }
   CodeValue operator-(auto other) const { return Apply(spv::Op::OpISub, Operand(other)); }
   CodeValue operator*(auto other) const { return Apply(spv::Op::OpIMul, Operand(other)); }
   CodeValue operator/(auto other) const { return Apply(spv::Op::OpUDiv, Operand(other)); }
+  CodeValue operator%(auto other) const { return Apply(spv::Op::OpUMod, Operand(other)); }
   CodeValue operator<<(auto other) const {
     return Apply(spv::Op::OpShiftLeftLogical, Operand(other));
   }
@@ -56,12 +70,23 @@ struct CodeValue {
     return Apply(bits == kBool ? spv::Op::OpLogicalOr : spv::Op::OpBitwiseOr, Operand(other));
   }
   CodeValue operator<(auto other) const { return Compare(spv::Op::OpULessThan, Operand(other)); }
+  CodeValue operator>=(auto other) const {
+    return Compare(spv::Op::OpUGreaterThanEqual, Operand(other));
+  }
+  CodeValue operator-() const;
+  /// For a bool.
+  CodeValue operator!() const;
   CodeValue Equals(auto other) const { return Compare(spv::Op::OpIEqual, Operand(other)); }
   CodeValue IsNonZero() const { return Compare(spv::Op::OpINotEqual, Like(0)); }
 
  private:
   CodeValue Operand(CodeValue value) const { return value; }
   CodeValue Operand(uint64_t value) const { return Like(value); }
+};
+
+struct CodeValue::Wide {
+  CodeValue low;
+  CodeValue high;
 };
 
 /// Appends instructions to a function body. An Id is a 32-bit unsigned value unless a type is
@@ -103,11 +128,11 @@ class Code {
   Id Type(uint32_t bits);
   Id VectorType(uint32_t words);
   CodeValue Number(uint64_t value, uint32_t bits = 32);
-  CodeValue Extract(Id vector, uint32_t index);
+  CodeValue Extract(Id composite, uint32_t index);
   /// Two words as one 64-bit value.
   CodeValue Join(CodeValue low, CodeValue high);
   Id AsFloat(CodeValue bits);
-  /// The bits of the float nearest to `value` * `scale`, which must be a power of two.
+  /// The bits of `value` * `scale` in float arithmetic.
   CodeValue ToFloatBits(CodeValue value, float scale = 1);
 
   /// The ballot of the lanes that run this code, as four words.
@@ -122,6 +147,9 @@ class Code {
 
   // These end the current block, so they are for generated functions only.
   void If(Id condition, const std::function<void()>& then);
+  /// Runs `body` with each index below `count`, which is at least 1, in a loop that is not
+  /// unrolled.
+  void Repeat(uint32_t count, const std::function<void(CodeValue index)>& body);
   void While(const std::function<Id()>& condition, const std::function<void()>& body);
 
   /// Appends to `out` a function that has this code as its body and takes the 32-bit `parameters`,
@@ -129,9 +157,10 @@ class Code {
   Id Define(Words& out, std::span<const Id> parameters, Id result = 0, Id result_type = 0);
   /// Adds a 32-bit parameter to the function that Finish will make.
   CodeValue AddParameter();
-  /// Defines a function that takes the added parameters, and returns nothing, one word, or a vector
-  /// of words.
-  Id Finish(std::initializer_list<CodeValue> results, Words& out);
+  /// Defines a function that takes the added parameters.
+  Id Finish(Words& out, Id result = 0, Id result_type = 0) {
+    return Define(out, parameters_, result, result_type);
+  }
 
  private:
   Editor& module_;

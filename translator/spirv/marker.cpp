@@ -44,6 +44,12 @@ void AppendPreviewMarker(Editor& module, Words& body, std::span<const Id> site_a
   AppendMarker(module, body, Marker::kPreview, site_and_words);
 }
 
+bool SeparatesRecords(const Instruction& instruction) {
+  const Op op = instruction.op();
+  return op == Op::OpLabel || op == Op::OpFunctionCall || op == Op::OpControlBarrier ||
+         (op >= Op::OpAtomicLoad && op <= Op::OpAtomicXor);
+}
+
 MarkerReader::MarkerReader(const ModuleIndex& module) : module_(module) {
   for (const Instruction& import : module[Section::kImports]) {
     if (import.op() == Op::OpExtInstImport && import.String(2) == kMarkerSet) set_ = import[1];

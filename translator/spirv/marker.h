@@ -31,6 +31,9 @@ void AppendWorkItemMarker(Editor& module, Words& body, std::array<Id, 3> work_it
 void AppendTextMarker(Editor& module, Words& body, std::array<Id, 2> text);
 void AppendPreviewMarker(Editor& module, Words& body, std::span<const Id> site_and_words);
 
+/// Whether output from before this instruction may have to stay apart from output after it.
+bool SeparatesRecords(const Instruction& instruction);
+
 class MarkerReader {
  public:
   /// Keeps a reference to `module`.

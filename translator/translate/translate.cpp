@@ -4,8 +4,8 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
-#include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/adapt_to_driver.h"
+#include "translator/quirks/mend_rounding.h"
 #include "translator/readable/add_readable_prints.h"
 #include "translator/shader/damaged_strings.h"
 #include "translator/shader/mark_shader_prints.h"
@@ -69,7 +69,8 @@ Translation Translate(std::span<const uint32_t> module, const TranslateOptions& 
     if (options.standalone) {
       // The runner does this as it loads a module.
       if (options.target.Has(Quirk::kWrongRounding)) MendRounding(output);
-      result.inexact_calls = AddReadablePrints(output, result.reflection.sites);
+      result.inexact_calls =
+          AddReadablePrints(output, result.reflection.sites, options.plain_printf);
       EmbedReflection(output, result.reflection);
     }
     if (output.bound() >= spirv::kMaxIdBound) {

@@ -15,19 +15,12 @@ using spv::Op;
 
 constexpr size_t kMaxBatch = 64;
 
-/// Whether output from before this instruction may have to stay apart from output after it.
-bool EndsBatch(const Instruction& instruction) {
-  const Op op = instruction.op();
-  return op == Op::OpLabel || op == Op::OpFunctionCall || op == Op::OpControlBarrier ||
-         (op >= Op::OpAtomicLoad && op <= Op::OpAtomicXor);
-}
-
 /// The records that `instructions` starts with, as Carrier::BeginBatch describes them.
 std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions,
                                     const spirv::MarkerReader& markers) {
   std::vector<RecordMarker> batch;
   for (const Instruction& instruction : instructions) {
-    if (EndsBatch(instruction) || batch.size() == kMaxBatch) break;
+    if (spirv::SeparatesRecords(instruction) || batch.size() == kMaxBatch) break;
     const std::optional<Marker> kind = markers.KindOf(instruction);
     if (!kind) continue;
     if (kind != Marker::kRecord) break;

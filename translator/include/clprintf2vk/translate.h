@@ -28,6 +28,9 @@ struct TranslateOptions {
   /// module. A caller that runs the result at once through the runner needs neither.
   bool standalone = true;
   Target target{};
+  /// Keep those DebugPrintf instructions to the formats that the layer documents, for other tools
+  /// that read them. More calls are then inexact.
+  bool plain_printf = false;
 };
 
 /// A call whose text a stock validation layer cannot show exactly.
