@@ -1,12 +1,37 @@
+# Rows of `{number, "name"},` for Vulkan's errors.
+file(STRINGS ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h lines REGEX "^ +VK_ERROR_[A-Z0-9_]+ = -[0-9]+,")
+string(REGEX REPLACE " +([A-Z0-9_]+) = (-[0-9]+),;?" "{\\2, \"\\1\"},\n" rows "${lines}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/vulkan_result_names.inc CONTENT "${rows}")
+
+add_library(clprintf2vk_runner_headers INTERFACE)
+target_include_directories(clprintf2vk_runner_headers INTERFACE include)
+target_link_libraries(clprintf2vk_runner_headers INTERFACE clprintf2vk_translator)
+
+# Of the translator, each of these sees the public headers alone.
 clprintf2vk_add_folder(platform OBJECT USES translator)
-clprintf2vk_add_folder(compile STATIC USES platform translator
+clprintf2vk_add_folder(compile STATIC USES platform
   PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
           ${CLPRINTF2VK_SPIRV_TOOLS})
+clprintf2vk_add_folder(vulkan OBJECT USES platform runner_headers)
+clprintf2vk_add_folder(runtime OBJECT USES vulkan)
+clprintf2vk_add_folder(session OBJECT USES runtime PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp vulkan/*.cpp)
-clprintf2vk_add_library(runner platform)
-target_sources(clprintf2vk_runner PRIVATE ${sources})
-target_include_directories(clprintf2vk_runner PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(clprintf2vk_vulkan PUBLIC Vulkan::Vulkan Threads::Threads)
+target_include_directories(clprintf2vk_vulkan PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(clprintf2vk_session PUBLIC CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
+
+add_executable(clprintf2vk-worker worker/main.cpp worker/environment.cpp)
+clprintf2vk_configure_target(clprintf2vk-worker)
+clprintf2vk_expose_folder(clprintf2vk-worker PRIVATE worker)
+target_link_libraries(clprintf2vk-worker
+  PRIVATE clprintf2vk_session clprintf2vk_runtime clprintf2vk_vulkan clprintf2vk_platform)
+
+clprintf2vk_add_library(runner platform vulkan runtime session)
 target_link_libraries(clprintf2vk_runner
   PUBLIC clprintf2vk_translator
   PRIVATE Vulkan::Vulkan Threads::Threads)
+add_dependencies(clprintf2vk_runner clprintf2vk-worker)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  target_compile_definitions(clprintf2vk_runner INTERFACE
+    "$<BUILD_INTERFACE:CLPRINTF2VK_WORKER_PATH=\"$<TARGET_FILE:clprintf2vk-worker>\">")
+endif()

@@ -14,24 +14,11 @@ constexpr int kOldestVersion = 14;
 constexpr int kNewestVersion = 40;
 constexpr int kOldestBackEnd = 20;
 
-/// The path of a program, or nothing.
-std::string Find(const std::string& name) {
-  if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? name : "";
-  const char* variable = std::getenv("PATH");
-  for (std::string_view rest = variable != nullptr ? variable : "/usr/bin"; !rest.empty();) {
-    const std::string_view folder = rest.substr(0, rest.find(':'));
-    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
-    std::string path = fmt::format("{}/{}", folder, name);
-    if (!folder.empty() && access(path.c_str(), X_OK) == 0) return path;
-  }
-  return "";
-}
-
 /// The program that an environment variable names, or nothing if it is not set.
 std::string Chosen(const char* variable) {
   const char* name = std::getenv(variable);
   if (name == nullptr || *name == '\0') return "";
-  std::string path = Find(name);
+  std::string path = FindProgram(name);
   if (path.empty())
     Fail(ErrorCode::kNoCompiler, "{} is '{}', and there is no such program", variable, name);
   return path;
@@ -61,13 +48,13 @@ class Versions {
   bool is_chosen() const { return !chosen_.empty(); }
 
   std::string Numbered(int version) const {
-    return is_chosen() ? "" : Find(fmt::format("{}-{}", name_, version));
+    return is_chosen() ? "" : FindProgram(fmt::format("{}-{}", name_, version));
   }
 
   std::string Any(int version) {
     if (std::string numbered = Numbered(version); !numbered.empty()) return numbered;
     if (plain_version_ < 0) {
-      plain_ = is_chosen() ? chosen_ : Find(name_);
+      plain_ = is_chosen() ? chosen_ : FindProgram(name_);
       plain_version_ = plain_.empty() ? 0 : VersionOf(plain_);
     }
     return version == plain_version_ ? plain_ : "";

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -13,7 +14,7 @@
 #include <random>
 
 #include "clprintf2vk/fail.h"
-#include "runner/platform/file_handle.h"
+#include "runner/platform/system_call.h"
 
 namespace clprintf2vk {
 namespace {
@@ -29,9 +30,9 @@ namespace fs = std::filesystem;
 }
 
 /// Whether the last call, which failed, only needs to be made again.
-bool AwaitRetry(int descriptor, short events) {
+bool AwaitRetry(int file, short events) {
   if (errno != EAGAIN) return errno == EINTR;
-  pollfd request{descriptor, events, 0};
+  pollfd request{file, events, 0};
   poll(&request, 1, -1);
   return true;
 }
@@ -141,10 +142,10 @@ std::string ReadFile(const std::string& path, uint64_t limit) {
   return ReadAll(file.get(), path, limit);
 }
 
-std::string ReadAll(int descriptor, std::string_view name, uint64_t limit) {
+std::string ReadAll(int file, std::string_view name, uint64_t limit) {
   constexpr uint64_t kFirstPipeRead = 1 << 16;
   struct stat status{};
-  if (fstat(descriptor, &status) != 0) FailToRead(name);
+  if (fstat(file, &status) != 0) FailToRead(name);
   const uint64_t known_size = S_ISREG(status.st_mode) ? status.st_size : 0;
   std::string bytes;
   size_t size = 0;
@@ -154,13 +155,13 @@ std::string ReadAll(int descriptor, std::string_view name, uint64_t limit) {
       const uint64_t room = size < known_size ? known_size + 1 : std::max(2 * size, kFirstPipeRead);
       bytes.resize(std::min(room, limit + 1));
     }
-    const ssize_t count = read(descriptor, bytes.data() + size, bytes.size() - size);
+    const ssize_t count = read(file, bytes.data() + size, bytes.size() - size);
     if (count == 0) {
       bytes.resize(size);
       return bytes;
     }
     if (count > 0) size += count;
-    if (count < 0 && !AwaitRetry(descriptor, POLLIN)) FailToRead(name);
+    if (count < 0 && !AwaitRetry(file, POLLIN)) FailToRead(name);
   }
   Fail(ErrorCode::kLimitExceeded, "{} is larger than the limit of {} bytes", name, limit);
 }
@@ -171,18 +172,22 @@ std::string DecodeText(std::string bytes) {
   return bytes;
 }
 
-bool WriteAll(int descriptor, std::string_view name, std::string_view bytes) {
+bool WriteAll(int file, std::string_view name, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    const ssize_t count = write(file, bytes.data(), bytes.size());
     if (count >= 0) {
       bytes.remove_prefix(count);
     } else if (errno == EPIPE) {
       return false;
-    } else if (!AwaitRetry(descriptor, POLLOUT)) {
+    } else if (!AwaitRetry(file, POLLOUT)) {
       FailToWrite(name);
     }
   }
   return true;
+}
+
+FileHandle MemoryFile() {
+  return FileHandle(CheckSystem(memfd_create("clprintf2vk", MFD_CLOEXEC), "memfd_create"));
 }
 
 bool IsSameFile(const std::string& a, const std::string& b) {

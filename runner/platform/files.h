@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "runner/platform/file_handle.h"
+
 namespace clprintf2vk {
 
 /// The path that stands for standard input or standard output.
@@ -16,15 +18,18 @@ std::string ExtensionOf(const std::string& path);
 /// The bytes of a file or pipe. Throws Error if there are more than `limit`.
 std::string ReadFile(const std::string& path, uint64_t limit);
 
-/// Likewise, from an open descriptor's position to its end. `name` is for messages.
-std::string ReadAll(int descriptor, std::string_view name, uint64_t limit);
+/// Likewise, from an open file's position to its end. `name` is for messages.
+std::string ReadAll(int file, std::string_view name, uint64_t limit);
 
 /// The text in UTF-8, with no byte-order mark. A mark may declare it to be UTF-16.
 std::string DecodeText(std::string bytes);
 
-/// Returns false if the descriptor is a pipe that nobody reads any more, and throws Error for any
+/// Returns false if the file is a pipe that nobody reads any more, and throws Error for any
 /// other failure. `name` is for messages.
-bool WriteAll(int descriptor, std::string_view name, std::string_view bytes);
+bool WriteAll(int file, std::string_view name, std::string_view bytes);
+
+/// An empty file that lives in memory, so that not even a crash leaves it behind.
+FileHandle MemoryFile();
 
 struct OutputFile {
   std::string path;

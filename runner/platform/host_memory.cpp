@@ -1,43 +1,71 @@
 #include "runner/platform/host_memory.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "clprintf2vk/fail.h"
+#include "runner/platform/system_call.h"
 
 namespace clprintf2vk {
 namespace {
 
 constexpr size_t kGuardBytes = size_t{2} << 20;
 
-}  // namespace
-
-HostMemory::HostMemory(size_t size, bool shared) : size_(size) {
-  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  const size_t rounded = std::max<size_t>((size + page - 1) / page, 1) * page;
-  constexpr int kFlags = MAP_ANONYMOUS | MAP_NORESERVE;
-  void* const whole =
-      mmap(nullptr, rounded + 2 * kGuardBytes, PROT_NONE, kFlags | MAP_PRIVATE, -1, 0);
-  if (whole == MAP_FAILED)
-    Fail(ErrorCode::kOutOfMemory, "out of memory: cannot map {} bytes", size);
-  pages_ = {static_cast<std::byte*>(whole) + kGuardBytes, rounded};
-  if (mmap(pages_.data(), rounded, PROT_READ | PROT_WRITE,
-           kFlags | MAP_FIXED | (shared ? MAP_SHARED : MAP_PRIVATE), -1, 0) == MAP_FAILED) {
-    munmap(whole, rounded + 2 * kGuardBytes);
-    Fail(ErrorCode::kOutOfMemory, "out of memory: cannot map {} bytes", size);
-  }
-  // Only a hint. Faulting in small pages takes longer than filling them.
-  madvise(pages_.data(), rounded, MADV_HUGEPAGE);
+[[noreturn]] void FailToMap(size_t size) {
+  Fail(ErrorCode::kOutOfMemory, "out of memory: cannot map {} bytes", size);
 }
 
-HostMemory::HostMemory(HostMemory&& other) noexcept
-    : pages_(std::exchange(other.pages_, {})), size_(std::exchange(other.size_, 0)) {}
+/// Only a hint. Faulting in small pages takes longer than filling them.
+void PreferLargePages(std::span<std::byte> pages) {
+  madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+}
 
-HostMemory::~HostMemory() {
-  if (!pages_.empty()) munmap(pages_.data() - kGuardBytes, pages_.size() + 2 * kGuardBytes);
+}  // namespace
+
+HostMemory::HostMemory(size_t size) : ticket_{.size = size}, reserved_(nullptr, {0}) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t rounded = std::max<size_t>((size + page - 1) / page, 1) * page;
+  const size_t whole = rounded + 2 * kGuardBytes;
+  void* start = mmap(nullptr, whole, PROT_NONE, MAP_ANONYMOUS | MAP_NORESERVE | MAP_PRIVATE, -1, 0);
+  if (start == MAP_FAILED) FailToMap(size);
+  reserved_ = {static_cast<std::byte*>(start), {whole}};
+  pages_ = {reserved_.get() + kGuardBytes, rounded};
+}
+
+HostMemory::HostMemory(size_t size, Sharing sharing) : HostMemory(size) {
+  if (sharing == Sharing::kPrivate) {
+    if (mprotect(pages_.data(), pages_.size(), PROT_READ | PROT_WRITE) != 0) FailToMap(size);
+    PreferLargePages(pages_);
+    return;
+  }
+  // Unlike a memory file, a segment does not count against a limit on the size of files.
+  ticket_.id = CheckSystem(shmget(IPC_PRIVATE, pages_.size(), SHM_NORESERVE | 0600), "shmget");
+  const bool attached = Attach();
+  // Linux lets others attach it for as long as we have it.
+  shmctl(ticket_.id, IPC_RMID, nullptr);
+  if (!attached) FailToMap(size);
+}
+
+HostMemory::HostMemory(Ticket ticket) : HostMemory(ticket.size) {
+  ticket_ = ticket;
+  if (!Attach()) FailToMap(ticket.size);
+}
+
+bool HostMemory::Attach() {
+  if (shmat(ticket_.id, pages_.data(), SHM_REMAP) != pages_.data()) return false;
+  PreferLargePages(pages_);
+  return true;
+}
+
+void HostMemory::Unmapper::operator()(std::byte* start) const { munmap(start, size); }
+
+uint64_t AddressSpaceLimit() {
+  rlimit limit{};
+  CheckSystem(getrlimit(RLIMIT_AS, &limit), "getrlimit");
+  return limit.rlim_cur;
 }
 
 }  // namespace clprintf2vk

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <span>
 
 namespace clprintf2vk {
@@ -9,24 +11,40 @@ namespace clprintf2vk {
 /// that on a CPU device a kernel that runs off a buffer faults instead of damaging its neighbours.
 class HostMemory {
  public:
-  /// With `shared`, a child process's writes reach its parent.
-  HostMemory(size_t size, bool shared);
-  HostMemory(HostMemory&& other) noexcept;
-  HostMemory& operator=(HostMemory&&) = delete;
-  ~HostMemory();
+  enum class Sharing {
+    kPrivate,
+    /// Another process can attach it. It goes with the last process that has it, however they end.
+    kShared,
+  };
+  /// What another process needs to attach shared memory.
+  struct Ticket {
+    int id = -1;
+    uint64_t size = 0;
+  };
 
-  std::span<std::byte> bytes() const { return pages_.first(size_); }
+  HostMemory(size_t size, Sharing sharing);
+  explicit HostMemory(Ticket ticket);
+
+  Ticket ticket() const { return ticket_; }
+  std::span<std::byte> bytes() const { return pages_.first(ticket_.size); }
   /// At least one whole page.
   std::span<std::byte> pages() const { return pages_; }
 
-  template <typename T>
-  std::span<T> As() const {
-    return {reinterpret_cast<T*>(pages_.data()), size_ / sizeof(T)};
-  }
-
  private:
+  struct Unmapper {
+    size_t size;
+    void operator()(std::byte* start) const;
+  };
+
+  explicit HostMemory(size_t size);
+  bool Attach();
+
+  Ticket ticket_;
+  std::unique_ptr<std::byte, Unmapper> reserved_;
   std::span<std::byte> pages_;
-  size_t size_;
 };
+
+/// The most that this process may map, touched or not.
+uint64_t AddressSpaceLimit();
 
 }  // namespace clprintf2vk

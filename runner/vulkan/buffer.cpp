@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "clprintf2vk/fail.h"
+#include "runner/vulkan/submission.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
@@ -24,51 +25,74 @@ uint32_t FindMemoryType(const PhysicalDevice& device, uint32_t allowed,
       if ((allowed >> i & 1) != 0 && (flags & wanted) == wanted) return i;
     }
   }
-  Fail(ErrorCode::kSystem, "{} has no suitable memory type for a buffer", device.name());
+  Fail(ErrorCode::kDriver, "{} has no suitable memory type for a buffer", device.name());
+}
+
+void RequireAllocatable(const PhysicalDevice& device, uint64_t size) {
+  if (size <= device.max_allocation()) return;
+  Fail(ErrorCode::kLimitExceeded, "a buffer of {} bytes is too large: {} allows {}", size,
+       device.name(), device.max_allocation());
 }
 
 }  // namespace
 
-Buffer::Buffer(Context& context, uint64_t size, Placement placement) : context_(&context) {
+Buffer::Buffer(std::shared_ptr<Context> context, uint64_t size, Placement placement)
+    : context_(std::move(context)), size_(size) {
+  const PhysicalDevice& physical = context_->physical();
+  RequireAllocatable(physical, size);
+  if (physical.shares_host_memory()) {
+    Import(std::make_shared<HostMemory>(size, HostMemory::Sharing::kPrivate));
+    return;
+  }
   CreateHandle((size / kPadding + 1) * kPadding, nullptr);
   VkMemoryRequirements needs{};
-  vkGetBufferMemoryRequirements(context.device(), get(), &needs);
+  vkGetBufferMemoryRequirements(context_->device(), get(), &needs);
   const auto find = [&](std::initializer_list<VkMemoryPropertyFlags> preferences) {
-    return FindMemoryType(context.physical(), needs.memoryTypeBits, preferences);
+    return FindMemoryType(physical, needs.memoryTypeBits, preferences);
   };
   if (placement == Placement::kDevice) {
     Allocate(needs.size, find({VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0}), nullptr);
     return;
   }
-  Allocate(needs.size, find({kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kMappable}), nullptr);
+  const VkMemoryPropertyFlags quick = placement == Placement::kHost
+                                          ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+                                          : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  // Where it exists, this keeps a hung kernel's writes from waiting in the device's caches.
+  const VkMemoryPropertyFlags prompt =
+      physical.Has("deviceCoherentMemory") ? VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD : 0;
+  Allocate(needs.size, find({kMappable | quick | prompt, kMappable | quick, kMappable}), nullptr);
   void* bytes = nullptr;
-  Check(vkMapMemory(context.device(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &bytes), "vkMapMemory");
+  Check(vkMapMemory(context_->device(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &bytes), "vkMapMemory");
   mapped_ = {static_cast<std::byte*>(bytes), size};
 }
 
-Buffer::Buffer(Context& context, std::span<std::byte> pages) : context_(&context), mapped_(pages) {
+Buffer::Buffer(std::shared_ptr<Context> context, std::shared_ptr<HostMemory> pages)
+    : context_(std::move(context)), size_(pages->bytes().size()) {
+  RequireAllocatable(context_->physical(), size_);
+  Import(std::move(pages));
+}
+
+void Buffer::Import(std::shared_ptr<HostMemory> memory) {
+  pages_ = std::move(memory);
+  mapped_ = pages_->bytes();
+  const std::span<std::byte> pages = pages_->pages();
   const VkExternalMemoryBufferCreateInfo external{
       .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kHostPages};
   CreateHandle(pages.size(), &external);
   const auto query = reinterpret_cast<PFN_vkGetMemoryHostPointerPropertiesEXT>(
-      vkGetDeviceProcAddr(context.device(), "vkGetMemoryHostPointerPropertiesEXT"));
+      vkGetDeviceProcAddr(context_->device(), "vkGetMemoryHostPointerPropertiesEXT"));
   VkMemoryHostPointerPropertiesEXT properties{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
-  Check(query(context.device(), kHostPages, pages.data(), &properties),
+  Check(query(context_->device(), kHostPages, pages.data(), &properties),
         "vkGetMemoryHostPointerPropertiesEXT");
   const VkImportMemoryHostPointerInfoEXT import{
       .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
       .handleType = kHostPages,
       .pHostPointer = pages.data()};
-  Allocate(pages.size(), FindMemoryType(context.physical(), properties.memoryTypeBits, {kMappable}),
-           &import);
+  Allocate(pages.size(),
+           FindMemoryType(context_->physical(), properties.memoryTypeBits, {kMappable}), &import);
 }
 
 void Buffer::CreateHandle(uint64_t size, const void* next) {
-  const PhysicalDevice& physical = context_->physical();
-  if (size > physical.max_allocation()) {
-    Fail(ErrorCode::kLimitExceeded, "a buffer of {} bytes is too large: {} allows {}", size,
-         physical.name(), physical.max_allocation());
-  }
   buffer_ = Create<OwnedBuffer>(
       context_->device(), vkCreateBuffer, "vkCreateBuffer",
       VkBufferCreateInfo{
@@ -98,39 +122,54 @@ void Buffer::Allocate(uint64_t size, uint32_t type, const void* next) {
 }
 
 void Buffer::Write(std::span<const std::byte> bytes, uint64_t offset) {
-  if (!mapped_.empty() || bytes.empty()) {
+  if (bytes.empty()) return;
+  if (!mapped_.empty()) {
     std::ranges::copy(bytes, mapped_.data() + offset);
     return;
   }
-  Buffer staging(*context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
+  Buffer staging(context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
   for (size_t done = 0; done < bytes.size(); done += kStagingBytes) {
     const VkBufferCopy copy{0, offset + done, std::min(bytes.size() - done, kStagingBytes)};
     staging.Write(bytes.subspan(done, copy.size));
-    context_->Submit([&](VkCommandBuffer commands) {
+    RunNow(*context_, [&](VkCommandBuffer commands) {
       vkCmdCopyBuffer(commands, staging.get(), get(), 1, &copy);
     });
   }
 }
 
-void Buffer::Read(std::span<std::byte> bytes) {
-  if (bytes.data() == mapped_.data() || bytes.empty()) return;
+void Buffer::Read(std::span<std::byte> bytes, uint64_t offset) {
+  if (bytes.empty()) return;
   if (!mapped_.empty()) {
-    std::ranges::copy(mapped_.first(bytes.size()), bytes.begin());
+    std::ranges::copy(mapped_.subspan(offset, bytes.size()), bytes.begin());
     return;
   }
-  Buffer staging(*context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
+  Buffer staging(context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
   for (size_t done = 0; done < bytes.size(); done += kStagingBytes) {
-    const VkBufferCopy copy{done, 0, std::min(bytes.size() - done, kStagingBytes)};
-    context_->Submit([&](VkCommandBuffer commands) {
+    const VkBufferCopy copy{offset + done, 0, std::min(bytes.size() - done, kStagingBytes)};
+    RunNow(*context_, [&](VkCommandBuffer commands) {
       vkCmdCopyBuffer(commands, get(), staging.get(), 1, &copy);
     });
     staging.Read(bytes.subspan(done, copy.size));
   }
 }
 
-void Buffer::Clear() {
-  context_->Submit(
-      [&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, get(), 0, VK_WHOLE_SIZE, 0); });
+void Buffer::Clear(uint64_t offset, uint64_t size) {
+  if (size == 0) return;
+  if (!mapped_.empty()) {
+    std::ranges::fill(mapped_.subspan(offset, size), std::byte{0});
+    return;
+  }
+  RunNow(*context_, [&](VkCommandBuffer commands) {
+    vkCmdFillBuffer(commands, get(), offset, (size + 3) / 4 * 4, 0);
+  });
+}
+
+std::shared_ptr<Buffer> NewClearedBuffer(std::shared_ptr<Context> context, uint64_t size,
+                                         Buffer::Placement placement) {
+  const bool starts_clear = context->physical().shares_host_memory();
+  auto buffer = std::make_shared<Buffer>(std::move(context), size, placement);
+  if (!starts_clear) buffer->Clear(0, size);
+  return buffer;
 }
 
 }  // namespace clprintf2vk::vulkan

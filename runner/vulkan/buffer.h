@@ -1,43 +1,58 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <span>
 
+#include "runner/platform/host_memory.h"
 #include "runner/vulkan/context.h"
 
 namespace clprintf2vk::vulkan {
 
-/// A buffer with its own memory and a device address. The context must outlive it.
+/// A buffer with its own memory and a device address. On a device that shares the host's memory it
+/// is always mapped and starts as zeros, whatever its placement.
 class Buffer {
  public:
   enum class Placement {
-    kDevice,  ///< Fastest for the device. The host reaches it by copying.
-    kHost,    ///< Mapped, and quick for the host to read.
+    kDevice,   ///< Fastest for the device. The host reaches it by copying.
+    kHost,     ///< Mapped, and quick for the host to read.
+    kBetween,  ///< Mapped, and quick for the device. The host should read little of it.
   };
 
-  Buffer(Context& context, uint64_t size, Placement placement);
-  /// Uses whole pages of the host's in place. Needs VK_EXT_external_memory_host.
-  Buffer(Context& context, std::span<std::byte> pages);
+  Buffer(std::shared_ptr<Context> context, uint64_t size, Placement placement);
+  /// Uses the pages in place. Needs PhysicalDevice::shares_host_memory.
+  Buffer(std::shared_ptr<Context> context, std::shared_ptr<HostMemory> pages);
 
+  const Context& context() const { return *context_; }
   VkBuffer get() const { return buffer_.get(); }
+  uint64_t size() const { return size_; }
   uint64_t address() const { return address_; }
-  /// Empty for Placement::kDevice.
+  /// Empty if it is not mapped.
   std::span<std::byte> mapped() const { return mapped_; }
 
+  // These three return when they are done. No submitted work may be using the same bytes.
   void Write(std::span<const std::byte> bytes, uint64_t offset = 0);
-  /// Does nothing if `bytes` is the buffer's own memory.
-  void Read(std::span<std::byte> bytes);
-  void Clear();
+  void Read(std::span<std::byte> bytes, uint64_t offset = 0);
+  /// Makes the whole words that hold these bytes zero.
+  void Clear(uint64_t offset, uint64_t size);
 
  private:
+  void Import(std::shared_ptr<HostMemory> memory);
   void CreateHandle(uint64_t size, const void* next);
   void Allocate(uint64_t size, uint32_t type, const void* next);
 
-  Context* context_;
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<HostMemory> pages_;
   OwnedMemory memory_;
   OwnedBuffer buffer_;
+  uint64_t size_;
   uint64_t address_ = 0;
   std::span<std::byte> mapped_;
 };
+
+/// A buffer of zeros.
+std::shared_ptr<Buffer> NewClearedBuffer(std::shared_ptr<Context> context, uint64_t size,
+                                         Buffer::Placement placement);
 
 }  // namespace clprintf2vk::vulkan

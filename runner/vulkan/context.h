@@ -2,39 +2,35 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
+#include <mutex>
 
 #include "runner/vulkan/instance.h"
 #include "runner/vulkan/physical_device.h"
 
 namespace clprintf2vk::vulkan {
 
-/// An instance, the chosen device and its queue.
+/// An open device and its one Vulkan queue. Any thread may use it.
 class Context {
  public:
-  static std::shared_ptr<Context> Open(const DeviceOptions& options,
-                                       const std::optional<LayerSettings>& layer);
-  /// For Open, which provides the scope.
-  Context(const SettingsScope&, const DeviceOptions& options,
-          const std::optional<LayerSettings>& layer);
+  Context(std::shared_ptr<Instance> instance, PhysicalDevice physical);
 
   VkDevice device() const { return device_.get(); }
   const PhysicalDevice& physical() const { return physical_; }
-  const std::optional<LayerSettings>& layer() const { return layer_; }
-  LayerInbox& inbox() { return instance_.inbox(); }
+  Instance& instance() const { return *instance_; }
 
-  /// Runs the commands that `record` gives, and returns once the host and later commands can see
-  /// their writes and the layer has delivered their messages.
-  void Submit(const std::function<void(VkCommandBuffer)>& record);
+  void Submit(VkCommandBuffer commands, VkFence fence);
+  /// Returns once the layer has delivered the messages of all that was submitted.
+  void WaitForLayer();
 
  private:
-  std::optional<LayerSettings> layer_;
-  Instance instance_;
+  std::shared_ptr<Instance> instance_;
   PhysicalDevice physical_;
   OwnedDevice device_;
+  std::mutex queue_mutex_;
   VkQueue queue_ = VK_NULL_HANDLE;
-  OwnedCommandPool pool_;
-  VkCommandBuffer commands_ = VK_NULL_HANDLE;
 };
+
+/// Opens the device that `options` ask for, in an instance of its own.
+std::shared_ptr<Context> OpenContext(const RuntimeOptions& options, LayerUse layer);
 
 }  // namespace clprintf2vk::vulkan

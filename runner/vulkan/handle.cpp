@@ -1,40 +1,37 @@
 #include "runner/vulkan/handle.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
-#include <string>
+#include "clprintf2vk/fail.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
 
-std::string ResultName(VkResult result) {
-  switch (result) {
-#define CLPRINTF2VK_NAME(value) \
-  case value: return #value
-    CLPRINTF2VK_NAME(VK_ERROR_OUT_OF_HOST_MEMORY);
-    CLPRINTF2VK_NAME(VK_ERROR_OUT_OF_DEVICE_MEMORY);
-    CLPRINTF2VK_NAME(VK_ERROR_INITIALIZATION_FAILED);
-    CLPRINTF2VK_NAME(VK_ERROR_DEVICE_LOST);
-    CLPRINTF2VK_NAME(VK_ERROR_MEMORY_MAP_FAILED);
-    CLPRINTF2VK_NAME(VK_ERROR_LAYER_NOT_PRESENT);
-    CLPRINTF2VK_NAME(VK_ERROR_EXTENSION_NOT_PRESENT);
-    CLPRINTF2VK_NAME(VK_ERROR_FEATURE_NOT_PRESENT);
-    CLPRINTF2VK_NAME(VK_ERROR_INCOMPATIBLE_DRIVER);
-    CLPRINTF2VK_NAME(VK_ERROR_TOO_MANY_OBJECTS);
-    CLPRINTF2VK_NAME(VK_ERROR_UNKNOWN);
-    CLPRINTF2VK_NAME(VK_ERROR_OUT_OF_POOL_MEMORY);
-    CLPRINTF2VK_NAME(VK_ERROR_INVALID_EXTERNAL_HANDLE);
-    CLPRINTF2VK_NAME(VK_ERROR_VALIDATION_FAILED_EXT);
-    CLPRINTF2VK_NAME(VK_ERROR_INVALID_SHADER_NV);
-#undef CLPRINTF2VK_NAME
-    default: return fmt::format("VkResult {}", static_cast<int>(result));
-  }
-}
+struct ResultName {
+  int value;
+  const char* name;
+};
+
+constexpr ResultName kResultNames[] = {
+#include "vulkan_result_names.inc"
+};
 
 }  // namespace
 
-CallFailed::CallFailed(std::string_view call, VkResult result)
-    : Error(ErrorCode::kDriver, fmt::format("{} failed with {}", call, ResultName(result))),
-      result_(result) {}
+std::string DescribeFailure(std::string_view call, VkResult result) {
+  const ResultName* found = std::ranges::find(kResultNames, result, &ResultName::value);
+  if (found != std::end(kResultNames)) return fmt::format("{} failed with {}", call, found->name);
+  return fmt::format("{} failed with VkResult {}", call, static_cast<int>(result));
+}
+
+void Check(VkResult result, std::string_view call) {
+  if (result >= VK_SUCCESS) return;
+  ErrorCode code = ErrorCode::kDriver;
+  if (result == VK_ERROR_DEVICE_LOST) code = ErrorCode::kDeviceLost;
+  if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {
+    code = ErrorCode::kOutOfMemory;
+  }
+  throw Error(code, DescribeFailure(call, result));
+}
 
 }  // namespace clprintf2vk::vulkan

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -11,18 +12,11 @@
 
 namespace clprintf2vk::vulkan {
 
-class CallFailed : public Error {
- public:
-  CallFailed(std::string_view call, VkResult result);
-  VkResult result() const { return result_; }
+/// Such as "vkCreateDevice failed with VK_ERROR_DEVICE_LOST".
+std::string DescribeFailure(std::string_view call, VkResult result);
 
- private:
-  VkResult result_;
-};
-
-inline void Check(VkResult result, std::string_view call) {
-  if (result < VK_SUCCESS) throw CallFailed(call, result);
-}
+/// Throws an Error, whose code follows the result, if `call` has failed.
+void Check(VkResult result, std::string_view call);
 
 template <auto Destroy>
 struct DeviceDeleter {
@@ -37,6 +31,7 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, DeviceDeleter<Destr
 using OwnedBuffer = Owned<VkBuffer, vkDestroyBuffer>;
 using OwnedCommandPool = Owned<VkCommandPool, vkDestroyCommandPool>;
 using OwnedDescriptorPool = Owned<VkDescriptorPool, vkDestroyDescriptorPool>;
+using OwnedFence = Owned<VkFence, vkDestroyFence>;
 using OwnedMemory = Owned<VkDeviceMemory, vkFreeMemory>;
 using OwnedPipeline = Owned<VkPipeline, vkDestroyPipeline>;
 using OwnedPipelineLayout = Owned<VkPipelineLayout, vkDestroyPipelineLayout>;

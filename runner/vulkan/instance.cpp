@@ -1,7 +1,5 @@
 #include "runner/vulkan/instance.h"
 
-#include <link.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -12,7 +10,6 @@ namespace clprintf2vk::vulkan {
 namespace {
 
 constexpr const char* kLayerName = "VK_LAYER_KHRONOS_validation";
-constexpr uint32_t kFirstLayerToRereadSettings = VK_MAKE_API_VERSION(0, 1, 3, 283);
 constexpr size_t kMaxErrorText = 8192;
 
 VKAPI_ATTR VkBool32 VKAPI_CALL OnMessage(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
@@ -21,38 +18,6 @@ VKAPI_ATTR VkBool32 VKAPI_CALL OnMessage(VkDebugUtilsMessageSeverityFlagBitsEXT 
                                          void* inbox) {
   static_cast<LayerInbox*>(inbox)->Deliver(severity, *message);
   return VK_FALSE;
-}
-
-bool OldLayerIsLoaded() {
-  const auto is_layer = [](dl_phdr_info* library, size_t, void*) -> int {
-    return std::string_view(library->dlpi_name).find("VkLayer_khronos_validation") !=
-           std::string_view::npos;
-  };
-  if (dl_iterate_phdr(is_layer, nullptr) == 0) return false;
-  const auto layers = Enumerate<VkLayerProperties>("vkEnumerateInstanceLayerProperties",
-                                                   vkEnumerateInstanceLayerProperties);
-  return std::ranges::any_of(layers, [](const VkLayerProperties& layer) {
-    return std::string_view(layer.layerName) == kLayerName &&
-           layer.specVersion < kFirstLayerToRereadSettings;
-  });
-}
-
-/// An old layer reads its settings once for each load of its library, and corrupts memory if its
-/// buffer is smaller than we believe. So instances that overlap share one size. The SettingsScope
-/// keeps other threads out.
-std::shared_ptr<const uint32_t> ShareBufferSize(uint32_t wanted) {
-  static std::weak_ptr<const uint32_t> loaded;
-  if (!OldLayerIsLoaded()) {
-    auto size = std::make_shared<const uint32_t>(wanted);
-    loaded = size;
-    return size;
-  }
-  auto size = loaded.lock();
-  if (size && *size >= wanted) return size;
-  throw LayerUnavailable(
-      "this version of the validation layer cannot change its settings while another Vulkan "
-      "instance in the process is using it\n"
-      "  note: destroy that instance first, or use the direct transport");
 }
 
 }  // namespace
@@ -85,8 +50,9 @@ bool LayerInbox::TakeTimeout() {
   return std::exchange(timed_out_, false);
 }
 
-Instance::Instance(const std::optional<LayerSettings>& layer) {
-  // Devices need only 1.2, but lavapipe 22.3 offers non-semantic instructions as part of 1.3 alone.
+Instance::Instance(LayerUse layer) : layer_(layer) {
+  const bool loads_layer = layer.printf || layer.validation;
+  // Devices need only 1.2, but some offer non-semantic instructions as part of 1.3 alone.
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "clprintf2vk",
                                       .apiVersion = VK_API_VERSION_1_3};
@@ -101,15 +67,15 @@ Instance::Instance(const std::optional<LayerSettings>& layer) {
       .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
       .pfnUserCallback = OnMessage,
       .pUserData = &inbox_};
-  std::vector enables{VK_VALIDATION_FEATURE_ENABLE_DEBUG_PRINTF_EXT};
+  std::vector<VkValidationFeatureEnableEXT> enables;
   std::vector disables{VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CACHE_EXT};
   VkValidationFeaturesEXT features{.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
                                    .pNext = &messenger};
   const char* const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                                     VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
-  if (layer) {
-    loaded_printf_bytes_ = ShareBufferSize(layer->printf_bytes);
-    if (layer->validate) {
+  if (loads_layer) {
+    if (layer.printf) enables.push_back(VK_VALIDATION_FEATURE_ENABLE_DEBUG_PRINTF_EXT);
+    if (layer.validation) {
       enables.push_back(VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT);
     } else {
       disables.insert(disables.end(), {VK_VALIDATION_FEATURE_DISABLE_SHADERS_EXT,
@@ -135,18 +101,18 @@ Instance::Instance(const std::optional<LayerSettings>& layer) {
     Fail(ErrorCode::kNoDevice,
          "there is no Vulkan device: {}\n"
          "  note: install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU",
-         CallFailed("vkCreateInstance", result).what());
+         DescribeFailure("vkCreateInstance", result));
   }
-  if (layer && result == VK_ERROR_LAYER_NOT_PRESENT) {
-    throw LayerUnavailable(
-        "the Khronos validation layer is not installed\n"
-        "  note: install the package vulkan-validationlayers, or point VK_LAYER_PATH at the "
-        "Vulkan SDK's layers\n"
-        "  note: the direct transport needs no layer");
+  if (loads_layer && result == VK_ERROR_LAYER_NOT_PRESENT) {
+    Fail(ErrorCode::kLayerUnavailable,
+         "the Khronos validation layer is not installed\n"
+         "  note: install the package vulkan-validationlayers, or point VK_LAYER_PATH at the "
+         "Vulkan SDK's layers\n"
+         "  note: the direct transport needs no layer");
   }
   Check(result, "vkCreateInstance");
   instance_ = {instance, [](VkInstance handle) { vkDestroyInstance(handle, nullptr); }};
-  if (!layer) return;
+  if (!loads_layer) return;
 
   const auto create = reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(
       vkGetInstanceProcAddr(instance, "vkCreateDebugUtilsMessengerEXT"));

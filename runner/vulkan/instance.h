@@ -3,19 +3,18 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "runner/vulkan/environment.h"
 #include "runner/vulkan/handle.h"
 
 namespace clprintf2vk::vulkan {
 
-/// The validation layer is not installed, or cannot be given our settings.
-class LayerUnavailable : public Error {
- public:
-  using Error::Error;
+/// What the validation layer is loaded for. With neither, it is not.
+struct LayerUse {
+  /// It takes its settings for this from the environment, so only the worker asks for it.
+  bool printf = false;
+  bool validation = false;
 };
 
 /// What the layer tells its debug-utils callback, which it may call from a thread of its own.
@@ -40,18 +39,18 @@ class LayerInbox {
   bool timed_out_ = false;
 };
 
-/// Make an instance, and its devices, inside a SettingsScope for the same `layer`.
 class Instance {
  public:
-  /// Throws LayerUnavailable, or Error if there is no driver.
-  explicit Instance(const std::optional<LayerSettings>& layer);
+  /// Throws Error with kNoDevice or kLayerUnavailable.
+  explicit Instance(LayerUse layer);
 
   VkInstance get() const { return instance_.get(); }
+  LayerUse layer() const { return layer_; }
   LayerInbox& inbox() { return inbox_; }
 
  private:
+  LayerUse layer_;
   LayerInbox inbox_;
-  std::shared_ptr<const uint32_t> loaded_printf_bytes_;
   std::unique_ptr<VkInstance_T, void (*)(VkInstance)> instance_{nullptr, nullptr};
   std::unique_ptr<VkDebugUtilsMessengerEXT_T, std::function<void(VkDebugUtilsMessengerEXT)>>
       messenger_;

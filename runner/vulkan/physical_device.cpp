@@ -1,9 +1,9 @@
 #include "runner/vulkan/physical_device.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
-#include <sstream>
 #include <utility>
 
 #include "clprintf2vk/fail.h"
@@ -11,134 +11,9 @@
 namespace clprintf2vk::vulkan {
 namespace {
 
-constexpr const char* kExtensions[] = {
-    VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME,
-    VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME,
-    VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
-    VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME,
-    VK_KHR_MAINTENANCE_4_EXTENSION_NAME,
-    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-    VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
-    VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
-    VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
-};
-
-/// The runner's own code needs these, whatever the kernel does.
-constexpr const char* kBaselineFeatures[] = {"shaderInt64", "bufferDeviceAddress"};
-
-#define CLPRINTF2VK_BIT(bit) {#bit, bit}
-constexpr std::pair<const char*, VkSubgroupFeatureFlags> kSubgroupOperations[] = {
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_BASIC_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_VOTE_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_ARITHMETIC_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_BALLOT_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_SHUFFLE_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_CLUSTERED_BIT),
-    CLPRINTF2VK_BIT(VK_SUBGROUP_FEATURE_QUAD_BIT),
-};
-#undef CLPRINTF2VK_BIT
-
-/// The feature structures that a device knows, linked for querying or enabling.
-class FeatureChain {
- public:
-  explicit FeatureChain(const PhysicalDevice& device) {
-    const auto link = [&](auto& features, VkStructureType type, const char* extension = nullptr) {
-      if (extension != nullptr && !device.Has(extension)) return;
-      features.sType = type;
-      features.pNext = std::exchange(core_.pNext, &features);
-    };
-    link(vulkan11_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
-    link(vulkan12_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    link(dot_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES_KHR,
-         VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME);
-    link(clock_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
-         VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
-    link(layout_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR,
-         VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME);
-    link(maintenance_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES_KHR,
-         VK_KHR_MAINTENANCE_4_EXTENSION_NAME);
-    link(atomic_add_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
-         VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
-    link(atomic_min_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT,
-         VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME);
-    link(sizes_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT,
-         VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
-  }
-  FeatureChain(const FeatureChain&) = delete;
-  FeatureChain& operator=(const FeatureChain&) = delete;
-
-  VkPhysicalDeviceFeatures2* head() { return &core_; }
-
-  /// Every feature that a compute shader or the validation layer may use.
-  std::vector<std::pair<const char*, VkBool32*>> Features() {
-#define CLPRINTF2VK_FEATURE(owner, name) \
-  {                                      \
-    #name, &(owner).name                 \
-  }
-    return {
-        CLPRINTF2VK_FEATURE(core_.features, shaderFloat64),
-        CLPRINTF2VK_FEATURE(core_.features, shaderInt64),
-        CLPRINTF2VK_FEATURE(core_.features, shaderInt16),
-        CLPRINTF2VK_FEATURE(core_.features, fragmentStoresAndAtomics),
-        CLPRINTF2VK_FEATURE(core_.features, vertexPipelineStoresAndAtomics),
-        CLPRINTF2VK_FEATURE(vulkan11_, storageBuffer16BitAccess),
-        CLPRINTF2VK_FEATURE(vulkan11_, uniformAndStorageBuffer16BitAccess),
-        CLPRINTF2VK_FEATURE(vulkan11_, storagePushConstant16),
-        CLPRINTF2VK_FEATURE(vulkan11_, variablePointersStorageBuffer),
-        CLPRINTF2VK_FEATURE(vulkan11_, variablePointers),
-        CLPRINTF2VK_FEATURE(vulkan12_, storageBuffer8BitAccess),
-        CLPRINTF2VK_FEATURE(vulkan12_, uniformAndStorageBuffer8BitAccess),
-        CLPRINTF2VK_FEATURE(vulkan12_, storagePushConstant8),
-        CLPRINTF2VK_FEATURE(vulkan12_, shaderBufferInt64Atomics),
-        CLPRINTF2VK_FEATURE(vulkan12_, shaderSharedInt64Atomics),
-        CLPRINTF2VK_FEATURE(vulkan12_, shaderFloat16),
-        CLPRINTF2VK_FEATURE(vulkan12_, shaderInt8),
-        CLPRINTF2VK_FEATURE(vulkan12_, scalarBlockLayout),
-        CLPRINTF2VK_FEATURE(vulkan12_, uniformBufferStandardLayout),
-        CLPRINTF2VK_FEATURE(vulkan12_, shaderSubgroupExtendedTypes),
-        CLPRINTF2VK_FEATURE(vulkan12_, subgroupBroadcastDynamicId),
-        CLPRINTF2VK_FEATURE(vulkan12_, timelineSemaphore),
-        CLPRINTF2VK_FEATURE(vulkan12_, bufferDeviceAddress),
-        CLPRINTF2VK_FEATURE(vulkan12_, vulkanMemoryModel),
-        CLPRINTF2VK_FEATURE(vulkan12_, vulkanMemoryModelDeviceScope),
-        CLPRINTF2VK_FEATURE(dot_, shaderIntegerDotProduct),
-        CLPRINTF2VK_FEATURE(clock_, shaderSubgroupClock),
-        CLPRINTF2VK_FEATURE(clock_, shaderDeviceClock),
-        CLPRINTF2VK_FEATURE(layout_, workgroupMemoryExplicitLayout),
-        CLPRINTF2VK_FEATURE(layout_, workgroupMemoryExplicitLayoutScalarBlockLayout),
-        CLPRINTF2VK_FEATURE(layout_, workgroupMemoryExplicitLayout8BitAccess),
-        CLPRINTF2VK_FEATURE(layout_, workgroupMemoryExplicitLayout16BitAccess),
-        CLPRINTF2VK_FEATURE(maintenance_, maintenance4),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderBufferFloat32Atomics),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderBufferFloat32AtomicAdd),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderBufferFloat64Atomics),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderBufferFloat64AtomicAdd),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderSharedFloat32Atomics),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderSharedFloat32AtomicAdd),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderSharedFloat64Atomics),
-        CLPRINTF2VK_FEATURE(atomic_add_, shaderSharedFloat64AtomicAdd),
-        CLPRINTF2VK_FEATURE(atomic_min_, shaderBufferFloat32AtomicMinMax),
-        CLPRINTF2VK_FEATURE(atomic_min_, shaderBufferFloat64AtomicMinMax),
-        CLPRINTF2VK_FEATURE(atomic_min_, shaderSharedFloat32AtomicMinMax),
-        CLPRINTF2VK_FEATURE(atomic_min_, shaderSharedFloat64AtomicMinMax),
-        CLPRINTF2VK_FEATURE(sizes_, subgroupSizeControl),
-    };
-#undef CLPRINTF2VK_FEATURE
-  }
-
- private:
-  VkPhysicalDeviceFeatures2 core_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-  VkPhysicalDeviceVulkan11Features vulkan11_{};
-  VkPhysicalDeviceVulkan12Features vulkan12_{};
-  VkPhysicalDeviceShaderIntegerDotProductFeaturesKHR dot_{};
-  VkPhysicalDeviceShaderClockFeaturesKHR clock_{};
-  VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR layout_{};
-  VkPhysicalDeviceMaintenance4FeaturesKHR maintenance_{};
-  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_add_{};
-  VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomic_min_{};
-  VkPhysicalDeviceSubgroupSizeControlFeaturesEXT sizes_{};
-};
+/// Every kernel needs these, whatever it does.
+constexpr const char* kBaselineFeatures[] = {"shaderInt64", "bufferDeviceAddress",
+                                             "vulkanMemoryModel", "vulkanMemoryModelDeviceScope"};
 
 struct DeviceType {
   VkPhysicalDeviceType type;
@@ -159,10 +34,14 @@ std::optional<uint32_t> FindComputeQueue(VkPhysicalDevice device) {
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  std::optional<uint32_t> found;
   for (uint32_t i = 0; i < count; ++i) {
-    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
+    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
+    // A desktop's watchdog allows a queue that also draws the least time.
+    if ((families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0) return i;
+    if (!found) found = i;
   }
-  return std::nullopt;
+  return found;
 }
 
 /// The float widths that may be given a float control. Widths that are not independent must agree.
@@ -213,7 +92,7 @@ void PhysicalDevice::QueryCapabilities() {
     if (std::ranges::count(kExtensions, name) != 0) offered_.emplace(name);
   }
 
-  FeatureChain chain(*this);
+  FeatureChain chain(offered_);
   vkGetPhysicalDeviceFeatures2(handle_, chain.head());
   for (const auto& [name, value] : chain.Features()) {
     if (*value == VK_TRUE) offered_.emplace(name);
@@ -230,10 +109,20 @@ void PhysicalDevice::QueryCapabilities() {
   }
 }
 
-bool PhysicalDevice::CanRequireSubgroupSize(uint32_t size) const {
+bool PhysicalDevice::CanRequireSubgroupSize(uint32_t size, uint64_t group_items) const {
   return Has("subgroupSizeControl") &&
          (subgroup_sizes_.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
-         size >= subgroup_sizes_.minSubgroupSize && size <= subgroup_sizes_.maxSubgroupSize;
+         std::has_single_bit(size) && size >= subgroup_sizes_.minSubgroupSize &&
+         size <= subgroup_sizes_.maxSubgroupSize &&
+         group_items <= uint64_t{size} * subgroup_sizes_.maxComputeWorkgroupSubgroups;
+}
+
+uint64_t PhysicalDevice::LargestHeap() const {
+  uint64_t largest = 0;
+  for (const VkMemoryHeap& heap : std::span(memory_.memoryHeaps, memory_.memoryHeapCount)) {
+    if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) largest = std::max(largest, heap.size);
+  }
+  return largest;
 }
 
 Target PhysicalDevice::DescribeTarget() const {
@@ -261,7 +150,7 @@ Target PhysicalDevice::DescribeTarget() const {
                                     .driver_info = has.driverInfo,
                                     .device_name = core_.deviceName,
                                     .subgroup_size = subgroup_size()})};
-  FeatureChain chain(*this);
+  FeatureChain chain(offered_);
   for (const auto& [name, value] : chain.Features()) {
     if (!Has(name)) target.missing_features.emplace(name);
   }
@@ -293,7 +182,7 @@ DeviceInfo PhysicalDevice::Describe() const {
 }
 
 OwnedDevice PhysicalDevice::Open() const {
-  FeatureChain chain(*this);
+  FeatureChain chain(offered_);
   for (const auto& [name, value] : chain.Features()) *value = Has(name) ? VK_TRUE : VK_FALSE;
   std::vector<const char*> extensions;
   for (const char* extension : kExtensions) {
@@ -315,6 +204,8 @@ OwnedDevice PhysicalDevice::Open() const {
   return {device, [](VkDevice owned) { vkDestroyDevice(owned, nullptr); }};
 }
 
+namespace {
+
 std::vector<PhysicalDevice> ListPhysicalDevices(VkInstance instance,
                                                 std::span<const std::string> masked) {
   const auto list = [&](uint32_t* count, VkPhysicalDevice* items) {
@@ -331,7 +222,7 @@ std::vector<PhysicalDevice> ListPhysicalDevices(VkInstance instance,
   return devices;
 }
 
-size_t ChooseDevice(std::span<const PhysicalDevice> devices, std::string_view name) {
+size_t FindDevice(std::span<const PhysicalDevice> devices, std::string_view name) {
   if (devices.empty()) {
     Fail(ErrorCode::kNoDevice,
          "there is no Vulkan device\n"
@@ -352,7 +243,27 @@ size_t ChooseDevice(std::span<const PhysicalDevice> devices, std::string_view na
   }
   if (best) return *best;
   if (name.empty()) Fail(ErrorCode::kNoDevice, "no Vulkan device can run kernels{}", listing);
-  Fail(ErrorCode::kSystem, "no usable Vulkan device matches '{}'{}", name, listing);
+  Fail(ErrorCode::kNoDevice, "no usable Vulkan device matches '{}'{}", name, listing);
+}
+
+}  // namespace
+
+PhysicalDevice ChooseDevice(const Instance& instance, const RuntimeOptions& options) {
+  const auto devices = ListPhysicalDevices(instance.get(), options.masked_features);
+  return devices[FindDevice(devices, options.name)];
 }
 
 }  // namespace clprintf2vk::vulkan
+
+std::vector<clprintf2vk::DeviceInfo> clprintf2vk::ListDevices() {
+  const vulkan::Instance instance({});
+  const auto devices = vulkan::ListPhysicalDevices(instance.get(), {});
+  std::vector<DeviceInfo> infos;
+  bool any_usable = false;
+  for (const vulkan::PhysicalDevice& device : devices) {
+    infos.push_back(device.Describe());
+    any_usable |= infos.back().problem.empty();
+  }
+  if (any_usable) infos[vulkan::FindDevice(devices, "")].is_default = true;
+  return infos;
+}

@@ -8,8 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "clprintf2vk/run.h"
-#include "runner/vulkan/handle.h"
+#include "clprintf2vk/launch.h"
+#include "clprintf2vk/target.h"
+#include "runner/vulkan/features.h"
+#include "runner/vulkan/instance.h"
 
 namespace clprintf2vk::vulkan {
 
@@ -30,7 +32,13 @@ class PhysicalDevice {
   uint64_t max_allocation() const { return vulkan11_.maxMemoryAllocationSize; }
   uint32_t queue_family() const { return queue_family_.value(); }
   uint32_t subgroup_size() const { return vulkan11_.subgroupSize; }
-  bool CanRequireSubgroupSize(uint32_t size) const;
+  bool CanRequireSubgroupSize(uint32_t size, uint64_t group_items) const;
+  /// Whether its kernels work in the host's own pages.
+  bool shares_host_memory() const {
+    return is_cpu() && Has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
+  }
+  /// Bytes of its own memory.
+  uint64_t LargestHeap() const;
   const Target& target() const { return target_; }
 
   /// How good a default it is: the higher the better.
@@ -53,14 +61,11 @@ class PhysicalDevice {
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT subgroup_sizes_{};
   VkPhysicalDeviceMemoryProperties memory_{};
   std::optional<uint32_t> queue_family_;
-  std::set<std::string, std::less<>> offered_;
+  NameSet offered_;
   Target target_;
 };
 
-std::vector<PhysicalDevice> ListPhysicalDevices(VkInstance instance,
-                                                std::span<const std::string> masked);
-
-/// The index of the device that DeviceOptions::name asks for. Throws Error if none is usable.
-size_t ChooseDevice(std::span<const PhysicalDevice> devices, std::string_view name);
+/// Throws Error if `options` ask for no device that is usable.
+PhysicalDevice ChooseDevice(const Instance& instance, const RuntimeOptions& options);
 
 }  // namespace clprintf2vk::vulkan

@@ -1,55 +1,48 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "runner/vulkan/handle.h"
+#include "runner/vulkan/descriptors.h"
 
 namespace clprintf2vk::vulkan {
-
-struct BufferBinding {
-  uint32_t set = 0;
-  uint32_t binding = 0;
-  VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-  VkDescriptorBufferInfo buffer{};
-};
 
 struct SpecValue {
   uint64_t bits = 0;
   size_t size = sizeof(uint32_t);
+
   auto operator<=>(const SpecValue&) const = default;
 };
 
-/// Values of specialization constants, by id.
-using Specialization = std::map<uint32_t, SpecValue>;
+/// What makes one pipeline of a shader.
+struct Specialization {
+  std::map<uint32_t, SpecValue> constants;  ///< By id.
+  uint32_t subgroup_size = 0;               ///< 0 leaves it to the driver.
+  bool full_subgroups = false;
 
-/// One entry point with its buffers bound, and a pipeline for each specialization of it.
+  auto operator<=>(const Specialization&) const = default;
+};
+
+/// One entry point, and a pipeline for each specialization of it.
 class ComputeShader {
  public:
   ComputeShader(VkDevice device, std::span<const uint32_t> module, std::string entry,
-                std::span<const BufferBinding> bindings, uint32_t push_constant_size,
-                std::optional<uint32_t> subgroup_size);
+                std::span<const Binding> bindings, uint32_t push_constant_size);
 
-  /// Compiles the pipeline unless it already exists.
-  VkPipeline Specialize(const Specialization& values);
-
-  void Bind(VkCommandBuffer commands, VkPipeline pipeline,
-            std::span<const std::byte> push_constants) const;
+  VkPipelineLayout layout() const { return layout_.get(); }
+  /// Null if Compile has not made it.
+  VkPipeline Find(const Specialization& specialization) const;
+  VkPipeline Compile(const Specialization& specialization);
 
  private:
-  void CreateDescriptors(std::span<const BufferBinding> bindings);
-
   VkDevice device_;
   std::string entry_;
-  std::optional<uint32_t> subgroup_size_;
   OwnedShaderModule module_;
   std::vector<OwnedSetLayout> set_layouts_;
-  OwnedDescriptorPool pool_;
-  std::vector<VkDescriptorSet> sets_;
   OwnedPipelineLayout layout_;
   std::map<Specialization, OwnedPipeline> pipelines_;
 };

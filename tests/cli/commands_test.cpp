@@ -317,8 +317,7 @@ TEST_F(CommandTest, AFormatOneModuleStillRuns) {
 }
 
 TEST_F(CommandTest, AFormatOneReflectionFileStillReads) {
-  const Reflection old =
-      metadata::FromJson(Slurp(SourceFolder() / "tests/compatibility/format1.json"));
+  const Reflection old = FromJson(Slurp(SourceFolder() / "tests/compatibility/format1.json"));
   ASSERT_EQ(old.kernels.size(), 1);
   EXPECT_EQ(old.kernels[0].name, "all");
   EXPECT_EQ(old.kernels[0].parameters.at(0).fields.at(1).offset, 8);

@@ -10,13 +10,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::optional<Reflection> reflection;
   try {
     reflection = size > 0 && data[0] == '{'
-                     ? metadata::FromJson({reinterpret_cast<const char*>(data), size})
+                     ? FromJson({reinterpret_cast<const char*>(data), size})
                      : ReadReflection(LoadWords(std::as_bytes(std::span(data, size))));
   } catch (const Error&) {
     return 0;
   }
   if (!reflection) return 0;
-  const Reflection again = metadata::FromJson(metadata::ToCompactJson(*reflection));
+  const Reflection again = FromJson(metadata::ToCompactJson(*reflection));
   if (ToJson(again) != ToJson(*reflection)) std::abort();
   return 0;
 }

@@ -10,7 +10,6 @@ namespace clprintf2vk {
 namespace {
 
 using namespace std::string_literals;
-using metadata::FromJson;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;

@@ -118,15 +118,14 @@ TEST_F(VkRun, SaysSoWhenThereIsNoDevice) {
               AllOf(HasSubstr("no Vulkan device"), HasSubstr("mesa-vulkan-drivers")));
 }
 
-TEST_F(VkRun, OutlivesAWildAccessAndNamesIt) {
+TEST_F(VkRun, NamesAWildAccessByDefault) {
   for (const char* transport : {"auto", "layer"}) {
     const ProgramResult result = RunProgram(Command(
         OpenClModule(kWild), {"--arg=i32[4]", "--arg=0x1000000000", "--transport", transport}));
     EXPECT_EQ(result.status, 1);
     EXPECT_EQ(result.output, "before\n");
-    EXPECT_THAT(result.errors, AllOf(HasSubstr("faulted"),
-                                     HasSubstr("kernel.cl:3: work-item 0,0,0 writes 4 bytes "
-                                               "at offset 274877906944 of argument 0 'out'")));
+    EXPECT_THAT(result.errors, HasSubstr("kernel.cl:3: work-item 0,0,0 writes 4 bytes "
+                                         "at offset 274877906944 of argument 0 'out'"));
   }
 }
 
@@ -142,38 +141,74 @@ TEST_F(VkRun, OutlivesAWildAccessInATranslatedModule) {
   }
 }
 
-/// Without host memory to import, the records lie in the driver's buffer as they do on a GPU.
-class LostDevice : public VkRun {
- protected:
-  ProgramResult Run(const Module& module, const char* index, const char* transport,
-                    ProgramSettings settings = {}) const {
-    settings.environment["LD_PRELOAD"] = BuiltProgram("../tests/liblose_device.so");
-    return RunProgram(Command(module, {"--without=VK_EXT_external_memory_host", "--arg=i32[2]",
-                                       "--arg", index, "--transport", transport}),
-                      settings);
-  }
-};
+ProgramSettings WithFault(const char* fault) {
+  return {.environment = {{"LD_PRELOAD", BuiltProgram("../tests/libfaulty_driver.so")},
+                          {"DRIVER_FAULT", fault}}};
+}
 
-TEST_F(LostDevice, KeepsWhatWasPrinted) {
+TEST_F(VkRun, KeepsWhatALostDevicePrintedAndDoesNotRunAgain) {
   for (const Module& module : {OpenClModule(kWild), Translate(OpenClModule(kWild)).module}) {
     for (const char* transport : {"auto", "layer", "direct"}) {
-      const ProgramResult result = Run(module, "1", transport);
+      // Without host memory to import, the records lie in the driver's buffer as they do on a GPU.
+      const ProgramResult result =
+          RunProgram(Command(module, {"--without=VK_EXT_external_memory_host", "--arg=i32[2]",
+                                      "--arg=1", "--transport", transport}),
+                     WithFault("lose-device"));
       EXPECT_EQ(result.status, 1);
       EXPECT_EQ(result.output, "before\nafter\n") << transport;
-      EXPECT_THAT(result.errors, AllOf(HasSubstr("faulted"), HasSubstr("VK_ERROR_DEVICE_LOST")));
+      EXPECT_THAT(result.errors, AllOf(HasSubstr("VK_ERROR_DEVICE_LOST"), HasSubstr("watchdog")));
+      EXPECT_EQ(std::ranges::count(Lines(result.errors), "dispatched"), 1);
     }
   }
 }
 
-TEST_F(LostDevice, IsExplainedByARunWithChecks) {
-  // The stray store lands in the buffer's padding, so it does no harm of its own.
+TEST_F(VkRun, FailsIfTheDriverDropsWorkItems) {
+  const Module kernel =
+      OpenClModule("kernel void k(global int* out) { out[get_global_id(0)] = 1; }");
+  const Module shader = GlslModule(R"(#version 450
+    layout(local_size_x = 20) in;
+    layout(binding = 0) buffer B { int o[]; };
+    void main() { o[gl_GlobalInvocationID.x] = 1; })");
+  for (const Module& module : {kernel, Translate(kernel).module, shader}) {
+    for (const char* option : {"--no-check", "--without=VK_SUBGROUP_FEATURE_BALLOT_BIT"}) {
+      const auto command =
+          Command(module, {"--global=100000", "--local=20", "--arg=i32[100000]", option});
+      EXPECT_EQ(RunProgram(command, WithFault("none")).status, 0);
+      const ProgramResult result = RunProgram(command, WithFault("drop-group"));
+      EXPECT_EQ(result.status, 1);
+      EXPECT_THAT(result.errors, HasSubstr("99980 of its 100000 work-items reached a return"));
+    }
+  }
+}
+
+TEST_F(VkRun, RefusesAMisspeltFeature) {
+  const ProgramResult result = RunProgram(Command(GlslModule(kCount), {"--without=shaderFloat46"}));
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("'shaderFloat46'"), HasSubstr("shaderFloat64")));
+}
+
+TEST_F(VkRun, PassesOverADeviceWithoutTheMemoryModel) {
   const ProgramResult result =
-      Run(OpenClModule(kWild), "2", "auto",
-          {.environment = {{"LOSE_DEVICE_ONCE", folder().Write("once", "")}}});
+      RunProgram(Command(GlslModule(kCount), {"--without=vulkanMemoryModelDeviceScope"}));
   EXPECT_EQ(result.status, 1);
-  EXPECT_EQ(result.output, "before\n");
-  EXPECT_THAT(result.errors, AllOf(HasSubstr("VK_ERROR_DEVICE_LOST"),
-                                   HasSubstr("writes 4 bytes at offset 8 of argument 0 'out'")));
+  EXPECT_THAT(result.errors,
+              HasSubstr("unusable because it lacks the feature vulkanMemoryModelDeviceScope"));
+}
+
+TEST_F(VkRun, ShowsEveryLineToASlowReaderAfterAnInterrupt) {
+  // More text than a pipe holds, and then a hang. The reader sleeps through the interrupt's grace.
+  const std::string module = folder().Write("slow.spv", BytesOf(OpenClModule(R"(
+    kernel void k(global volatile int* flag) {
+      if (get_global_id(0) == 0) for (int i = 0; i < 20000; ++i) printf("line %d of many\n", i);
+      while (*flag == 0) {}
+    })")));
+  const ProgramResult result =
+      RunProgram({"bash", "-c",
+                  R"(timeout 3 "$0" "$1" --global 1000000000 --arg 'i32[1]' | { sleep 9; cat; })",
+                  BuiltProgram("vk-run"), module});
+  std::string wanted;
+  for (int i = 0; i < 20000; ++i) wanted += fmt::format("line {} of many\n", i);
+  EXPECT_TRUE(result.output == wanted) << result.output.size();
 }
 
 TEST_F(VkRun, TimeoutStopsAHungKernelAndKeepsItsOutput) {
@@ -187,6 +222,15 @@ TEST_F(VkRun, TimeoutStopsAHungKernelAndKeepsItsOutput) {
     EXPECT_THAT(result.errors, HasSubstr("timed out after 2 s"));
     EXPECT_TRUE(GroupIsGone(program.pid()));
   }
+}
+
+TEST_F(VkRun, LeavesNoWorkerBehindWhenItIsKilled) {
+  // The worker holds standard error open for as long as it lives, and so the pipe of this shell.
+  const std::vector<std::string> command = HangCommand({});
+  std::vector<std::string> shell{
+      "bash", "-c", R"(timeout --foreground -s KILL 1 "$@" 2>&1 | timeout 30 cat)", "bash"};
+  shell.insert(shell.end(), command.begin(), command.end());
+  EXPECT_EQ(RunProgram(shell).status, 0);
 }
 
 TEST_F(VkRun, InterruptStopsAHungKernelAndKeepsItsOutput) {

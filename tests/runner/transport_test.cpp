@@ -47,19 +47,20 @@ void ExpectFlood(const std::string& text, int items) {
 }
 
 TEST(AutoTransport, UsesTheLayerForSmallOutput) {
-  const RunOutcome run = TryRun(Flood(), {}, {.global = {64}});
+  Device device({.isolate = true});
+  const RunOutcome run = TryRun(Flood(), {}, {.global = {64}}, {.device = &device});
   EXPECT_EQ(run.error, "");
   EXPECT_EQ(run.result.layer_messages, 64);
   ExpectFlood(run.text, 64);
 }
 
 TEST(AutoTransport, LeavesTheLayerPartWayWithoutRunningAgain) {
+  Device device({.isolate = true});
   const RunOutcome run = TryRun(Shader(R"(for (uint k = i * 500; k < i * 500 + 500; ++k)
                          debugPrintfEXT("%u %d\n", k, int(k) * 7 - 1000);)"),
-                                {}, {.global = {64}});
+                                {}, {.global = {64}}, {.device = &device});
   EXPECT_GT(run.result.layer_messages, 0);
   EXPECT_LT(run.result.layer_messages, 1000);
-  EXPECT_EQ(run.result.attempts, 1);
   ExpectFlood(run.text, 32000);
 }
 
@@ -69,7 +70,7 @@ TEST(AutoTransport, DeliversAMillionLines) {
 
 TEST(LayerTransport, Delivers131072LinesInFewerMessages) {
   const RunSettings layer{.options = {.transport = Transport::kLayer}};
-  // The small run comes first because an old layer's buffer must then grow within one process.
+  // The small run comes first, so that the layer's buffer has to grow.
   EXPECT_EQ(TryRun(Flood(), {}, {.global = {64}}, layer).result.layer_messages, 64);
   const RunOutcome run = TryRun(Flood(), {}, {.global = {131072}}, layer);
   EXPECT_EQ(run.error, "");
@@ -78,7 +79,7 @@ TEST(LayerTransport, Delivers131072LinesInFewerMessages) {
   ExpectFlood(run.text, 131072);
 }
 
-TEST(LayerTransport, RestoresTheEnvironment) {
+TEST(LayerTransport, LeavesTheEnvironmentAlone) {
   setenv("VK_LAYER_PRINTF_TO_STDOUT", "1", 1);
   const auto snapshot = [] {
     std::vector<std::string> variables;
@@ -193,9 +194,8 @@ TEST_P(EveryTransport, FiltersOnTheDevice) {
   EXPECT_EQ(RunForText(Flood(), {}, {.global = {1 << 17}}, settings), FloodLine(70000) + "\n");
 }
 
-TEST_P(EveryTransport, SecondAttemptStartsFromTheOriginalArguments) {
-  // Few work-items that each print much defeat the first guess at the room needed.
-  const int calls = GetParam() == Transport::kLayer ? 300 : 5000;
+TEST_P(EveryTransport, RunsAKernelOnceThoughItPrintsFarMoreThanItsRangeSuggests) {
+  const int calls = GetParam() == Transport::kLayer ? 300 : 6000;
   const Module shader = Shader(fmt::format(R"(
     values[i] += 1;
     for (uint k = i * {0}; k < i * {0} + {0}; ++k)
@@ -207,7 +207,6 @@ TEST_P(EveryTransport, SecondAttemptStartsFromTheOriginalArguments) {
   RunSettings settings = Settings({}, GetParam() == Transport::kLayer ? nullptr : &device);
   const RunOutcome run = TryRun(shader, {ByPointer(values)}, {.global = {64}}, settings);
   EXPECT_EQ(run.error, "");
-  EXPECT_EQ(run.result.attempts, 2);
   EXPECT_THAT(values, testing::Each(1));
   ExpectFlood(run.text, 64 * calls);
 }
@@ -226,6 +225,37 @@ TEST_P(EveryTransport, PastTheLimitPrintsWhatFittedAndCountsTheRest) {
   }
 }
 
+TEST_P(EveryTransport, PastTheLimitKeepsTheStartAndTheEnd) {
+  // The float has the bits of a record's header, and the records differ in length.
+  const Module kernel = OpenClModule(R"(
+    kernel void k(global char* text, float lookalike) {
+      for (int i = 0; i < 3000; ++i) {
+        if (i % 3 == 0) printf("%d %g %s\n", i, lookalike, text + i % 20);
+        else printf("%d %g\n", i, lookalike);
+      }
+    })");
+  std::string text("abcdefghijklmnopqrstuvwxyz", 27);
+  const auto line = [&](int i) {
+    return i % 3 == 0 ? fmt::format("{} -2048 {}", i, &text[i % 20]) : fmt::format("{} -2048", i);
+  };
+  for (const char* masked : {"", "VK_EXT_external_memory_host"}) {
+    Device device({.masked_features = {masked}});
+    RunSettings settings = Settings({}, &device);
+    settings.options.max_record_bytes = 5000;
+    const RunOutcome run = TryRun(kernel, {ByPointer(text), ByValue(-2048.0F)}, {}, settings);
+    const std::vector<std::string> lines = Lines(run.text);
+    int first = 0;
+    while (first < std::ssize(lines) && lines[first] == line(first)) ++first;
+    const int last = std::ssize(lines) - first;
+    EXPECT_GT(first, 100);
+    EXPECT_GT(last, 100);
+    for (int i = 0; i < last; ++i) ASSERT_EQ(lines[first + i], line(3000 - last + i));
+    EXPECT_THAT(run.error, HasSubstr(fmt::format("and {} more are not", 3000 - first - last)));
+    EXPECT_THAT(run.error,
+                HasSubstr(fmt::format("the first {} calls and the last {}", first, last)));
+  }
+}
+
 TEST_P(EveryTransport, PrintfReturnsMinusOneForALostCall) {
   // A failed run returns no buffers, so the result shows in how many calls follow.
   const Module kernel = OpenClModule(R"(
@@ -234,7 +264,10 @@ TEST_P(EveryTransport, PrintfReturnsMinusOneForALostCall) {
     })");
   RunSettings settings = Settings();
   settings.options.max_record_bytes = 400;
-  EXPECT_THAT(TryRun(kernel, {}, {}, settings).error, HasSubstr("and 1 more are not"));
+  // The call that is beyond the limit is still shown, as the last.
+  const RunOutcome run = TryRun(kernel, {}, {}, settings);
+  EXPECT_THAT(run.error, HasSubstr("more than the limit of 400 bytes"));
+  EXPECT_EQ(Lines(run.text).size(), 400 / 8 + 1);
 }
 
 TEST_P(EveryTransport, SharesDescriptorSetsWithAShader) {

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 
 #include "clprintf2vk/exact_text.h"
+#include "clprintf2vk/stream.h"
 #include "clprintf2vk/translate.h"
 #include "runner/compile/source.h"
 #include "translator/transport/keep_entry_point.h"
-#include "translator/transport/stream.h"
 #include "translator/validation/validate.h"
 
 namespace clprintf2vk::transport {
@@ -67,24 +67,44 @@ TEST(KeepEntryPoint, DropsAllThatTheKernelDoesNotReach) {
   EXPECT_THAT(keep(1), AllOf(HasSubstr("Float64"), Not(HasSubstr("narrow"))));
 }
 
-TEST(AttachStream, LeavesAValidModuleForEveryCombinationOfOptions) {
+TEST(KernelCode, IsValidForEveryCombinationOfOptions) {
   const Translation translation = TwoShaders();
-  const spirv::Words kept = KeepEntryPoint(translation.module, translation.reflection.kernels[0]);
-  for (const Route route : {Route::kBuffer, Route::kLayer, Route::kBoth}) {
-    for (const LoopProbe probe : {LoopProbe::kNone, LoopProbe::kAtEnd, LoopProbe::kAtEveryRecord}) {
-      for (uint32_t bits = 0; bits < 8; ++bits) {
-        spirv::Editor module(kept);
-        AttachStream(module, {.route = route,
-                              .work_items = (bits & 1) != 0,
-                              .filter = (bits & 2) != 0,
-                              .shared_lanes = (bits & 4) != 0 ? 16U : 1U,
-                              .probe = probe});
-        const spirv::Words words = module.Assemble();
-        ASSERT_EQ(validation::FindViolationInWhole(words), std::nullopt) << Disassemble(words);
-        EXPECT_EQ(module.FindImport("NonSemantic.DebugPrintf") != 0, route != Route::kBuffer);
-      }
-    }
+  const Kernel& kernel = translation.reflection.kernels[0];
+  const KernelCode code(translation.module, kernel);
+  for (uint32_t bits = 0; bits < 64; ++bits) {
+    const StreamOptions options{.work_items = (bits & 1) != 0,
+                                .filter = (bits & 2) != 0,
+                                .has_ring = (bits & 4) != 0,
+                                .has_spill = (bits & 8) != 0,
+                                .uses_layer = (bits & 16) != 0,
+                                .shared_lanes = (bits & 32) != 0 ? 16U : 1U};
+    const spirv::Words words = code.ForDevice(kernel, {}, options).words;
+    ASSERT_EQ(validation::FindViolationInWhole(words), std::nullopt) << Disassemble(words);
+    EXPECT_EQ(Disassemble(words).find("DebugPrintf") != std::string::npos, options.uses_layer);
   }
+}
+
+KernelShape ShapeOf(std::string_view body) {
+  const Translation translation = Translate(CompileGlsl(fmt::format(R"(#version 450
+    #extension GL_EXT_debug_printf : require
+    layout(binding = 0) buffer B {{ int n; }};
+    void twice() {{ debugPrintfEXT("%d", n); debugPrintfEXT("%d %d", n, n); }}
+    void main() {{ {} }})",
+                                                                    body),
+                                                        "shape.comp")
+                                                .words);
+  return KernelCode(translation.module, translation.reflection.kernels[0]).shape();
+}
+
+TEST(KernelCode, BoundsWhatAWorkItemPrintsUnlessThatIsInALoop) {
+  // Records of 2 and 3 words, the second padded to a pair.
+  const KernelShape shape = ShapeOf("twice(); while (n > 9) --n; if (n > 0) twice();");
+  ASSERT_TRUE(shape.bound);
+  EXPECT_EQ(shape.bound->calls, 4);
+  EXPECT_EQ(shape.bound->words, 12);
+  EXPECT_FALSE(ShapeOf("while (n > 9) { --n; twice(); }").bound);
+  EXPECT_FALSE(ShapeOf("for (; n > 9; twice()) --n;").bound);
+  EXPECT_FALSE(ShapeOf("do { debugPrintfEXT(\"x\"); } while (--n > 0);").bound);
 }
 
 TEST(PrepareExactText, NeedsNoDescriptorOrCapability) {
@@ -96,18 +116,18 @@ TEST(PrepareExactText, NeedsNoDescriptorOrCapability) {
                                         Not(HasSubstr("Int64"))));
 }
 
-TEST(PieceReceiver, PlacesTheWordsOfActiveLanesOnly) {
-  std::array<uint32_t, 6> stream{};
-  PieceReceiver receiver(stream);
+TEST(PacketReceiver, PlacesTheWordsOfActiveLanesOnly) {
+  PacketReceiver receiver;
   // Lanes 1 and 2 of four have two words each, for position 1. Lane 2 is in slot 1 ^ 2.
   receiver.Receive("framing | clprintf2vk/64:6000200000001,b0000000a,ff,ff,d0000000c; more");
+  std::array<uint32_t, 6> stream{};
+  receiver.CopyTo(stream);
   EXPECT_THAT(stream, ElementsAre(0, 0xA, 0xB, 0xC, 0xD, 0));
   EXPECT_EQ(receiver.messages(), 1);
 }
 
-TEST(PieceReceiver, IgnoresDamagedMessages) {
-  std::array<uint32_t, 4> stream{};
-  PieceReceiver receiver(stream);
+TEST(PacketReceiver, IgnoresDamagedMessages) {
+  PacketReceiver receiver;
   std::string endless = "clprintf2vk/64:1000200000000";
   for (int i = 0; i < 100; ++i) endless += ",1";
   for (const std::string& text : std::vector<std::string>{
@@ -116,8 +136,9 @@ TEST(PieceReceiver, IgnoresDamagedMessages) {
            "clprintf2vk/64:1000000000000,1;", "clprintf2vk/64:1ffff00000000,1;", endless + ";"}) {
     receiver.Receive(text);
   }
+  std::array<uint32_t, 4> stream{};
+  receiver.CopyTo(stream);
   EXPECT_THAT(stream, Each(0));
-  EXPECT_EQ(receiver.messages(), 0);
 }
 
 TEST(MessageDecoder, JoinsPiecesBySenderAndDropsRecordsWithGaps) {

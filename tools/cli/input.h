@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "clprintf2vk/reflection.h"
+#include "clprintf2vk/target.h"
 #include "tools/cli/console.h"
 #include "tools/cli/options.h"
 
@@ -15,8 +17,10 @@ struct Input {
   std::string entry;  ///< The exact name that --entry stands for, or empty.
 };
 
-/// Reads or compiles the module, and shows the compiler's warnings.
-Input LoadInput(const InputOptions& options, Console& console);
+/// Reads or compiles the module, and shows the compiler's warnings. With `target`, source is
+/// compiled for that device. It is asked for last, so the device can be opening meanwhile.
+Input LoadInput(const InputOptions& options, Console& console,
+                const std::function<const Target&()>& target = {});
 
 /// The bits of each --spec ID=VALUE, where ID may also be the constant's name.
 std::map<uint32_t, uint64_t> ParseSpecValues(std::span<const std::string> specs,

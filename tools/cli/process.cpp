@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <new>
 
@@ -13,13 +14,16 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kWrongCommandLine = 2;
-/// How long a run may take to end in order, as when its output is stuck in a pager.
+/// How long an interrupted run may go on printing, and then how long one write may be stuck.
 constexpr unsigned kGraceSeconds = 5;
 
 std::string_view program_name;
-pid_t main_process = 0;
 std::atomic<bool> interrupts_deferred = false;
 std::atomic<bool> interrupted = false;
+std::atomic<bool> past_grace = false;
+/// Raised as each write begins and ends, so it is odd during one.
+std::atomic<unsigned> write_steps = 0;
+std::atomic<unsigned> write_steps_at_alarm = 0;
 
 [[noreturn]] void ExitFromHandler(std::string_view message) {
   for (const std::string_view part : {program_name, message}) {
@@ -28,23 +32,25 @@ std::atomic<bool> interrupted = false;
   _exit(kFailure);
 }
 
+[[noreturn]] void ExitInterrupted() { ExitFromHandler(": error: interrupted\n"); }
+
 void OnInterrupt(int) {
-  // A terminal signals the process that drives the device too. Its parent ends it.
-  if (getpid() != main_process) return;
-  if (!interrupts_deferred) ExitFromHandler(": error: interrupted\n");
+  if (!interrupts_deferred || past_grace) ExitInterrupted();
   if (!interrupted.exchange(true)) alarm(kGraceSeconds);
 }
 
-void OnGraceOver(int) { ExitFromHandler(": error: interrupted\n"); }
-
-void OnCrash(int number) {
-  if (getpid() == main_process) {
-    ExitFromHandler(": error: internal error: the program or a driver crashed\n");
-  }
-  // The parent learns of a kernel's fault from the signal.
-  std::signal(number, SIG_DFL);
-  std::raise(number);
+void OnAlarm(int) {
+  const unsigned steps = write_steps;
+  if (write_steps_at_alarm.exchange(steps) == steps && steps % 2 == 1) ExitInterrupted();
+  past_grace = true;
+  const int saved = errno;
+  // The last lines then fit the pipe, however slow its reader is.
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, kHurriedPipeBytes);
+  errno = saved;
+  alarm(kGraceSeconds);
 }
+
+void OnCrash(int) { ExitFromHandler(": error: internal error: the program or a driver crashed\n"); }
 
 void Handle(std::initializer_list<int> numbers, void (*handler)(int)) {
   struct sigaction action{};
@@ -65,7 +71,7 @@ void HandleSignals() {
   sigaltstack(&stack, nullptr);
   Handle({SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}, OnCrash);
   Handle({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU}, OnInterrupt);
-  Handle({SIGALRM}, OnGraceOver);
+  Handle({SIGALRM}, OnAlarm);
   // These two come back from write() as errors.
   Handle({SIGPIPE, SIGXFSZ}, SIG_IGN);
   Handle({SIGCHLD}, SIG_DFL);
@@ -82,7 +88,6 @@ void ReserveStandardStreams() {
 
 int RunMain(const char* name, int argc, char** argv, ProgramBody body) {
   program_name = name;
-  main_process = getpid();
   HandleSignals();
   ReserveStandardStreams();
   Console console(name);
@@ -108,5 +113,11 @@ InterruptScope::InterruptScope() { interrupts_deferred = true; }
 InterruptScope::~InterruptScope() { interrupts_deferred = false; }
 
 const std::atomic<bool>& InterruptScope::flag() const { return interrupted; }
+
+bool InterruptScope::grace_is_over() const { return past_grace; }
+
+WritingScope::WritingScope() { ++write_steps; }
+
+WritingScope::~WritingScope() { ++write_steps; }
 
 }  // namespace clprintf2vk::cli

@@ -22,6 +22,19 @@ class InterruptScope {
   ~InterruptScope();
 
   const std::atomic<bool>& flag() const;
+  /// Whether some seconds have passed since. A further Ctrl-C then ends the process at once.
+  bool grace_is_over() const;
+};
+
+/// The room that standard output is given, if it is a pipe, once an interrupt's grace is over.
+inline constexpr int kHurriedPipeBytes = 1 << 20;
+
+/// Marks a write. After an interrupt, one that stays stuck ends the process.
+class WritingScope {
+ public:
+  WritingScope();
+  WritingScope(const WritingScope&) = delete;
+  ~WritingScope();
 };
 
 }  // namespace clprintf2vk::cli

@@ -1,10 +1,18 @@
 #include "tools/vk-run/run_command.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+
 #include "runner/platform/files.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/kernel_names.h"
 #include "tools/cli/process.h"
 #include "tools/vk-run/buffer_outputs.h"
+#include "tools/vk-run/kernel_text.h"
 #include "tools/vk-run/launch_options.h"
 #include "tools/vk-run/listing.h"
 
@@ -53,26 +61,63 @@ void ShowProgress(const Progress& progress, Console& console) {
 
 std::string DescribeRun(const RunResult& result) {
   return fmt::format(
-      "ran on {}\n  {} calls, {} messages through the layer, {} attempt{}\n"
+      "ran on {}\n  {} calls, {} messages through the layer\n"
       "  set-up {:.3f} s, compiling {:.3f} s, kernel {:.3f} s, output {:.3f} s",
-      result.device, result.calls, result.layer_messages, result.attempts,
-      result.attempts == 1 ? "" : "s", result.setup_seconds, result.compile_seconds,
-      result.kernel_seconds, result.output_seconds);
+      result.device, result.calls, result.layer_messages, result.setup_seconds,
+      result.compile_seconds, result.kernel_seconds, result.output_seconds);
+}
+
+void CheckMaskedFeatures(const std::vector<std::string>& names) {
+  const std::vector<std::string> known = MaskableFeatures();
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name) != 0) continue;
+    const auto common_start = [&](const std::string& other) {
+      return std::ranges::mismatch(name, other).in1;
+    };
+    const auto longest = common_start(std::ranges::max(known, {}, common_start));
+    std::vector<std::string> nearest;
+    std::ranges::copy_if(known, std::back_inserter(nearest),
+                         [&](const auto& other) { return common_start(other) == longest; });
+    FailUsage("--without knows no feature or workaround named {}\n  note: the nearest are {}",
+              Quoted(name), fmt::join(nearest, ", "));
+  }
+}
+
+void RefuseImpossibleChecks(const RunCommand& command, const Program& program) {
+  const bool is_checked = program.translation().reflection.checked;
+  if (command.input.check && !is_checked) {
+    FailUsage("--check applies to kernels, and '{}' is a Vulkan shader", program.kernel().name);
+  }
+  if (command.no_check && is_checked) {
+    FailUsage(
+        "--no-check cannot take the checks out of a translated module\n  note: run the original");
+  }
 }
 
 void RunKernel(const RunCommand& command, Console& console) {
   RunOptions options = ParseRunOptions(command);
-  const Input input = LoadInput(command.input, console);
+  CheckMaskedFeatures(command.masked_features);
+  console.SetSubject(command.input.path);
+  // First, so that its worker loads the driver while the kernel is compiled.
+  Device device({.name = command.device,
+                 .isolate = true,
+                 .validate = command.validate,
+                 .masked_features = command.masked_features});
+  const Input input = LoadInput(command.input, console, std::bind_front(&Device::target, &device));
   if (input.entry.empty() && input.kernel_names.size() > 1) {
     FailUsage("the module has {} kernels; choose one with --entry{}", input.kernel_names.size(),
               ListKernelNames(input.kernel_names));
   }
-  const Program program(input.words, input.entry, command.input.check);
+  // Checks are the default wherever they can be added.
+  const Program program(input.words, {.entry = input.entry,
+                                      .check_bounds = !command.no_check,
+                                      .standalone = false,
+                                      .target = device.target()});
+  RefuseImpossibleChecks(command, program);
   for (const std::string& warning : program.translation().warnings) console.Warn(warning);
 
   const Launch launch = ParseLaunch(command, program.kernel());
   Output output = ParseOutput(command, launch);
-  output.on_text = [&](std::string_view text) { console.Print(text); };
   options.spec_values = ParseSpecValues(command.input.specs, program.translation().reflection);
   options.on_progress = [&](const Progress& progress) { ShowProgress(progress, console); };
   options.on_warning = [&](std::string_view warning) { console.Warn(warning); };
@@ -83,15 +128,19 @@ void RunKernel(const RunCommand& command, Console& console) {
   arguments.reserve(parsed.size());
   for (const ParsedArgument& argument : parsed) arguments.push_back(argument.argument);
 
-  Device device({.name = command.device,
-                 .isolate = true,
-                 .validate = command.validate,
-                 .masked_features = command.masked_features});
   RunResult result;
   {
     const InterruptScope interrupts;
     options.cancel = &interrupts.flag();
-    result = device.Run(program, arguments, launch, output, options);
+    KernelText text(console, interrupts);
+    output.on_text = std::bind_front(&KernelText::Print, &text);
+    try {
+      result = device.Run(program, arguments, launch, output, options);
+    } catch (const Error&) {
+      text.Finish();
+      throw;
+    }
+    text.Finish();
     if (interrupts.flag()) Fail(ErrorCode::kCancelled, "interrupted");
   }
   buffer_outputs.Deliver(console);
@@ -106,6 +155,8 @@ void ShowKernels(const InputOptions& options, Console& console) {
 }
 
 void ShowDevices(Console& console) {
+  // Mesa's implicit layer would complain where there is no display server.
+  setenv("NODEVICE_SELECT", "1", 1);
   const std::vector<DeviceInfo> devices = ListDevices();
   if (devices.empty()) {
     Fail(ErrorCode::kNoDevice,

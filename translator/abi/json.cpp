@@ -200,7 +200,12 @@ std::string ToCompactJson(const Reflection& reflection) {
   return Writer::Document(reflection).dump(-1, ' ', /*ensure_ascii=*/true);
 }
 
+}  // namespace clprintf2vk::metadata
+
+namespace clprintf2vk {
+
 Reflection FromJson(std::string_view text) {
+  using namespace metadata;
   const Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!document.is_object()) FailDamaged("it is not a JSON object");
   Reader member(document);
@@ -224,8 +229,8 @@ Reflection FromJson(std::string_view text) {
   return reflection;
 }
 
-}  // namespace clprintf2vk::metadata
-
-std::string clprintf2vk::ToJson(const Reflection& reflection) {
+std::string ToJson(const Reflection& reflection) {
   return metadata::Writer::Document(reflection).dump(2) + '\n';
 }
+
+}  // namespace clprintf2vk

@@ -12,7 +12,4 @@ namespace clprintf2vk::metadata {
 /// ToJson's document with no white space and no byte outside ASCII, so that it can be cut anywhere.
 std::string ToCompactJson(const Reflection& reflection);
 
-/// Reads either form and range-checks it. Throws Error if it is damaged or of a newer version.
-Reflection FromJson(std::string_view text);
-
 }  // namespace clprintf2vk::metadata

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "clprintf2vk/fail.h"
+#include "translator/abi/seal.h"
 #include "translator/base/ordered_pipeline.h"
 #include "translator/format/call_formatter.h"
 #include "translator/format/call_label.h"
@@ -151,6 +152,31 @@ DecodeSummary RecordDecoder::ForEachMessage(std::span<const uint32_t> words,
 DecodeSummary RecordDecoder::Summarize(std::span<const uint32_t> words,
                                        const DecodeOptions& options) const {
   return state_->Open(words, options).Finish();
+}
+
+std::vector<uint32_t> RecordDecoder::Unseal(std::span<const uint32_t> ring, uint32_t begin,
+                                            uint32_t end, uint32_t site_limit) const {
+  std::vector<uint32_t> words;
+  for (uint32_t position = begin; position < end; ++position) {
+    words.push_back(ring[position % ring.size()]);
+  }
+  const RecordStream stream = state_->Open(words, {});
+  std::vector<uint32_t> records;
+  for (size_t i = 0; i < words.size();) {
+    const uint32_t seal = words[i];
+    const uint32_t site = seal & SealedSiteMask(site_limit);
+    words[i] = RecordHeader(site);
+    const std::span<const uint32_t> record(&words[i], stream.Measure(&words[i]));
+    auto checksum = StartChecksum<uint32_t>(begin + i);
+    for (size_t k = 1; k < record.size(); ++k) checksum = AddToChecksum(checksum, record[k]);
+    if (record.empty() || Seal(checksum, site, site_limit) != seal) {
+      ++i;
+      continue;
+    }
+    records.insert(records.end(), record.begin(), record.end());
+    i += record.size();
+  }
+  return records;
 }
 
 }  // namespace clprintf2vk

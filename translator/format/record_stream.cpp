@@ -108,7 +108,7 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
   return batch.size() > size_before;
 }
 
-inline size_t RecordStream::Measure(const uint32_t* start) const {
+size_t RecordStream::Measure(const uint32_t* start) const {
   const auto available = static_cast<size_t>(end_ - start);
   const uint32_t site = *start ^ kRecordTag;
   if (site >= shapes_.size()) {

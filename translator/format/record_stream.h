@@ -38,10 +38,11 @@ class RecordStream {
     return WorkItem{offset_[0] + record[1], offset_[1] + record[2], offset_[2] + record[3]};
   }
 
- private:
-  bool Scan(std::vector<Record>& batch);
   /// The length of the record at `start`, or 0 if there is no whole, valid one.
   size_t Measure(const uint32_t* start) const;
+
+ private:
+  bool Scan(std::vector<Record>& batch);
 
   const uint32_t* next_;
   const uint32_t* end_;

@@ -60,7 +60,7 @@ std::optional<Reflection> ReadReflection(std::span<const uint32_t> module) {
       if (!string) metadata::FailDamaged("a part of it is missing");
       text += string.mapped();
     }
-    return metadata::FromJson(text);
+    return FromJson(text);
   }
   if (set) metadata::FailDamaged("it has been removed");
   return std::nullopt;

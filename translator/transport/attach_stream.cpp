@@ -1,502 +1,396 @@
-#include <algorithm>
-#include <bit>
+#include "translator/transport/attach_stream.h"
+
 #include <cstddef>
 #include <map>
+#include <optional>
 
-#include "translator/abi/piece.h"
+#include "clprintf2vk/fail.h"
+#include "translator/abi/packet.h"
+#include "translator/abi/quirk.h"
 #include "translator/abi/record.h"
-#include "translator/quirks/guard_idle_loads.h"
+#include "translator/abi/seal.h"
+#include "translator/quirks/loop_limit.h"
 #include "translator/transport/markers.h"
-#include "translator/transport/stream.h"
+#include "translator/transport/send_packets.h"
+#include "translator/transport/stream_access.h"
 
 namespace clprintf2vk::transport {
 namespace {
 
-using spirv::Section;
 using spirv::Word;
 using spv::Op;
-using spv::StorageClass;
 
-constexpr uint32_t kMaxPieceWords = 32;
-constexpr uint32_t kVectorBytes = 16;
+/// Where the latest reservation lies, as bits. With none, its records are not wanted.
+enum Place : uint32_t { kInHead = 1, kInRing = 2, kWithinCapacity = 4 };
 
-/// The position of a record that has no place. It stays above any capacity as offsets are added.
-constexpr uint32_t kNowhere = 0x80000000;
+static_assert(kFaultRecordWords == Even(4 + kFaultWords));
 
-constexpr uint32_t kSubgroupVersion = 0x00010300;
-constexpr uint32_t kDeviceAddressVersion = 0x00010500;
+/// How one run of a record's words is written.
+struct RunForm {
+  size_t words = 0;
+  /// The position is even and padded to a pair, which halves the stores that a driver compiles.
+  bool paired = false;
+  uint32_t packed_lanes = 1;
 
-static_assert(kLayerWordsPerWord >= 2 * PieceCost(1));
+  auto operator<=>(const RunForm&) const = default;
+};
 
-/// How many lanes' records of this size fit one message.
-uint32_t PackedLanes(uint32_t words, const StreamOptions& options) {
-  const uint32_t fitting = std::bit_floor((kMaxMessageWords - kControlWords) / Even(words));
-  return std::clamp(fitting, 1U, std::min(options.shared_lanes, kMaxPackedLanes));
-}
-
-uint32_t UnsharedCost(uint32_t words, Route route) {
-  if (route != Route::kLayer) return Even(words);
-  const uint32_t rest = words % kMaxPieceWords;
-  return words / kMaxPieceWords * PieceCost(kMaxPieceWords) + (rest != 0 ? PieceCost(rest) : 0);
-}
-
-class StreamCarrier final : public Carrier {
+class StreamWriter final : public Carrier {
  public:
-  StreamCarrier(Generator& generator, const StreamOptions& options)
-      : generator_(generator), module_(generator.module()), options_(options) {
-    module_.set_version(std::max(module_.version(), kSubgroupVersion));
-    module_.Capability(spv::Capability::Int64);
-    UseDeviceAddresses();
-    DeclareParameters();
-    if (options_.guard_idle_loads) GuardIdleLoads(module_, counters_address_);
-    if (options_.route == Route::kNone) return;
-    capacity_ = generator_.PrivateWord();
-    position_ = generator_.PrivateWord(kNowhere);
-    lost_calls_ = generator_.PrivateWord();
-    lost_words_ = generator_.PrivateWord();
-    if (options_.filter) selected_ = generator_.PrivateWord();
-    if (options_.work_items) {
-      for (Id& variable : work_item_) variable = generator_.PrivateWord();
-    }
-  }
-
-  void Prologue(Code& code) override {
-    const auto address = [&](size_t offset) {
-      const Id low = Parameter(code, offset);
-      return code.Pair(low, Parameter(code, offset + sizeof(uint32_t)));
-    };
-    code.Store(counters_address_, address(offsetof(StreamParameters, counters_address)));
-    if (options_.Stores())
-      code.Store(stream_address_, address(offsetof(StreamParameters, stream_address)));
-    if (options_.route == Route::kNone) return;
-    code.Store(capacity_, Parameter(code, offsetof(StreamParameters, capacity)));
+  StreamWriter(Generator& generator, const KernelShape& shape, const Target& target,
+               const StreamOptions& options)
+      : generator_(generator),
+        shape_(shape),
+        target_(target),
+        options_(options),
+        stream_(generator, options.descriptor_set),
+        loops_are_limited_(shape.has_loops && target.Has(Quirk::kLoopLimit)) {
+    if (loops_are_limited_) loop_was_cut_ = WatchLoopLimit(generator);
   }
 
   void SetWorkItem(Code& code, std::array<Id, 3> work_item) override {
-    if (options_.route == Route::kNone) return;
-    Id selected = code.Constant(1);
-    for (size_t i = 0; i < work_item.size(); ++i) {
-      if (options_.work_items) code.Store(work_item_[i], work_item[i]);
-      if (!options_.filter) continue;
-      const Id wanted = Parameter(code, offsetof(StreamParameters, only) + i * sizeof(uint32_t));
-      selected =
-          code.Select(code.Bool(Op::OpIEqual, {work_item[i], wanted}), selected, code.Constant(0));
+    if (options_.work_items || shape_.may_fault) {
+      for (size_t i = 0; i < work_item.size(); ++i) work_item_[i].Set(AsWord(code, work_item[i]));
     }
-    if (options_.filter) code.Store(selected_, selected);
+    if (!options_.filter) return;
+    CodeValue differences = code.Number(0);
+    for (size_t i = 0; i < work_item.size(); ++i) {
+      const CodeValue wanted =
+          stream_.Parameter(code, offsetof(StreamParameters, only) + i * sizeof(uint32_t));
+      differences = differences | (wanted - AsWord(code, work_item[i]));
+    }
+    filtered_out_.Set(differences);
   }
 
-  /// One reservation for them all: the atomic is what llvmpipe is slowest to compile.
+  /// One reservation for them all: an atomic is the slowest part to compile and to run.
   void BeginBatch(Code& code, std::span<const RecordMarker> batch) override {
-    if (options_.route == Route::kLayer && options_.shared_lanes > 1) return;
-    uint32_t cost = 0;
-    for (const RecordMarker& record : batch) cost += UnsharedCost(Size(record), options_.route);
-    batch_ = {Reserve(code, batch[0], code.Constant(cost), batch.size()), 0, cost};
+    if (options_.uses_layer && options_.shared_lanes > 1) return;
+    uint32_t words = 0;
+    for (const RecordMarker& record : batch) words += Even(Size(record));
+    batch_ = {Reserve(code.Number(words), batch.size(), true), 0, words};
   }
 
   void Record(Code& code, const RecordMarker& record) override {
-    std::vector<Id> words{code.Constant(kRecordTag | record.site)};
-    if (options_.work_items) {
-      for (const Id variable : work_item_) words.push_back(code.Load(variable));
-    }
-    words.insert(words.end(), record.fixed.begin(), record.fixed.end());
+    if (record.site == kFaultSite) return RecordFault(code, record);
+    std::vector<Id> words = RecordWords(code, record, options_.work_items);
     const uint32_t size = Size(record);
-    if (options_.route == Route::kLayer && MayShare(record) && PackedLanes(size, options_) > 1) {
-      code.Call(SendPacked(size), words);
-      return;
-    }
+    const bool has_text = record.text_words != 0;
 
-    Id start = 0;
-    if (batch_.used < batch_.cost) {
-      start = code.Plus(batch_.start, batch_.used);
-      batch_.used += UnsharedCost(size, options_.route);
+    CodeValue start;
+    if (batch_.used < batch_.words) {
+      start = batch_.start + batch_.used;
+      batch_.used += Even(size);
     } else {
-      start = Reserve(code, record, Cost(code, size, record.text_words), 1);
+      const CodeValue room = code.Number(Even(size));
+      start = Reserve(has_text ? room + AsWord(code, record.text_words) : room, 1, !has_text);
     }
     if (record.status != 0) {
-      const Id lost = code.Bool(Op::OpINotEqual, {code.Load(lost_words_), code.Constant(0)});
-      code.Store(record.status, code.Select(lost, code.Constant(~0U), code.Load(record.status)));
+      const CodeValue is_lost = place_.Get(code).Equals(kInRing);
+      code.Store(record.status,
+                 code.Select(is_lost.id, code.Constant(~0U), code.Load(record.status)));
     }
 
     // The header goes last, so that a record cut short by a crash or a timeout is not read.
-    const Id header = words[0];
-    if (record.text_words != 0) words[0] = code.Constant(0);
+    const CodeValue checksum = Checksum(start, std::span(words).subspan(1));
+    const CodeValue site = code.Number(record.site);
+    if (has_text) words[0] = code.Constant(0);
+    const Id sealed = has_text ? words[0] : Sealed(checksum, site);
+    const uint32_t lanes = has_text ? 1 : PackedLanes(size, options_.shared_lanes);
     for (uint32_t end = size; end > 0;) {
-      const uint32_t begin = (end - 1) / kMaxPieceWords * kMaxPieceWords;
-      Put(code, code.Plus(start, begin), std::span(words).subspan(begin, end - begin), true);
+      const uint32_t begin = (end - 1) / kMaxPacketWords * kMaxPacketWords;
+      Put(start + begin, std::span(words).subspan(begin, end - begin),
+          begin == 0 ? sealed : words[begin], {.paired = true, .packed_lanes = lanes});
       end = begin;
     }
-    if (record.text_words != 0) BeginText(code, header, start, size, record.text_words);
+    if (!has_text) return;
+
+    text_site_.Set(site);
+    text_header_position_.Set(start);
+    if (options_.has_ring) text_checksum_.Set(checksum);
+    position_.Set(start + size);
+    text_end_.Set(position_.Get(code) + AsWord(code, record.text_words));
+    EndTextIfComplete(code);
   }
 
   void Text(Code& code, Id low, Id high) override {
-    const Id position = code.Load(position_);
-    Put(code, position, std::array{low, high}, false);
-    code.Store(position_, code.Plus(position, 2));
-    code.Call(EndTextIfComplete());
+    const CodeValue position = position_.Get(code);
+    Put(position, std::array{low, high}, low, {});
+    position_.Set(position + 2);
+    if (options_.has_ring) {
+      const CodeValue checksum = AddToChecksum(text_checksum_.Get(code), AsWord(code, low));
+      text_checksum_.Set(AddToChecksum(checksum, AsWord(code, high)));
+    }
+    EndTextIfComplete(code);
   }
 
   void Epilogue(Code& code) override {
-    const Id zero = code.Constant(0);
-    const auto add_flag = [&](Id condition, uint32_t flag) {
-      if (flags_ == 0) flags_ = generator_.PrivateWord();
-      code.Store(flags_,
-                 code.Add(code.Load(flags_), code.Select(condition, code.Constant(flag), zero)));
-    };
-    if (options_.probe != LoopProbe::kNone) {
-      add_flag(LoopLimitHit(code), StreamCounters::kLoopLimitHit);
-    }
-    if (options_.route != Route::kNone) {
-      const Id lost = code.Load(lost_words_);
-      code.If(code.Bool(Op::OpINotEqual, {lost, zero}), [&] {
-        // Each invocation moves the cursor past the end at most once, and takes that back here, so
-        // the cursor cannot wrap however much is lost.
-        Atomic(code, Op::OpAtomicUMin, offsetof(StreamCounters, cursor), code.Load(capacity_));
-        Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, lost_calls),
-               code.Load(lost_calls_));
-        const Id old = Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, lost_words), lost);
-        add_flag(code.Bool(Op::OpULessThan, {code.Add(old, lost), old}),
-                 StreamCounters::kLostCountsWrapped);
+    if (loops_are_limited_) {
+      const size_t twos = offsetof(StreamParameters, opaque_twos);
+      const Id is_spent = ProbeLoopLimit(
+          generator_, code,
+          {stream_.Parameter(code, twos).id, stream_.Parameter(code, twos + sizeof(uint32_t)).id});
+      code.If(is_spent, [&] {
+        const CodeValue counters =
+            stream_.Address(code, offsetof(StreamParameters, counters_address));
+        stream_.Store(counters + offsetof(StreamCounters, hit_loop_limit), code.Constant(1), 32);
       });
     }
-    if (flags_ == 0) return;
-    const Id flags = code.Load(flags_);
-    code.If(code.Bool(Op::OpINotEqual, {flags, zero}),
-            [&] { Atomic(code, Op::OpAtomicOr, offsetof(StreamCounters, flags), flags); });
+    if (late_calls_.is_used()) {
+      const CodeValue calls = late_calls_.Get(code);
+      code.If(calls.IsNonZero().id,
+              [&] { stream_.AddToCounter(offsetof(StreamCounters, late_calls), calls); });
+    }
+    CountReturn(code);
   }
 
  private:
   /// Room that BeginBatch reserved.
   struct Batch {
-    Id start = 0;
+    CodeValue start;
     uint32_t used = 0;
-    uint32_t cost = 0;
+    uint32_t words = 0;
   };
 
   uint32_t Size(const RecordMarker& record) const {
     return 1 + (options_.work_items ? work_item_.size() : 0) + record.fixed.size();
   }
 
-  bool IsFiltered(const RecordMarker& record) const {
-    return options_.filter && record.site != kFaultSite;
-  }
-
-  /// Lanes that share do not each learn their own outcome, and must all need the same room.
-  bool MayShare(const RecordMarker& record) const {
-    return options_.shared_lanes > 1 && !IsFiltered(record) && record.status == 0 &&
-           record.text_words == 0 && options_.probe != LoopProbe::kAtEveryRecord;
-  }
-
-  // Parameters and counters.
-
-  void DeclareParameters() {
-    const Id type = module_.NewId();
-    static_assert(sizeof(StreamParameters) % kVectorBytes == 0);
-    spirv::Words members(1 + sizeof(StreamParameters) / kVectorBytes,
-                         module_.Type(Op::OpTypeVector, {module_.UintType(), 4}));
-    members[0] = type;
-    spirv::Append(module_[Section::kGlobals], Op::OpTypeStruct, members);
-    module_.Decorate(type, spv::Decoration::Block);
-    for (uint32_t i = 0; i + 1 < members.size(); ++i) {
-      spirv::Append(module_[Section::kDecorations], Op::OpMemberDecorate,
-                    {type, i, Word(spv::Decoration::Offset), i * kVectorBytes});
+  std::vector<Id> RecordWords(Code& code, const RecordMarker& record, bool with_work_item) {
+    std::vector<Id> words{code.Constant(RecordHeader(record.site))};
+    if (with_work_item) {
+      for (PrivateWord& coordinate : work_item_) words.push_back(coordinate.Get(code).id);
     }
-    parameters_ = generator_.Variable(StorageClass::Uniform, type);
-    module_.Decorate(parameters_, spv::Decoration::DescriptorSet, {options_.descriptor_set});
-    module_.Decorate(parameters_, spv::Decoration::Binding, {0});
+    words.insert(words.end(), record.fixed.begin(), record.fixed.end());
+    return words;
   }
 
-  void UseDeviceAddresses() {
-    module_.Capability(spv::Capability::PhysicalStorageBufferAddresses);
-    if (module_.version() < kDeviceAddressVersion) {
-      module_.Extension("SPV_KHR_physical_storage_buffer");
+  /// Runs `body` unless the work-item is filtered out, or its values may come from a cut loop.
+  void IfWanted(Code& code, bool heed_filter, const std::function<void()>& body) {
+    const bool filters = heed_filter && options_.filter;
+    if (!filters && loop_was_cut_ == 0) return body();
+    CodeValue objections = filters ? filtered_out_.Get(code) : code.Number(0);
+    if (loop_was_cut_ != 0) objections = objections | AsWord(code, code.Load(loop_was_cut_));
+    code.If(objections.Equals(0).id, body);
+  }
+
+  void CountReturn(Code& code) {
+    const Id group = generator_.LoadBuiltIn(code, spv::BuiltIn::WorkgroupId, 3);
+    const CodeValue x = code.Extract(group, 0);
+    const CodeValue shift = stream_.Parameter(code, offsetof(StreamParameters, tally_shift));
+    const CodeValue mask = stream_.Parameter(code, offsetof(StreamParameters, tally_mask));
+    const CodeValue tally = ((x + code.Extract(group, 1)) >> shift) & mask;
+    const CodeValue tallies = stream_.Address(code, offsetof(StreamParameters, tallies_address));
+    const CodeValue address = tallies + (tally * kTallyStride).Resize(64);
+    if (!target_.HasFeature("VK_SUBGROUP_FEATURE_BALLOT_BIT")) {
+      stream_.AtomicAdd(address, code.Number(1));
+      return;
     }
-    module_[Section::kMemoryModel].at(1) = Word(spv::AddressingModel::PhysicalStorageBuffer64);
-    for (Id* address : {&stream_address_, &counters_address_}) {
-      *address = generator_.Variable(StorageClass::Private, module_.UintType(64));
+    const LaneCount lanes = CountActiveLanes(code);
+    code.If(lanes.rank.Equals(0).id, [&] { stream_.AtomicAdd(address, lanes.total); });
+  }
+
+  /// Faults have room of their own, so that no flood can push them out.
+  void RecordFault(Code& caller, const RecordMarker& record) {
+    if (record.fixed.size() != kFaultWords) {
+      Fail(ErrorCode::kInvalidModule, "malformed module: a fault record has the wrong size");
     }
-  }
-
-  Id Parameter(Code& code, size_t offset) {
-    const Id pointer = module_.PointerType(StorageClass::Uniform, module_.UintType());
-    return code.Load(code.Value(Op::OpAccessChain, pointer,
-                                {parameters_, code.Constant(offset / kVectorBytes),
-                                 code.Constant(offset % kVectorBytes / sizeof(uint32_t))}));
-  }
-
-  /// A pointer to an integer of `bits` bits, `offset` bytes after a device address.
-  Id Pointer(Code& code, Id address, size_t offset, uint32_t bits) {
-    const Id wide = module_.UintType(64);
-    if (offset != 0)
-      address = code.Value(Op::OpIAdd, wide, {address, module_.Constant(wide, 64, offset)});
-    const Id type =
-        module_.PointerType(StorageClass::PhysicalStorageBuffer, module_.UintType(bits));
-    return code.Value(Op::OpConvertUToPtr, type, {address});
-  }
-
-  Id Atomic(Code& code, Op op, size_t counter, Id value) {
-    // Device scope would need a further feature under the Vulkan memory model.
-    const bool vulkan_model =
-        module_[Section::kMemoryModel].at(2) == Word(spv::MemoryModel::Vulkan);
-    const Id scope =
-        code.Constant(Word(vulkan_model ? spv::Scope::QueueFamily : spv::Scope::Device));
-    const Id counters = code.Value(Op::OpLoad, module_.UintType(64), {counters_address_});
-    return code.Uint(op, {Pointer(code, counters, counter, 32), scope, code.Constant(0), value});
-  }
-
-  /// Once llvmpipe's iteration limit is spent every loop runs just once, so this one falls short.
-  Id LoopLimitHit(Code& code) {
-    if (laps_ == 0) laps_ = generator_.PrivateWord();
-    const auto laps_below = [&](size_t parameter) {
-      return code.Bool(Op::OpULessThan, {code.Load(laps_), Parameter(code, parameter)});
-    };
-    code.Store(laps_, code.Constant(0));
-    code.While([&] { return laps_below(offsetof(StreamParameters, probe_bound)); },
-               [&] { code.Store(laps_, code.Plus(code.Load(laps_), 1)); });
-    return laps_below(offsetof(StreamParameters, probe_laps));
+    const std::vector<Id> words = RecordWords(caller, record, true);
+    if (record_fault_ == 0) {
+      record_fault_ = generator_.Function(words.size(), [&](Code& code, std::span<const Id> given) {
+        IfWanted(code, false, [&] {
+          const CodeValue slot =
+              stream_.AddToCounter(offsetof(StreamCounters, faults), code.Number(1));
+          code.If((slot < stream_.Parameter(code, offsetof(StreamParameters, fault_capacity))).id,
+                  [&] {
+                    StoreRun(stream_.Address(code, offsetof(StreamParameters, faults_address)),
+                             slot * kFaultRecordWords, given, true);
+                  });
+        });
+      });
+    }
+    caller.Call(record_fault_, words);
   }
 
   // Reserving room.
 
-  Id Cost(Code& code, uint32_t words, Id text_words) {
-    const uint32_t fixed = UnsharedCost(words, options_.route);
-    if (text_words == 0) return code.Constant(fixed);
-    if (options_.route != Route::kLayer) return code.Plus(text_words, fixed);
-    const Id units = code.Uint(Op::OpShiftRightLogical, {text_words, code.Constant(1)});
-    return code.Plus(code.Uint(Op::OpIMul, {units, code.Constant(PieceCost(2))}),
-                     fixed + PieceCost(1));
-  }
-
-  /// Sets `position_` to the start of `cost` words for `calls` calls, or counts them as lost.
-  void Claim(Code& code, Id cost, Id calls) {
-    const Id zero = code.Constant(0);
-    const Id lost_words = code.Load(lost_words_);
-    const Id step = code.Select(code.Bool(Op::OpIEqual, {lost_words, zero}), cost, zero);
-    const Id start = Atomic(code, Op::OpAtomicIAdd, offsetof(StreamCounters, cursor), step);
-    const Id fits = code.Bool(Op::OpULessThanEqual, {code.Add(start, cost), code.Load(capacity_)});
-    code.Store(position_, code.Select(fits, start, code.Constant(kNowhere)));
-    code.Store(lost_words_, code.Add(lost_words, code.Select(fits, zero, cost)));
-    code.Store(lost_calls_, code.Add(code.Load(lost_calls_), code.Select(fits, zero, calls)));
-  }
-
-  /// Returns the position of room for `calls` calls like `record`.
-  Id Reserve(Code& code, const RecordMarker& record, Id cost, uint32_t calls) {
-    const bool together = options_.route == Route::kBuffer && MayShare(record);
-    const bool filtered = IsFiltered(record);
-    Id& function = reserve_[{together, filtered}];
+  /// Returns the position of `words` words for `calls` calls, and sets their place. `is_uniform`
+  /// says that every lane asks for the same.
+  CodeValue Reserve(CodeValue words, uint32_t calls, bool is_uniform) {
+    const bool together = is_uniform && options_.shared_lanes > 1;
+    Id& function = reserve_[together];
     if (function == 0) {
-      function = generator_.Function(2, [&](Code& body, std::span<const Id> given) {
-        together ? ClaimTogether(body, given[0], given[1])
-                 : ClaimIfWanted(body, given[0], given[1], filtered);
+      function = generator_.Function(2, [&](Code& code, std::span<const Id> given) {
+        place_.Set(code.Number(0));
+        IfWanted(code, true, [&] {
+          const CodeValue size = AsWord(code, given[0]);
+          together ? AdvanceCursorTogether(size) : AdvanceCursor(size);
+          FindPlace(position_.Get(code) + size, AsWord(code, given[1]));
+        });
       });
     }
-    code.Call(function, {cost, code.Constant(calls)});
-    return code.Load(position_);
+    words.code->Call(function, {words.id, words.code->Constant(calls)});
+    return position_.Get(*words.code);
   }
 
-  void ClaimIfWanted(Code& code, Id cost, Id calls, bool filtered) {
-    Id wanted = 0;
-    if (filtered) wanted = code.Bool(Op::OpINotEqual, {code.Load(selected_), code.Constant(0)});
-    if (options_.probe == LoopProbe::kAtEveryRecord) {
-      const Id sound = code.Bool(Op::OpLogicalNot, {LoopLimitHit(code)});
-      wanted = wanted != 0 ? code.Bool(Op::OpLogicalAnd, {wanted, sound}) : sound;
-    }
-    if (wanted == 0) return Claim(code, cost, calls);
-    code.Store(position_, code.Constant(kNowhere));
-    code.If(wanted, [&] { Claim(code, cost, calls); });
+  void AdvanceCursor(CodeValue words) {
+    Code& code = *words.code;
+    const CodeValue start = stream_.AddToCounter(offsetof(StreamCounters, cursor), words);
+    position_.Set(start);
+    if (!options_.has_ring) return;
+    // Exactly one reservation covers the last word before the turning point. It moves the cursor
+    // back, which would otherwise wrap round into the head.
+    constexpr uint32_t kPeriod = StreamCounters::kCursorPeriod;
+    code.If(((code.Number(2 * kPeriod - 1) - start) < words).id,
+            [&] { stream_.AddToCounter(offsetof(StreamCounters, cursor), code.Number(-kPeriod)); });
   }
 
-  Id Subgroup(Code& code) { return code.Constant(Word(spv::Scope::Subgroup)); }
+  /// One atomic for the subgroup: on a CPU the cores fight over the cursor.
+  void AdvanceCursorTogether(CodeValue words) {
+    Code& code = *words.code;
+    const LaneCount lanes = CountActiveLanes(code);
+    code.If(lanes.rank.Equals(0).id, [&] { AdvanceCursor(words * lanes.total); });
+    const Id start = code.Uint(Op::OpGroupNonUniformBroadcastFirst,
+                               {code.Constant(Word(spv::Scope::Subgroup)), position_.Get(code).id});
+    position_.Set(AsWord(code, start) + words * lanes.rank);
+  }
 
-  /// Like Claim, but with one atomic for the subgroup: on a CPU the cores fight over the cursor.
-  void ClaimTogether(Code& code, Id cost, Id calls) {
-    const Id lanes = code.ActiveLanes();
-    const auto count = [&](spv::GroupOperation operation) {
-      return code.Uint(Op::OpGroupNonUniformBallotBitCount,
-                       {Subgroup(code), Word(operation), lanes});
+  void FindPlace(CodeValue end, CodeValue calls) {
+    Code& code = *end.code;
+    const auto ends_within = [&](size_t parameter) {
+      return end.Compare(Op::OpULessThanEqual, stream_.Parameter(code, parameter));
     };
-    const Id total = count(spv::GroupOperation::Reduce);
-    const Id rank = count(spv::GroupOperation::ExclusiveScan);
-    const Id total_cost = code.Uint(Op::OpIMul, {cost, total});
-    const Id total_calls = code.Uint(Op::OpIMul, {calls, total});
-    code.If(code.Bool(Op::OpIEqual, {rank, code.Constant(0)}),
-            [&] { Claim(code, total_cost, total_calls); });
-    const Id start =
-        code.Uint(Op::OpGroupNonUniformBroadcastFirst, {Subgroup(code), code.Load(position_)});
-    code.Store(position_, code.Add(start, code.Uint(Op::OpIMul, {cost, rank})));
+    const CodeValue in_head = ends_within(offsetof(StreamParameters, head_words));
+    if (!options_.has_ring) return place_.Set(in_head.Select(kInHead, 0));
+    const CodeValue within_capacity = ends_within(offsetof(StreamParameters, capacity));
+    const CodeValue place = in_head.Select(kInHead, kInRing);
+    place_.Set(place | within_capacity.Select(kWithinCapacity, 0));
+    const CodeValue late = within_capacity.Select(code.Number(0), calls);
+    late_calls_.Set(late_calls_.Get(code) + late);
   }
 
   // Writing words.
 
-  static std::vector<Id> Pairs(Code& code, std::span<const Id> words) {
-    std::vector<Id> pairs;
-    for (size_t i = 0; i < words.size(); i += 2) {
-      pairs.push_back(code.Pair(words[i], i + 1 < words.size() ? words[i + 1] : code.Constant(0)));
-    }
-    return pairs;
+  CodeValue Checksum(CodeValue position, std::span<const Id> words) const {
+    if (!options_.has_ring) return position;
+    CodeValue checksum = StartChecksum(position);
+    for (const Id word : words) checksum = AddToChecksum(checksum, AsWord(*position.code, word));
+    return checksum;
   }
 
-  /// Writes up to kMaxPieceWords words, unless their record has no place. `paired` says that the
-  /// position is even and padded to a pair, which halves the stores that the driver must compile.
-  void Put(Code& code, Id position, std::span<const Id> words, bool paired) {
-    Id& function = put_[{words.size(), paired}];
+  Id Sealed(CodeValue checksum, CodeValue site) const {
+    return options_.has_ring ? Seal(checksum, site, shape_.site_limit).id : site.id;
+  }
+
+  /// Writes up to kMaxPacketWords words in the latest reservation. In the ring, `first_in_ring`
+  /// stands for the first.
+  void Put(CodeValue position, std::span<const Id> words, Id first_in_ring, RunForm form) {
+    form.words = words.size();
+    Id& function = put_[form];
     if (function == 0) {
-      function = generator_.Function(words.size() + 1, [&](Code& body, std::span<const Id> given) {
-        PutBody(body, given[0], given.subspan(1), paired);
+      function = generator_.Function(words.size() + 2, [&](Code& code, std::span<const Id> given) {
+        code.If(place_.Get(code).IsNonZero().id,
+                [&] { PutBody(AsWord(code, given[0]), given.subspan(2), given[1], form); });
       });
     }
-    std::vector<Id> arguments{position};
+    std::vector<Id> arguments{position.id, first_in_ring};
     arguments.insert(arguments.end(), words.begin(), words.end());
-    code.Call(function, arguments);
+    position.code->Call(function, arguments);
   }
 
-  void PutBody(Code& code, Id position, std::span<const Id> words, bool paired) {
-    const auto size = static_cast<uint32_t>(words.size());
-    const std::vector<Id> pairs = Pairs(code, words);
-    const auto send = [&] {
-      Send(code, position, code.Constant(1 << kLaneMaskShift | size), pairs);
+  void PutBody(CodeValue position, std::span<const Id> words, Id first_in_ring,
+               const RunForm& form) {
+    Code& code = *position.code;
+    const auto has_place = [&](Place place) { return (place_.Get(code) & place).IsNonZero(); };
+    const CodeValue head = stream_.Address(code, offsetof(StreamParameters, head_address));
+    if (options_.has_ring) {
+      const CodeValue in_ring = has_place(kInRing);
+      const CodeValue ring = stream_.Address(code, offsetof(StreamParameters, ring_address));
+      const CodeValue ring_mask = stream_.Parameter(code, offsetof(StreamParameters, ring_mask));
+      const CodeValue mask = in_ring.Select(ring_mask, code.Number(~0U));
+      std::vector<Id> stored(words.begin(), words.end());
+      stored[0] = code.Select(in_ring.id, first_in_ring, words[0]);
+      StoreRun(in_ring.Select(ring, head), position, stored, form.paired, mask);
+    } else {
+      StoreRun(head, position, words, form.paired);
+    }
+    if (options_.has_spill) {
+      code.If(has_place(kWithinCapacity).id, [&] {
+        StoreRun(stream_.Address(code, offsetof(StreamParameters, spill_address)), position, words,
+                 form.paired);
+      });
+    }
+    if (!options_.uses_layer) return;
+    form.packed_lanes > 1 ? SendPackedLanes(generator_, stream_, position, words, form.packed_lanes)
+                          : SendPacket(stream_, position, words);
+  }
+
+  /// Stores last to first. With a `mask`, positions wrap round.
+  void StoreRun(CodeValue base, CodeValue position, std::span<const Id> words, bool paired,
+                std::optional<CodeValue> mask = std::nullopt) {
+    const std::vector<Id> pairs = paired ? Pairs(*base.code, words) : std::vector<Id>();
+    const std::span<const Id> values = paired ? pairs : words;
+    const uint32_t step = paired ? 2 : 1;
+    const auto address_of = [&](CodeValue index) {
+      return base + (index * sizeof(uint32_t)).Resize(64);
     };
-    code.If(code.Bool(Op::OpULessThan, {position, code.Load(capacity_)}), [&] {
-      if (options_.Stores()) StoreAll(code, position, paired ? pairs : words, paired ? 64 : 32);
-      if (options_.route == Route::kLayer) send();
-    });
-    if (options_.route != Route::kBoth) return;
-    const Id limit = Parameter(code, offsetof(StreamParameters, layer_words));
-    code.If(code.Bool(Op::OpULessThanEqual, {code.Plus(position, size), limit}), send);
-  }
-
-  /// Stores last to first. Volatile keeps that order, and lets the host read a hung kernel's words.
-  void StoreAll(Code& code, Id position, std::span<const Id> values, uint32_t bits) {
-    const Id wide = module_.UintType(64);
-    const Id bytes = code.Uint(Op::OpIMul, {position, code.Constant(sizeof(uint32_t))});
-    const Id base = code.Value(Op::OpIAdd, wide,
-                               {code.Value(Op::OpLoad, wide, {stream_address_}),
-                                code.Value(Op::OpUConvert, wide, {bytes})});
-    const uint32_t access = Word(spv::MemoryAccessMask::Volatile | spv::MemoryAccessMask::Aligned);
+    const CodeValue first = mask ? base : address_of(position);
     for (size_t i = values.size(); i-- > 0;) {
-      code.Effect(Op::OpStore,
-                  {Pointer(code, base, i * bits / 8, bits), values[i], access, bits / 8});
+      const CodeValue address =
+          mask ? address_of((position + i * step) & *mask) : first + i * step * sizeof(uint32_t);
+      stream_.Store(address, values[i], 32 * step);
     }
   }
 
-  static void Send(Code& code, Id position, Id shape, std::span<const Id> pairs) {
-    std::vector<Id> operands{code.Pair(position, shape)};
-    operands.insert(operands.end(), pairs.begin(), pairs.end());
-    code.DebugPrintf(MessageFormat(operands.size(), OperandWidth::kTwoWords), operands);
-  }
-
-  /// A function of a record's words, which sends those of neighbouring lanes in one message.
-  Id SendPacked(uint32_t size) {
-    Id& function = send_packed_[size];
-    if (function == 0) {
-      function = generator_.Function(
-          size, [&](Code& code, std::span<const Id> words) { SendPackedBody(code, words); });
+  void EndTextIfComplete(Code& caller) {
+    if (end_text_ == 0) {
+      end_text_ = generator_.Function(0, [&](Code& code, std::span<const Id>) {
+        const CodeValue end = text_end_.Get(code);
+        code.If(position_.Get(code).Equals(end).id, [&] {
+          const CodeValue site = text_site_.Get(code);
+          const Id header = (site | RecordHeader(0)).id;
+          const Id sealed = Sealed(text_checksum_.Get(code), site);
+          Put(text_header_position_.Get(code), std::array{header}, sealed, {});
+        });
+      });
     }
-    return function;
-  }
-
-  void SendPackedBody(Code& code, std::span<const Id> words) {
-    module_.Capability(spv::Capability::GroupNonUniformShuffle);
-    const auto size = static_cast<uint32_t>(words.size());
-    const uint32_t lanes = PackedLanes(size, options_);
-    const auto masked = [&](Id value, uint32_t mask) {
-      return code.Uint(Op::OpBitwiseAnd, {value, code.Constant(mask)});
-    };
-    const Id zero = code.Constant(0);
-    const Id lane = generator_.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1);
-    const Id nearby = code.Uint(
-        Op::OpVectorExtractDynamic,
-        {code.ActiveLanes(), code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(5)})});
-    const auto cluster_bits = [&](Id count) {
-      return code.Uint(Op::OpBitFieldUExtract, {nearby, masked(lane, 32 - lanes), count});
-    };
-    const Id mask = cluster_bits(code.Constant(lanes));
-    const Id sends = code.Bool(Op::OpIEqual, {cluster_bits(masked(lane, lanes - 1)), zero});
-
-    const std::vector<Id> own = Pairs(code, words);
-    std::vector<Id> pairs = own;
-    for (uint32_t i = 1; i < lanes; ++i) {
-      for (const Id pair : own) {
-        pairs.push_back(code.Value(Op::OpGroupNonUniformShuffleXor, module_.UintType(64),
-                                   {Subgroup(code), pair, code.Constant(i)}));
-      }
-    }
-    // Every lane takes part, so that none can reach its next call before this one has a place.
-    Claim(code, code.Select(sends, code.Constant(PieceCost(size, lanes)), zero),
-          code.Select(sends, code.Uint(Op::OpBitCount, {mask}), zero));
-    const Id position = code.Select(sends, code.Load(position_), code.Constant(kNowhere));
-    code.If(code.Bool(Op::OpULessThan, {position, code.Load(capacity_)}), [&] {
-      const Id shifted = code.Uint(Op::OpShiftLeftLogical, {mask, code.Constant(kLaneMaskShift)});
-      Send(code, position, code.Plus(shifted, size), pairs);
-    });
-  }
-
-  // Text.
-
-  void BeginText(Code& code, Id header, Id start, uint32_t fixed_words, Id text_words) {
-    const Id end_text = EndTextIfComplete();
-    const Id text = code.Plus(start, fixed_words);
-    code.Store(header_, header);
-    code.Store(header_position_, start);
-    code.Store(position_, text);
-    code.Store(text_end_, code.Add(text, text_words));
-    code.Call(end_text);
-  }
-
-  Id EndTextIfComplete() {
-    if (end_text_ != 0) return end_text_;
-    header_ = generator_.PrivateWord();
-    header_position_ = generator_.PrivateWord();
-    text_end_ = generator_.PrivateWord();
-    end_text_ = generator_.Function(0, [&](Code& code, std::span<const Id>) {
-      const Id complete = code.Bool(Op::OpIEqual, {code.Load(position_), code.Load(text_end_)});
-      Put(code, code.Select(complete, code.Load(header_position_), code.Constant(kNowhere)),
-          std::array{code.Load(header_)}, false);
-    });
-    return end_text_;
+    caller.Call(end_text_);
   }
 
   Generator& generator_;
-  spirv::Editor& module_;
+  const KernelShape& shape_;
+  const Target& target_;
   const StreamOptions& options_;
-
-  Id parameters_ = 0;
+  StreamAccess stream_;
+  bool loops_are_limited_;
   Batch batch_;
 
-  // Private variables.
-  Id stream_address_ = 0;
-  Id counters_address_ = 0;
-  Id capacity_ = 0;
-  Id position_ = 0;
-  Id lost_calls_ = 0;
-  Id lost_words_ = 0;
-  Id selected_ = 0;
-  std::array<Id, 3> work_item_{};
-  Id header_ = 0;
-  Id header_position_ = 0;
-  Id text_end_ = 0;
-  Id laps_ = 0;
-  Id flags_ = 0;
+  Id loop_was_cut_ = 0;
+  std::array<PrivateWord, 3> work_item_{PrivateWord(generator_), PrivateWord(generator_),
+                                        PrivateWord(generator_)};
+  PrivateWord filtered_out_{generator_};
+  PrivateWord position_{generator_};
+  PrivateWord place_{generator_};
+  PrivateWord late_calls_{generator_};
+  // The record whose text is being written.
+  PrivateWord text_site_{generator_};
+  PrivateWord text_header_position_{generator_};
+  PrivateWord text_checksum_{generator_};
+  PrivateWord text_end_{generator_};
 
   // Functions, each made when first needed.
-  std::map<std::pair<bool, bool>, Id> reserve_;
+  std::map<bool, Id> reserve_;
+  std::map<RunForm, Id> put_;
   Id end_text_ = 0;
-  std::map<std::pair<size_t, bool>, Id> put_;
-  std::map<uint32_t, Id> send_packed_;
+  Id record_fault_ = 0;
 };
 
 }  // namespace
 
-void AttachStream(spirv::Editor& module, const StreamOptions& options) {
+void AttachStream(spirv::Editor& module, const KernelShape& shape, const Target& target,
+                  const StreamOptions& options) {
   Generator generator(module);
-  StreamCarrier carrier(generator, options);
-  ReplaceMarkers(generator, carrier);
-}
-
-uint32_t ReservedWords(uint32_t words, const StreamOptions& options) {
-  if (options.work_items) words += 3;
-  const uint32_t lanes = options.route == Route::kLayer ? PackedLanes(words, options) : 1;
-  if (lanes == 1) return UnsharedCost(words, options.route);
-  return (PieceCost(words, lanes) + lanes - 1) / lanes;
+  StreamWriter writer(generator, shape, target, options);
+  ReplaceMarkers(generator, writer);
 }
 
 }  // namespace clprintf2vk::transport

@@ -107,17 +107,4 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
   RemoveUnneeded(module);
 }
 
-KernelShape MeasureKernel(std::span<const uint32_t> module) {
-  KernelShape shape;
-  const spirv::ModuleIndex index(module);
-  const spirv::MarkerReader markers(index);
-  for (const Instruction& instruction : index[Section::kFunctions]) {
-    shape.has_loops |= instruction.op() == Op::OpLoopMerge;
-    if (markers.KindOf(instruction) == Marker::kRecord) {
-      shape.record_words.push_back(1 + markers.ReadRecord(instruction).fixed.size());
-    }
-  }
-  return shape;
-}
-
 }  // namespace clprintf2vk::transport

@@ -36,13 +36,4 @@ class Carrier {
 /// then unused may be removed, so an id from before the call must not be used after it.
 void ReplaceMarkers(Generator& generator, Carrier& carrier);
 
-/// What the choice of a transport depends on.
-struct KernelShape {
-  /// For each place that makes a record, the words of its header and fixed part.
-  std::vector<uint32_t> record_words;
-  bool has_loops = false;
-};
-
-KernelShape MeasureKernel(std::span<const uint32_t> module);
-
 }  // namespace clprintf2vk::transport

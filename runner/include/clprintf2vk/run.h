@@ -14,8 +14,15 @@
 #include <variant>
 #include <vector>
 
-#include "clprintf2vk/message.h"
+#include "clprintf2vk/launch.h"
 #include "clprintf2vk/translate.h"
+
+// The CMake package defines this, as the place where the worker was built or installed.
+#ifndef CLPRINTF2VK_WORKER_PATH
+#define CLPRINTF2VK_WORKER_PATH ""
+#endif
+
+// Running one kernel on the caller's own memory. runtime.h is for many launches.
 
 namespace clprintf2vk {
 
@@ -23,12 +30,15 @@ namespace clprintf2vk {
 class Program {
  public:
   /// `module` is original or already translated. `entry` is a kernel's exact name, and may be empty
-  /// if there is just one. With `check`, runs test every memory access against its object's bounds.
+  /// if there is just one. With `check`, runs report bad accesses, traps and failed assertions.
   /// Throws Error if that kernel is missing or cannot be translated.
   explicit Program(std::span<const uint32_t> module, std::string entry = {}, bool check = false);
 
-  const Kernel& kernel() const { return translation_.reflection.kernels[kernel_]; }
-  const Translation& translation() const { return translation_; }
+  /// A run translates an original module again unless `options.target` is its device's.
+  Program(std::span<const uint32_t> module, TranslateOptions options);
+
+  const Kernel& kernel() const { return translation_->reflection.kernels[kernel_]; }
+  const Translation& translation() const { return *translation_; }
   /// Whether the module was an original one, so that Retranslate can be called.
   bool has_original() const { return !original_.empty(); }
   const TranslateOptions& options() const { return options_; }
@@ -36,11 +46,12 @@ class Program {
   Program Retranslate(TranslateOptions options) const;
 
  private:
-  Program(std::span<const uint32_t> module, TranslateOptions options);
+  friend class Device;
 
   std::vector<uint32_t> original_;
   TranslateOptions options_;
-  Translation translation_;
+  /// Copies share it, and a Device knows them by it.
+  std::shared_ptr<const Translation> translation_;
   size_t kernel_ = 0;
 };
 
@@ -62,12 +73,6 @@ struct ValueArgument {
   std::vector<Pointer> pointers;
 };
 
-struct LocalArgument {
-  uint64_t size = 0;  ///< Bytes.
-};
-
-struct NullArgument {};
-
 using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument, NullArgument>;
 
 /// An argument with the bytes of `value`.
@@ -83,35 +88,11 @@ Argument ByPointer(Range& elements) {
   return BufferArgument{std::as_writable_bytes(std::span(elements))};
 }
 
-/// The range of work-items. The longest of the three lists gives the number of dimensions.
-struct Launch {
-  std::vector<uint64_t> global{1};
-  std::vector<uint64_t> local{};  ///< Empty picks a size. It need not divide `global`.
-  std::vector<uint64_t> offset{};
-};
-
-/// Where the kernel's output goes. Callbacks run on the calling thread, after the kernel has ended,
-/// and an exception from one passes through.
-struct Output {
-  /// Receives the text in large blocks of whole calls.
-  std::function<void(std::string_view)> on_text{};
-  /// Receives each call by itself. If set, `on_text` is not used.
-  MessageCallback on_message{};
-
-  std::optional<WorkItem> only{};  ///< Print from this global id alone.
-  bool sort = false;               ///< Order by work-item, x fastest.
-  bool tag = false;                ///< Start each call's text with its work-item and source line.
-  bool json = false;               ///< Make each call's text one JSON object.
-};
-
 enum class Transport {
-  kAuto,    ///< The layer while that is quick, and otherwise direct.
-  kLayer,   ///< DebugPrintf and the validation layer's message callback.
+  kAuto,    ///< On an isolated device, the layer while that is quick. Otherwise direct.
+  kLayer,   ///< DebugPrintf and the validation layer's message callback. Always isolated.
   kDirect,  ///< A buffer of our own.
 };
-
-/// The most that one run's records may take. A record is 4 bytes plus its operands.
-inline constexpr uint64_t kMaxRecordBytes = uint64_t{1} << 30;
 
 struct Progress {
   enum class Stage { kPreparing, kRunning };
@@ -131,7 +112,7 @@ struct RunOptions {
   /// Called on the calling thread several times a second, until output starts.
   std::function<void(const Progress&)> on_progress{};
   /// Receives warnings about the run. Those about the module are in Program::translation().
-  std::function<void(std::string_view)> on_warning{};
+  WarningCallback on_warning{};
   /// A lower limit than kMaxRecordBytes.
   uint64_t max_record_bytes = kMaxRecordBytes;
 };
@@ -140,8 +121,8 @@ struct RunResult {
   std::string device;
   uint64_t calls = 0;           ///< printf calls delivered.
   uint64_t layer_messages = 0;  ///< Messages that came through the layer's callback.
-  uint32_t attempts = 0;        ///< More than 1 if the output needed more room.
-  /// Seconds for the last attempt: making the device, compiling pipelines, running the kernel
+  uint32_t attempts = 1;        ///< A kernel runs once.
+  /// Seconds spent making the device, compiling pipelines, running the kernel
   /// (with any compiling that the driver defers until then), and formatting and delivering text.
   double setup_seconds = 0;
   double compile_seconds = 0;
@@ -149,41 +130,31 @@ struct RunResult {
   double output_seconds = 0;
 };
 
-struct DeviceInfo {
-  std::string name;
-  std::string type;    ///< "discrete GPU", "integrated GPU", "virtual GPU", "CPU" or "other".
-  std::string driver;  ///< Name and version.
-  std::string api_version;
-  std::string problem;      ///< Why it cannot run kernels, or empty if it can.
-  bool is_default = false;  ///< The one that an empty DeviceOptions::name picks.
-};
-
-/// Every Vulkan device, in the order that DeviceOptions::name counts them.
-std::vector<DeviceInfo> ListDevices();
-
 struct DeviceOptions {
   /// An index into ListDevices or part of a name. Empty picks the best GPU, and failing that a CPU.
   std::string name{};
-  /// Do all Vulkan work in a child process, so that the caller outlives a kernel that crashes a CPU
-  /// driver, and a hung kernel really stops. The calling process must not have used Vulkan.
+  /// Do all Vulkan work in a worker process, so that the caller outlives a kernel that crashes a
+  /// CPU driver, and a hung kernel really stops.
   bool isolate = false;
   /// Run under the layer's full validation, and fail on any error that it reports.
   bool validate = false;
   /// Act as if the device lacked these features, by Vulkan's names, such as "shaderFloat64".
   std::vector<std::string> masked_features{};
+  /// The program clprintf2vk-worker, if it is not beside the running one or on the PATH.
+  std::string worker = CLPRINTF2VK_WORKER_PATH;
 };
 
-/// Runs kernels, one at a time. Unless isolated, it keeps its Vulkan device from run to run.
-///
-/// Vulkan's layers take their settings from the environment, so opening a device changes a few
-/// variables for a moment and then restores them. Unless the device is isolated, other threads must
-/// not use the environment during Run.
+/// Runs kernels, one at a time. It keeps its Vulkan device, and the pipelines of the latest
+/// programs, from run to run.
 class Device {
  public:
   explicit Device(DeviceOptions options = {});
   Device(Device&&) noexcept;
   Device& operator=(Device&&) noexcept;
   ~Device();
+
+  /// What to translate for. Throws Error if there is no such device.
+  const Target& target();
 
   /// Runs the kernel, with one argument for each of its parameters, and delivers all it printed.
   ///
@@ -193,7 +164,7 @@ class Device {
                 const Output& output, const RunOptions& options = {});
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

@@ -70,6 +70,11 @@ class RecordDecoder {
   /// The summary alone, which is much quicker than formatting.
   DecodeSummary Summarize(std::span<const uint32_t> words, const DecodeOptions& options = {}) const;
 
+  /// The whole records that a stream's ring (stream.h) holds between two positions, in order and
+  /// with plain headers. `site_limit` is that of the kernel's shape.
+  std::vector<uint32_t> Unseal(std::span<const uint32_t> ring, uint32_t begin, uint32_t end,
+                               uint32_t site_limit) const;
+
  private:
   struct State;
   std::unique_ptr<const State> state_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace clprintf2vk {
@@ -210,6 +211,8 @@ struct Reflection {
 
 /// The text of a reflection file.
 std::string ToJson(const Reflection& reflection);
+/// Reads such text and range-checks it. Throws Error if it is damaged or of a newer version.
+Reflection FromJson(std::string_view text);
 
 /// The reflection stored in a translated module, or no value for any other module.
 std::optional<Reflection> ReadReflection(std::span<const uint32_t> module);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "runner/platform/file_handle.h"
+
+namespace clprintf2vk {
+
+/// One end of a connection that carries whole messages between two processes.
+class Channel {
+ public:
+  explicit Channel(FileHandle socket) : socket_(std::move(socket)) {}
+  static std::pair<Channel, Channel> Pair();
+
+  int number() const { return socket_.get(); }
+
+  /// Does nothing if the other end is closed: the next Receive tells.
+  void Send(std::span<const uint8_t> message) const;
+  /// No value once the other end is closed.
+  std::optional<std::vector<uint8_t>> Receive() const;
+
+  /// Whether Receive has something to say within this time.
+  bool IsReady(std::chrono::milliseconds patience) const;
+  void WaitUntilClosed() const;
+
+ private:
+  bool ReceiveAll(std::span<std::byte> bytes) const;
+  void SendAll(std::span<const std::byte> bytes) const;
+
+  FileHandle socket_;
+};
+
+}  // namespace clprintf2vk

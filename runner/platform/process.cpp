@@ -1,0 +1,109 @@
+#include "runner/platform/process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "runner/platform/system_call.h"
+
+namespace clprintf2vk {
+namespace {
+
+constexpr int kCannotStart = 127;
+
+/// Runs in the child of vfork, which shares our memory, and so makes nothing but system calls.
+[[noreturn]] void BecomeProgram(char* const* arguments, std::array<int, 3> streams,
+                                Process::Lifetime lifetime) {
+  if (lifetime == Process::Lifetime::kWithThread) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // Copies come first, in case one of the streams has another's number.
+  for (int& stream : streams) stream = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  for (size_t number = 0; number < streams.size(); ++number) dup2(streams[number], number);
+
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action{};
+    if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = SIG_DFL;
+    sigaction(number, &action, nullptr);
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  execv(arguments[0], arguments);
+  _exit(kCannotStart);
+}
+
+/// posix_spawn cannot tie a child's life to ours, nor keep it from leaving a core file.
+pid_t Start(char* const* arguments, std::array<int, 3> streams, Process::Lifetime lifetime) {
+  const pid_t pid = vfork();
+  if (pid == 0) BecomeProgram(arguments, streams, lifetime);
+  return pid;
+}
+
+}  // namespace
+
+Process::Process(std::vector<std::string> command, std::array<int, 3> streams, Lifetime lifetime) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  // None of our handlers may run in the child.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pid_ = Start(arguments.data(), streams, lifetime);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  CheckSystem(pid_, "starting " + command.front());
+}
+
+Process::~Process() {
+  if (pid_ > 0) Kill();
+}
+
+int Process::Wait() {
+  const pid_t pid = std::exchange(pid_, -1);
+  int status = 0;
+  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatusBase + WTERMSIG(status);
+}
+
+int Process::Kill() {
+  kill(pid_, SIGKILL);
+  return Wait();
+}
+
+std::string DescribeStatus(int status) {
+  if (status > kSignalStatusBase) return strsignal(status - kSignalStatusBase);
+  return fmt::format("exit status {}", status);
+}
+
+std::string FindProgram(const std::string& name) {
+  if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? name : "";
+  const char* variable = std::getenv("PATH");
+  for (std::string_view rest = variable != nullptr ? variable : "/usr/bin"; !rest.empty();) {
+    const std::string_view folder = rest.substr(0, rest.find(':'));
+    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+    std::string path = fmt::format("{}/{}", folder, name);
+    if (!folder.empty() && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return "";
+}
+
+std::filesystem::path OwnProgramFolder() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace clprintf2vk {
+
+/// Another program, started with no shell and without copying this process, so that it is safe
+/// beside any threads. It leaves no core file, and is killed with this object.
+class Process {
+ public:
+  enum class Lifetime {
+    kWithThread,  ///< It is also killed if the thread that started it ends, however that happens.
+    kOwnChoice,   ///< It must notice for itself that we are gone.
+  };
+
+  /// `command` starts with the program's path. `streams` become its standard input, output and
+  /// error.
+  Process(std::vector<std::string> command, std::array<int, 3> streams, Lifetime lifetime);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Each returns the status as a shell gives it, and may be called once.
+  int Wait();
+  int Kill();
+
+ private:
+  pid_t pid_ = -1;
+};
+
+/// A status above this is that of a fatal signal, plus this.
+inline constexpr int kSignalStatusBase = 128;
+
+/// Such as "Segmentation fault" or "exit status 3".
+std::string DescribeStatus(int status);
+
+/// The path of a program that is named by a path or lies on the PATH, or nothing.
+std::string FindProgram(const std::string& name);
+
+/// Where the running program lies.
+std::filesystem::path OwnProgramFolder();
+
+}  // namespace clprintf2vk

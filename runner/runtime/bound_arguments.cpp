@@ -1,0 +1,78 @@
+#include "runner/runtime/bound_arguments.h"
+
+#include <algorithm>
+
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/faults.h"
+
+namespace clprintf2vk::runtime {
+
+using Kind = Parameter::Kind;
+
+std::string BufferName(const Kernel& kernel, const BoundArguments::Origin& origin) {
+  std::string name = ArgumentName(kernel, origin.parameter);
+  return origin.field ? fmt::format("the buffer at byte {} of {}", *origin.field, name) : name;
+}
+
+ArgumentBinder::ArgumentBinder(const Kernel& kernel, size_t argument_count) : kernel_(kernel) {
+  if (argument_count != kernel.parameters.size()) {
+    Fail(ErrorCode::kInvalidArgument, "kernel '{}' takes {} arguments, and was given {}",
+         kernel.name, kernel.parameters.size(), argument_count);
+  }
+  bound_.block.resize(kernel.argument_block_size);
+}
+
+void ArgumentBinder::Value(size_t parameter, std::span<const std::byte> bytes) {
+  const Parameter& wanted = kernel_.parameters[parameter];
+  if (wanted.kind != Kind::kValue) FailWrongKind(parameter);
+  if (bytes.size() != wanted.size) {
+    Fail(ErrorCode::kInvalidArgument, "{} has {} bytes, and its parameter takes {}",
+         ArgumentName(kernel_, parameter), bytes.size(), wanted.size);
+  }
+  std::ranges::copy(bytes, bound_.block.begin() + wanted.offset);
+}
+
+void ArgumentBinder::PointerInValue(size_t parameter, uint32_t offset, size_t buffer) {
+  const Parameter& wanted = kernel_.parameters[parameter];
+  if (offset + sizeof(uint64_t) > wanted.size) {
+    Fail(ErrorCode::kInvalidArgument, "{} has a pointer at offset {}, outside its {} bytes",
+         ArgumentName(kernel_, parameter), offset, wanted.size);
+  }
+  NoteBuffer(buffer, {parameter, offset});
+  bound_.pointers.push_back({wanted.offset + offset, buffer});
+}
+
+void ArgumentBinder::Buffer(size_t parameter, size_t buffer) {
+  const Parameter& wanted = kernel_.parameters[parameter];
+  if (wanted.kind == Kind::kValue || wanted.kind == Kind::kLocal) FailWrongKind(parameter);
+  NoteBuffer(buffer, {parameter, std::nullopt});
+  if (wanted.kind == Kind::kBuffer) {
+    bound_.pointers.push_back({wanted.offset, buffer});
+  } else {
+    bound_.descriptors.push_back({parameter, buffer});
+  }
+}
+
+void ArgumentBinder::Local(size_t parameter, uint64_t size) {
+  if (kernel_.parameters[parameter].kind != Kind::kLocal || size == 0) FailWrongKind(parameter);
+  bound_.local_sizes[parameter] = size;
+}
+
+void ArgumentBinder::Null(size_t parameter) const {
+  if (kernel_.parameters[parameter].kind != Kind::kBuffer) FailWrongKind(parameter);
+}
+
+void ArgumentBinder::FailWrongKind(size_t parameter) const {
+  const Parameter& wanted = kernel_.parameters[parameter];
+  std::string what = "a buffer with data";
+  if (wanted.kind == Kind::kValue) what = "a value of type " + wanted.type;
+  if (wanted.kind == Kind::kBuffer) what = "a buffer or null";
+  if (wanted.kind == Kind::kLocal) what = "a size of local memory";
+  Fail(ErrorCode::kInvalidArgument, "{} must be {}", ArgumentName(kernel_, parameter), what);
+}
+
+void ArgumentBinder::NoteBuffer(size_t buffer, BoundArguments::Origin origin) {
+  if (buffer == bound_.buffers.size()) bound_.buffers.push_back(origin);
+}
+
+}  // namespace clprintf2vk::runtime

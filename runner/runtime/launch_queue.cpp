@@ -1,0 +1,247 @@
+#include "runner/runtime/launch_queue.h"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+namespace clprintf2vk::runtime {
+namespace {
+
+constexpr size_t kCommandsPerSubmission = 64;
+constexpr size_t kMaxInFlight = 4;
+constexpr size_t kMaxCopies = 1024;
+constexpr uint64_t kScratchBytes = 256 << 10;
+
+/// What a launch keeps in memory besides its buffers: its object table, and after that an argument
+/// block that does not fit among the push constants.
+struct Scratch {
+  std::vector<std::array<uint64_t, 2>> object_table;
+  std::vector<std::byte> argument_block;
+  bool holds_arguments = false;
+
+  uint64_t table_bytes() const { return std::span(object_table).size_bytes(); }
+  uint64_t size() const { return table_bytes() + (holds_arguments ? argument_block.size() : 0); }
+};
+
+Scratch MakeScratch(QueuedLaunch& launch) {
+  ResidentModule& module = launch.kernel->module();
+  const bool checked = module.translated().reflection().checked;
+  Scratch scratch{.argument_block = launch.arguments.block,
+                  .holds_arguments = !launch.kernel->description().argument_block_offset};
+  if (checked) {
+    launch.objects = module.NumberObjects(launch.buffers);
+    scratch.object_table = module.ObjectTable(launch.objects);
+  }
+  for (const auto& [offset, number] : launch.arguments.pointers) {
+    const SharedBuffer& buffer = launch.buffers[number];
+    const uint64_t pointer = checked ? module.PointerTo(buffer, launch.objects) : buffer->address();
+    std::memcpy(&scratch.argument_block[offset], &pointer, sizeof(pointer));
+  }
+  return scratch;
+}
+
+std::vector<std::byte> PushConstants(const QueuedLaunch& launch, const GroupBlock& groups,
+                                     const Scratch& scratch, uint64_t scratch_address) {
+  const Kernel& kernel = launch.kernel->description();
+  std::vector<std::byte> bytes(kernel.push_constant_size);
+  if (kernel.argument_block_offset) {
+    std::ranges::copy(scratch.argument_block, bytes.begin() + *kernel.argument_block_offset);
+  }
+  for (const LaunchField& field : kernel.launch_fields) {
+    uint64_t value = 0;
+    switch (field.kind) {
+      using enum LaunchField::Kind;
+      case kGlobalOffset: value = launch.range.offset[field.dimension]; break;
+      case kGlobalSize: value = launch.range.global[field.dimension]; break;
+      case kGroupCount: value = launch.range.Groups(field.dimension); break;
+      case kGroupBase: value = groups.first[field.dimension]; break;
+      case kWorkDim: value = launch.range.dimensions; break;
+      case kProgramData: value = launch.kernel->module().data_address(); break;
+      case kArgumentBlock: value = scratch_address + scratch.table_bytes(); break;
+      case kObjectTable: value = scratch_address; break;
+    }
+    std::memcpy(&bytes[field.offset], &value, field.size);
+  }
+  return bytes;
+}
+
+void RecordDispatch(VkCommandBuffer commands, const CompiledLaunch& launch, VkPipeline pipeline,
+                    const vulkan::DescriptorSet& stream, std::span<const std::byte> push_constants,
+                    const Extent& groups) {
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+  for (const auto& [number, set] : *launch.sets) set.Bind(commands, launch.layout, number);
+  stream.Bind(commands, launch.layout, launch.stream_set);
+  if (!push_constants.empty()) {
+    vkCmdPushConstants(commands, launch.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       push_constants.size(), push_constants.data());
+  }
+  vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+}
+
+bool AllReturned(const QueuedLaunch& launch) {
+  return OutputStream::Returned(launch.slot) == launch.range.WrappedItems();
+}
+
+}  // namespace
+
+LaunchQueue::Work::Work(const std::shared_ptr<vulkan::Context>& device)
+    : context(device),
+      stream(device),
+      scratch(device, vulkan::Buffer::Placement::kBetween, kScratchBytes) {}
+
+LaunchQueue::LaunchQueue(const std::shared_ptr<vulkan::Context>& context, StopPoll should_stop,
+                         EndCallback on_end)
+    : should_stop_(std::move(should_stop)),
+      on_end_(std::move(on_end)),
+      work_(std::make_shared<Work>(context)) {}
+
+LaunchQueue::~LaunchQueue() {
+  recording_.reset();
+  idle_.clear();
+  if (work_->in_flight.empty()) return;
+  // Vulkan cannot stop a kernel, and what it uses must not be freed under it.
+  std::thread([work = std::move(work_)] {
+    for (const auto& submission : work->in_flight) {
+      try {
+        submission->Wait();
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device uses nothing.
+      }
+    }
+  }).detach();
+}
+
+void LaunchQueue::Warm(const QueuedLaunch& launch) {
+  vulkan::Context& context = *work_->context;
+  // The layer would prepare its whole buffer for the empty dispatch.
+  if (!context.physical().is_cpu() || context.instance().layer().printf) return;
+  const std::vector<std::byte> push_constants(launch.kernel->description().push_constant_size);
+  for (const CompiledLaunch::Dispatch& dispatch : launch.compiled.dispatches) {
+    if (!dispatch.is_new) continue;
+    vulkan::RunNow(context, [&](VkCommandBuffer commands) {
+      RecordDispatch(commands, launch.compiled, dispatch.pipeline, work_->stream.ParameterSet(0),
+                     push_constants, {0, 0, 0});
+    });
+  }
+}
+
+void LaunchQueue::Enqueue(QueuedLaunch launch) {
+  const Scratch scratch = MakeScratch(launch);
+  if (!work_->stream.HasRoom(launch.plan, launch.range) ||
+      !work_->scratch.HasRoom(scratch.size())) {
+    Drain();
+  }
+  if (breakdown_) return;
+
+  uint64_t scratch_address = 0;
+  if (scratch.size() != 0) {
+    const Slice slice = work_->scratch.Take(scratch.size());
+    const auto next =
+        std::ranges::copy(std::as_bytes(std::span(scratch.object_table)), slice.bytes().begin())
+            .out;
+    if (scratch.holds_arguments) std::ranges::copy(scratch.argument_block, next);
+    scratch_address = slice.address();
+  }
+  launch.slot = work_->stream.Reserve(launch.plan, launch.range, launch.destination);
+  const QueuedLaunch& queued = work_->launches.emplace_back(std::move(launch));
+
+  for (const CompiledLaunch::Dispatch& dispatch : queued.compiled.dispatches) {
+    if (breakdown_) break;
+    const std::vector<std::byte> push_constants =
+        PushConstants(queued, dispatch.groups, scratch, scratch_address);
+    Record([&](VkCommandBuffer commands) {
+      RecordDispatch(commands, queued.compiled, dispatch.pipeline, *queued.slot.parameters,
+                     push_constants, dispatch.groups.count);
+    });
+  }
+}
+
+void LaunchQueue::Copy(const Slice& from, const Slice& to) {
+  if (work_->copied.size() >= 2 * kMaxCopies) Drain();
+  if (breakdown_ || from.size == 0) return;
+  work_->copied.insert(work_->copied.end(), {from.buffer, to.buffer});
+  const VkBufferCopy copy{from.offset, to.offset, from.size};
+  Record([&](VkCommandBuffer commands) {
+    vkCmdCopyBuffer(commands, from.buffer->get(), to.buffer->get(), 1, &copy);
+  });
+}
+
+void LaunchQueue::Record(const std::function<void(VkCommandBuffer)>& record) {
+  if (!recording_ && idle_.empty()) {
+    recording_ = std::make_unique<vulkan::Submission>(*work_->context);
+  } else if (!recording_) {
+    recording_ = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  recording_->Record(record);
+  // The layer allocates its whole buffer for each dispatch that is recorded and has not ended.
+  const bool one_at_a_time = work_->context->instance().layer().printf;
+  if (++recorded_ < kCommandsPerSubmission && !one_at_a_time) return;
+  Flush();
+  WaitUntilInFlight(one_at_a_time ? 0 : kMaxInFlight);
+}
+
+void LaunchQueue::Flush() {
+  if (!recording_ || breakdown_) return;
+  recorded_ = 0;
+  std::unique_ptr<vulkan::Submission> submission = std::move(recording_);
+  Guarded([&] {
+    submission->Submit();
+    work_->in_flight.push_back(std::move(submission));
+  });
+}
+
+void LaunchQueue::WaitUntilInFlight(size_t most) {
+  Guarded([&] {
+    while (!breakdown_ && work_->in_flight.size() > most) {
+      if (!work_->in_flight.front()->WaitFor(kPollInterval)) {
+        breakdown_ = should_stop_();
+        continue;
+      }
+      idle_.push_back(std::move(work_->in_flight.front()));
+      work_->in_flight.pop_front();
+    }
+  });
+}
+
+void LaunchQueue::Guarded(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kDeviceLost) throw;
+    breakdown_ = {Ending::Kind::kDeviceLost, error.what()};
+  }
+}
+
+void LaunchQueue::Drain() {
+  Flush();
+  WaitUntilInFlight(0);
+  EndLaunches();
+  if (breakdown_) return;
+  work_->copied.clear();
+  work_->scratch.GiveAllBack();
+  work_->stream.FreeAllSlots();
+}
+
+void LaunchQueue::EndLaunches() {
+  std::deque<QueuedLaunch>& launches = work_->launches;
+  if (!breakdown_) {
+    while (!launches.empty()) {
+      const QueuedLaunch launch = std::move(launches.front());
+      launches.pop_front();
+      work_->stream.Collect(launch.slot, true,
+                            [&](const RecordArea& area) { on_end_(launch, area, {}); });
+    }
+    return;
+  }
+  // The first launch that is not complete is the one that was running, and later ones never began.
+  while (!breakdown_was_reported_ && ended_ < launches.size()) {
+    const QueuedLaunch& launch = launches[ended_++];
+    breakdown_was_reported_ = ended_ == launches.size() || !AllReturned(launch);
+    const Ending ending = breakdown_was_reported_ ? *breakdown_ : Ending{};
+    work_->stream.Collect(launch.slot, false,
+                          [&](const RecordArea& area) { on_end_(launch, area, ending); });
+  }
+}
+
+}  // namespace clprintf2vk::runtime

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "runner/runtime/ending.h"
+#include "runner/runtime/output_stream.h"
+#include "runner/runtime/resident_kernel.h"
+#include "runner/vulkan/submission.h"
+
+namespace clprintf2vk::runtime {
+
+struct QueuedLaunch {
+  std::shared_ptr<ResidentKernel> kernel;
+  Range range;
+  BoundArguments arguments;
+  std::vector<SharedBuffer> buffers;  ///< By their numbers in `arguments`.
+  StreamPlan plan;
+  std::shared_ptr<HostMemory> destination{};  ///< As for OutputStream::Reserve.
+
+  // Set by Compile and by the queue.
+  CompiledLaunch compiled{};
+  ObjectList objects{};
+  OutputStream::Slot slot{};
+
+  void Compile() { compiled = kernel->Compile(range, arguments, buffers, plan.options); }
+};
+
+/// Batches launches and copies into submissions, and waits for them. It knows nothing of text: the
+/// records of each launch go to its owner as they are.
+class LaunchQueue {
+ public:
+  /// Called for each launch, in order, once the wait for it is over.
+  using EndCallback = std::function<void(const QueuedLaunch&, const RecordArea&, const Ending&)>;
+
+  LaunchQueue(const std::shared_ptr<vulkan::Context>& context, StopPoll should_stop,
+              EndCallback on_end);
+  LaunchQueue(const LaunchQueue&) = delete;
+  LaunchQueue& operator=(const LaunchQueue&) = delete;
+  /// Leaves any work that is in flight running, with all that it uses.
+  ~LaunchQueue();
+
+  bool IsEmpty() const { return !recording_ && work_->in_flight.empty(); }
+
+  /// Has a driver that generates code at a pipeline's first dispatch do that now. Needs IsEmpty.
+  void Warm(const QueuedLaunch& launch);
+
+  // These two wait only if they need room.
+  /// `launch` must be compiled.
+  void Enqueue(QueuedLaunch launch);
+  void Copy(const Slice& from, const Slice& to);
+
+  void Flush();
+  /// Waits for everything, and ends each launch.
+  void Drain();
+
+  /// Set once a wait has been stopped or the device lost. The queue then does nothing more.
+  const std::optional<Ending>& breakdown() const { return breakdown_; }
+
+ private:
+  /// All that the device may be using.
+  struct Work {
+    explicit Work(const std::shared_ptr<vulkan::Context>& device);
+
+    std::shared_ptr<vulkan::Context> context;
+    OutputStream stream;
+    Arena scratch;
+    std::deque<QueuedLaunch> launches;
+    std::vector<SharedBuffer> copied;
+    std::deque<std::unique_ptr<vulkan::Submission>> in_flight;
+  };
+
+  void Record(const std::function<void(VkCommandBuffer)>& record);
+  void WaitUntilInFlight(size_t most);
+  /// Runs `action`, and turns the loss of the device into a breakdown.
+  void Guarded(const std::function<void()>& action);
+  void EndLaunches();
+
+  StopPoll should_stop_;
+  EndCallback on_end_;
+  std::shared_ptr<Work> work_;
+  std::unique_ptr<vulkan::Submission> recording_;
+  size_t recorded_ = 0;
+  std::vector<std::unique_ptr<vulkan::Submission>> idle_;
+  std::optional<Ending> breakdown_;
+  // After a breakdown the launches stay, since the device may still be using them.
+  size_t ended_ = 0;
+  bool breakdown_was_reported_ = false;
+};
+
+}  // namespace clprintf2vk::runtime

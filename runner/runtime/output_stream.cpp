@@ -1,0 +1,163 @@
+#include "runner/runtime/output_stream.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+namespace clprintf2vk::runtime {
+namespace {
+
+using Placement = vulkan::Buffer::Placement;
+
+constexpr size_t kSlots = 256;
+constexpr uint64_t kWindowsInFreeMemory = 64 << 20;
+constexpr uint64_t kWindowsInDearMemory = 2 << 20;
+constexpr uint64_t kCounterBytes = 256 << 10;
+/// A window that has held more than this goes back to the system.
+constexpr uint64_t kMaxKeptWords = 16 << 20;
+
+constexpr uint64_t kItemsPerTally = 16384;
+constexpr uint64_t kMaxTallies = 64;
+/// A CPU's cores each run a long stretch of groups, where a GPU runs neighbours at once.
+constexpr uint32_t kCpuTallyShift = 6;
+
+static_assert(sizeof(StreamParameters) <= Arena::kAlignment);
+
+uint32_t TallyCount(const Range& range) {
+  return std::bit_floor(
+      std::clamp<uint64_t>(Volume(range.global) / kItemsPerTally, 1, kMaxTallies));
+}
+
+uint64_t CounterBytes(const Range& range) { return (1 + TallyCount(range)) * kTallyStride; }
+
+uint64_t SpillBytes(const StreamPlan& plan) {
+  return plan.options.has_spill ? plan.capacity * sizeof(uint32_t) : 0;
+}
+
+}  // namespace
+
+OutputStream::OutputStream(std::shared_ptr<vulkan::Context> context)
+    : context_(std::move(context)),
+      in_place_(context_->physical().shares_host_memory()),
+      windows_(context_, Placement::kHost, in_place_ ? kWindowsInFreeMemory : kWindowsInDearMemory),
+      spills_(context_, Placement::kDevice, 0),
+      counters_(context_, Placement::kBetween, kCounterBytes),
+      parameters_(context_, kSlots * Arena::kAlignment, Placement::kBetween) {}
+
+bool OutputStream::HasRoom(const StreamPlan& plan, const Range& range) const {
+  return used_slots_ < kSlots && windows_.HasRoom(RecordArea::Bytes(plan, plan.head_words)) &&
+         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(range));
+}
+
+OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& range,
+                                         std::shared_ptr<HostMemory> destination) {
+  Slot slot{.plan = plan, .destination = std::move(destination)};
+  const size_t window_bytes = RecordArea::Bytes(plan, plan.head_words);
+  slot.window =
+      in_place_ && slot.destination
+          ? Slice{std::make_shared<vulkan::Buffer>(context_, slot.destination), 0, window_bytes}
+          : windows_.Take(window_bytes);
+  if (plan.options.has_spill) slot.spill = spills_.Take(SpillBytes(plan));
+  slot.counters = counters_.Take(CounterBytes(range));
+  std::ranges::fill(slot.counters.bytes(), std::byte{0});
+
+  const RecordArea window(slot.window.bytes(), plan);
+  window.header().head_words = plan.head_words;
+  const auto address_of = [&](const void* part) {
+    return slot.window.address() +
+           (static_cast<const std::byte*>(part) - slot.window.bytes().data());
+  };
+  const StreamParameters parameters{
+      .head_address = address_of(window.head().data()),
+      .ring_address = address_of(window.ring().data()),
+      .spill_address = plan.options.has_spill ? slot.spill.address() : 0,
+      .faults_address = address_of(window.faults().data()),
+      .counters_address =
+          in_place_ ? address_of(&window.header().counters) : slot.counters.address(),
+      .tallies_address = slot.counters.address() + kTallyStride,
+      .head_words = plan.head_words,
+      .ring_mask = plan.ring_words - 1,
+      .capacity = plan.capacity,
+      .fault_capacity = plan.fault_capacity,
+      .layer_words = plan.layer_words,
+      .tally_shift = context_->physical().is_cpu() ? kCpuTallyShift : 0,
+      .tally_mask = TallyCount(range) - 1,
+      .only = plan.only};
+  parameters_.Write(std::as_bytes(std::span(&parameters, 1)), used_slots_ * Arena::kAlignment);
+  slot.parameters = &ParameterSet(used_slots_++);
+  return slot;
+}
+
+const vulkan::DescriptorSet& OutputStream::ParameterSet(size_t slot) {
+  if (slot == parameter_sets_.size()) {
+    const vulkan::Binding binding{.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
+    const VkDescriptorBufferInfo buffer{parameters_.get(), slot * Arena::kAlignment,
+                                        sizeof(StreamParameters)};
+    parameter_sets_.emplace_back(context_->device(), std::span(&binding, 1), std::span(&buffer, 1),
+                                 0);
+  }
+  return parameter_sets_[slot];
+}
+
+uint32_t OutputStream::Returned(const Slot& slot) {
+  uint32_t total = 0;
+  for (size_t offset = kTallyStride; offset < slot.counters.size; offset += kTallyStride) {
+    uint32_t tally = 0;
+    std::memcpy(&tally, &slot.counters.bytes()[offset], sizeof(tally));
+    total += tally;
+  }
+  return total;
+}
+
+void OutputStream::Collect(const Slot& slot, bool device_is_idle,
+                           const std::function<void(const RecordArea&)>& use) {
+  const RecordArea window(slot.window.bytes(), slot.plan);
+  RecordArea::Header& header = window.header();
+  header.returned = Returned(slot);
+  if (!in_place_) {
+    std::memcpy(&header.counters, slot.counters.bytes().data(), sizeof(header.counters));
+    header.counters_may_lag = !device_is_idle;
+  }
+  if (in_place_ && slot.destination) return use(window);
+
+  // Whatever `use` does, the next launch here must find zeros.
+  const auto clear = [&](const RecordArea* area) {
+    if (device_is_idle) ClearWindow(*area);
+  };
+  const std::unique_ptr<const RecordArea, decltype(clear)> cleared_at_exit(&window, clear);
+  const bool reads_spill = device_is_idle && slot.plan.options.has_spill && window.Overflowed();
+  if (!reads_spill && device_is_idle && slot.plan.options.has_spill) {
+    slot.spill.buffer->Clear(slot.spill.offset, window.UsedHead().size_bytes());
+  }
+  if (!reads_spill && !slot.destination) return use(window);
+
+  std::shared_ptr<HostMemory> memory = slot.destination;
+  if (!memory) {
+    memory = std::make_shared<HostMemory>(RecordArea::Bytes(slot.plan, slot.plan.capacity),
+                                          HostMemory::Sharing::kPrivate);
+  }
+  const RecordArea whole(memory->bytes(), slot.plan);
+  window.CopyTo(whole);
+  if (reads_spill) {
+    whole.header().head_words = slot.plan.capacity;
+    const std::span<std::byte> spilled = std::as_writable_bytes(whole.UsedHead());
+    slot.spill.buffer->Read(spilled, slot.spill.offset);
+    slot.spill.buffer->Clear(slot.spill.offset, spilled.size());
+  }
+  use(whole);
+}
+
+void OutputStream::ClearWindow(const RecordArea& window) {
+  if (window.UsedHead().size() > kMaxKeptWords) windows_are_spent_ = true;
+  if (!windows_are_spent_) window.Clear();
+}
+
+void OutputStream::FreeAllSlots() {
+  std::exchange(windows_are_spent_, false) ? windows_.Abandon() : windows_.GiveAllBack();
+  spills_.GiveAllBack();
+  counters_.GiveAllBack();
+  used_slots_ = 0;
+}
+
+}  // namespace clprintf2vk::runtime

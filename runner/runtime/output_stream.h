@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "runner/runtime/arena.h"
+#include "runner/runtime/record_area.h"
+#include "runner/vulkan/descriptors.h"
+
+namespace clprintf2vk::runtime {
+
+/// The memory through which a queue's launches print and report. Each launch has a slot of its own,
+/// so its records never depend on what else is in flight.
+class OutputStream {
+ public:
+  struct Slot {
+    StreamPlan plan;
+    /// The uniform buffer of StreamParameters.
+    const vulkan::DescriptorSet* parameters = nullptr;
+    Slice window;    ///< A RecordArea with the plan's head.
+    Slice spill;     ///< Empty unless the plan has one.
+    Slice counters;  ///< The tallies, after StreamCounters that serve unless the window's do.
+    std::shared_ptr<HostMemory> destination;
+  };
+
+  explicit OutputStream(std::shared_ptr<vulkan::Context> context);
+
+  /// It always has when no slot is in use.
+  bool HasRoom(const StreamPlan& plan, const Range& range) const;
+
+  /// If `destination` is given, the records end up there. It is a RecordArea of the whole capacity.
+  Slot Reserve(const StreamPlan& plan, const Range& range, std::shared_ptr<HostMemory> destination);
+
+  /// The descriptor set of a slot's StreamParameters. Slots are used in order.
+  const vulkan::DescriptorSet& ParameterSet(size_t slot);
+
+  /// The work-items that have returned so far, modulo 2^32.
+  static uint32_t Returned(const Slot& slot);
+
+  /// Gathers the slot's records, and lends them to `use`. If the device is still busy or is lost,
+  /// they are those that the host can reach by itself.
+  void Collect(const Slot& slot, bool device_is_idle,
+               const std::function<void(const RecordArea&)>& use);
+
+  /// Needs every slot to have been collected from an idle device.
+  void FreeAllSlots();
+
+ private:
+  void ClearWindow(const RecordArea& window);
+
+  std::shared_ptr<vulkan::Context> context_;
+  bool in_place_;
+  Arena windows_;
+  Arena spills_;
+  Arena counters_;
+  bool windows_are_spent_ = false;
+  vulkan::Buffer parameters_;
+  std::deque<vulkan::DescriptorSet> parameter_sets_;
+  size_t used_slots_ = 0;
+};
+
+}  // namespace clprintf2vk::runtime

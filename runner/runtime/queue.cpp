@@ -1,0 +1,190 @@
+// The Queue of clprintf2vk/runtime.h: a LaunchQueue whose records become text and errors.
+
+#include <algorithm>
+#include <utility>
+
+#include "clprintf2vk/fail.h"
+#include "clprintf2vk/runtime.h"
+#include "runner/runtime/deliver.h"
+#include "runner/runtime/launch_queue.h"
+
+namespace clprintf2vk {
+
+using runtime::Ending;
+using runtime::QueuedLaunch;
+using runtime::SharedBuffer;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+LaunchObjects DescribeObjects(const QueuedLaunch& launch) {
+  LaunchObjects objects{.local_sizes = launch.arguments.local_sizes};
+  for (const SharedBuffer& buffer : launch.objects) {
+    const size_t number = std::ranges::find(launch.buffers, buffer) - launch.buffers.begin();
+    std::string name = buffer ? "a buffer of an earlier launch" : "a buffer that has been freed";
+    if (number < launch.buffers.size()) {
+      name = BufferName(launch.kernel->description(), launch.arguments.buffers[number]);
+    }
+    objects.buffers.push_back({std::move(name), buffer ? buffer->size() : 0});
+  }
+  return objects;
+}
+
+}  // namespace
+
+class Queue::State {
+ public:
+  State(std::shared_ptr<vulkan::Context> context, Output output, QueueOptions options)
+      : context_(std::move(context)),
+        device_(runtime::FactsOf(context_->physical())),
+        output_(std::move(output)),
+        options_(std::move(options)),
+        launches_(context_, std::bind_front(&State::ShouldStop, this),
+                  std::bind_front(&State::OnEnd, this)) {}
+
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    try {
+      wait_began_.reset();
+      launches_.Drain();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): Finish is the way to learn of failures.
+    }
+  }
+
+  /// The queue, for one call of the caller's, which has the whole timeout to wait in.
+  runtime::LaunchQueue& Use() {
+    if (launches_.breakdown()) Finish();
+    wait_began_.reset();
+    return launches_;
+  }
+
+  void Enqueue(QueuedLaunch launch, const Launch& range) {
+    RequireOwn(*launch.kernel->module().context());
+    for (const SharedBuffer& buffer : launch.buffers) RequireOwn(buffer->context());
+    launch.range = runtime::ResolveRange(launch.kernel->description(), range,
+                                         launch.kernel->module().translated().spec_values(),
+                                         options_.on_warning);
+    launch.plan = PlanStream(launch.kernel->code(), launch.range, output_,
+                             {.may_time_out = options_.timeout.has_value(),
+                              .max_record_bytes = options_.max_record_bytes},
+                             device_);
+    launch.Compile();
+    // Generating code must not count against the timeout.
+    if (options_.timeout && launches_.IsEmpty()) Use().Warm(launch);
+    Use().Enqueue(std::move(launch));
+    if (launches_.breakdown()) Finish();
+  }
+
+  void Finish() {
+    wait_began_.reset();
+    launches_.Drain();
+    const uint64_t failed = std::exchange(failed_launches_, 0);
+    if (failed == 1) throw Error(*first_failure_);
+    if (failed > 1) {
+      Fail(first_failure_->code(), "{}\n  note: {} later launches failed too{}",
+           first_failure_->what(), failed - 1,
+           launches_.breakdown() ? ", and the last of them never ended" : "");
+    }
+    if (const std::optional<Ending>& breakdown = launches_.breakdown()) {
+      Fail(CodeOf(*breakdown), "the queue can no longer be used, because its work never ended");
+    }
+    const std::string errors = context_->instance().inbox().TakeErrors();
+    if (!errors.empty()) Fail(ErrorCode::kDriver, "the validation layer found errors{}", errors);
+  }
+
+  runtime::Slice Part(const SharedBuffer& buffer, uint64_t offset, uint64_t size) const {
+    RequireOwn(buffer->context());
+    if (offset > buffer->size() || size > buffer->size() - offset) {
+      Fail(ErrorCode::kInvalidArgument, "{} bytes at offset {} do not fit a buffer of {} bytes",
+           size, offset, buffer->size());
+    }
+    return {buffer, offset, size};
+  }
+
+ private:
+  void RequireOwn(const vulkan::Context& context) const {
+    if (&context == context_.get()) return;
+    Fail(ErrorCode::kInvalidArgument,
+         "a queue takes only the kernels and buffers of its own Runtime");
+  }
+
+  std::optional<Ending> ShouldStop() {
+    if (!wait_began_) wait_began_ = Clock::now() - runtime::kPollInterval;
+    return runtime::StopIfDue(options_.cancel, options_.timeout, Clock::now() - *wait_began_);
+  }
+
+  void OnEnd(const QueuedLaunch& launch, const runtime::RecordArea& area, const Ending& ending) {
+    ++ended_launches_;
+    const runtime::LaunchContext context{launch.kernel->module().translated(),
+                                         launch.kernel->index(),
+                                         launch.range,
+                                         launch.plan,
+                                         device_.name,
+                                         [&] { return DescribeObjects(launch); }};
+    const std::optional<Error> failure =
+        Deliver(context, area, ending, output_, options_.on_warning).failure;
+    if (failure && failed_launches_++ == 0) {
+      first_failure_.emplace(failure->code(),
+                             fmt::format("launch {}: {}", ended_launches_, failure->what()));
+    }
+  }
+
+  std::shared_ptr<vulkan::Context> context_;
+  runtime::DeviceFacts device_;
+  Output output_;
+  QueueOptions options_;
+  std::optional<Clock::time_point> wait_began_;
+  uint64_t ended_launches_ = 0;
+  uint64_t failed_launches_ = 0;  ///< Since Finish last threw.
+  std::optional<Error> first_failure_;
+  runtime::LaunchQueue launches_;
+};
+
+Queue::Queue(const Runtime& runtime, Output output, QueueOptions options)
+    : state_(std::make_unique<State>(runtime.context_, std::move(output), std::move(options))) {}
+Queue::Queue(Queue&&) noexcept = default;
+Queue& Queue::operator=(Queue&&) noexcept = default;
+Queue::~Queue() = default;
+
+void Queue::Enqueue(const DeviceKernel& kernel, std::span<const DeviceArgument> arguments,
+                    const Launch& launch) {
+  QueuedLaunch queued{.kernel = kernel.kernel_};
+  const auto number_of = [&](const DeviceBuffer& given) {
+    const size_t number = std::ranges::find(queued.buffers, given.buffer_) - queued.buffers.begin();
+    if (number == queued.buffers.size()) queued.buffers.push_back(given.buffer_);
+    return number;
+  };
+  queued.arguments = runtime::BindArguments(kernel.description(), arguments, number_of);
+  state_->Enqueue(std::move(queued), launch);
+}
+
+void Queue::Copy(const DeviceBuffer& from, uint64_t from_offset, const DeviceBuffer& to,
+                 uint64_t to_offset, uint64_t size) {
+  const runtime::Slice source = state_->Part(from.buffer_, from_offset, size);
+  const runtime::Slice target = state_->Part(to.buffer_, to_offset, size);
+  if (from.buffer_ == to.buffer_ && from_offset < to_offset + size &&
+      to_offset < from_offset + size) {
+    Fail(ErrorCode::kInvalidArgument, "a copy's source and target overlap");
+  }
+  state_->Use().Copy(source, target);
+}
+
+void Queue::Flush() { state_->Use().Flush(); }
+
+void Queue::Finish() { state_->Finish(); }
+
+void Queue::Write(const DeviceBuffer& buffer, std::span<const std::byte> bytes, uint64_t offset) {
+  const runtime::Slice part = state_->Part(buffer.buffer_, offset, bytes.size());
+  Finish();
+  part.buffer->Write(bytes, offset);
+}
+
+void Queue::Read(const DeviceBuffer& buffer, std::span<std::byte> bytes, uint64_t offset) {
+  const runtime::Slice part = state_->Part(buffer.buffer_, offset, bytes.size());
+  Finish();
+  part.buffer->Read(bytes, offset);
+}
+
+}  // namespace clprintf2vk

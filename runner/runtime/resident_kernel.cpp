@@ -1,0 +1,144 @@
+#include "runner/runtime/resident_kernel.h"
+
+#include <algorithm>
+
+#include "runner/runtime/fit_device.h"
+
+namespace clprintf2vk::runtime {
+namespace {
+
+std::vector<vulkan::Binding> ListBindings(const Kernel& kernel) {
+  std::vector<vulkan::Binding> bindings;
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.kind == Parameter::Kind::kStorageBuffer) {
+      bindings.push_back({parameter.set, parameter.binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
+    } else if (parameter.kind == Parameter::Kind::kUniformBuffer) {
+      bindings.push_back({parameter.set, parameter.binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
+    }
+  }
+  uint32_t free_set = 0;
+  while (std::ranges::count(bindings, free_set, &vulkan::Binding::set) != 0) ++free_set;
+  bindings.push_back({free_set, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
+  return bindings;
+}
+
+/// A shader reads whole words, or a uniform block's whole rows, unless it has narrower accesses. A
+/// buffer has padding for that.
+uint64_t BoundSize(const Kernel& kernel, size_t parameter, uint64_t size) {
+  const auto is_narrow = [](const std::string& feature) { return feature.ends_with("BitAccess"); };
+  uint64_t unit = std::ranges::any_of(kernel.features, is_narrow) ? 1 : 4;
+  if (kernel.parameters[parameter].kind == Parameter::Kind::kUniformBuffer) unit = 16;
+  return (size + unit - 1) / unit * unit;
+}
+
+size_t SpecSize(const SpecConstant& constant, const Kernel& kernel) {
+  if (constant.bits > 32) return sizeof(uint64_t);
+  const bool as_declared = kernel.is_shader && constant.kind != ScalarKind::kBool;
+  return as_declared ? constant.bits / 8 : sizeof(uint32_t);
+}
+
+}  // namespace
+
+ResidentKernel::ResidentKernel(std::shared_ptr<ResidentModule> module, size_t index)
+    : module_(std::move(module)),
+      index_(index),
+      description_(module_->translated().reflection().kernels[index]),
+      code_(module_->translated().Code(index)),
+      device_(module_->context()->physical()),
+      bindings_(ListBindings(description_)) {
+  CheckLayout(description_, bindings_, device_);
+}
+
+CompiledLaunch ResidentKernel::Compile(const Range& range, const BoundArguments& arguments,
+                                       std::span<const SharedBuffer> buffers,
+                                       StreamOptions stream) {
+  CheckGroups(description_, range, arguments, device_);
+  CheckDescriptors(description_, arguments, buffers, device_);
+  stream.descriptor_set = bindings_.back().set;
+
+  const std::lock_guard lock(mutex_);
+  vulkan::ComputeShader& shader = Shader(stream);
+  CompiledLaunch launch{shader.layout(), stream.descriptor_set, Sets(arguments, buffers), {}};
+  const uint32_t* const limit = device_.limits().maxComputeWorkGroupCount;
+  for (const GroupBlock& groups : SplitRange(range, {limit[0], limit[1], limit[2]})) {
+    const vulkan::Specialization specialization = Specialize(range, arguments, groups);
+    VkPipeline known = shader.Find(specialization);
+    const bool is_new = known == VK_NULL_HANDLE;
+    launch.dispatches.push_back({groups, is_new ? shader.Compile(specialization) : known, is_new});
+  }
+  return launch;
+}
+
+vulkan::ComputeShader& ResidentKernel::Shader(const StreamOptions& stream) {
+  if (const auto known = shaders_.find(stream); known != shaders_.end()) return known->second;
+  const KernelCode::Loadable loadable = code_.ForDevice(description_, device_.target(), stream);
+  CheckFeatures(description_, loadable.features, device_);
+  return shaders_
+      .try_emplace(stream, module_->context()->device(), loadable.words, description_.name,
+                   bindings_, description_.push_constant_size)
+      .first->second;
+}
+
+vulkan::Specialization ResidentKernel::Specialize(const Range& range,
+                                                  const BoundArguments& arguments,
+                                                  const GroupBlock& groups) const {
+  vulkan::Specialization specialization;
+  std::map<uint32_t, vulkan::SpecValue>& values = specialization.constants;
+  const SpecValues& given = module_->translated().spec_values();
+  for (const SpecConstant& constant : module_->translated().reflection().spec_constants) {
+    const auto value = given.find(constant.id);
+    if (value == given.end() || constant.frozen) continue;
+    values[constant.id] = {value->second & (~uint64_t{0} >> (64 - constant.bits)),
+                           SpecSize(constant, description_)};
+  }
+  for (const auto& [parameter, size] : arguments.local_sizes) {
+    values[description_.parameters[parameter].spec_id] = {size};
+  }
+  const uint64_t items = Volume(groups.local);
+  for (const LaunchConstant& constant : description_.launch_constants) {
+    uint64_t& bits = values[constant.spec_id].bits;
+    switch (constant.kind) {
+      using enum LaunchConstant::Kind;
+      case kGroupItems: bits = items; break;
+      case kLocalSize: bits = groups.local[constant.dimension]; break;
+      case kEnqueuedLocalSize: bits = range.local[constant.dimension]; break;
+      default: bits = DeviceConstant(constant.kind, device_.target()).value_or(0); break;
+    }
+  }
+
+  // Partial groups get the size of the full ones, so that a launch has one.
+  const uint32_t lanes = ChooseSubgroupSize(description_, Volume(range.local), device_);
+  const uint64_t width = description_.is_shader ? groups.local[0] : items;
+  specialization.subgroup_size = lanes;
+  specialization.full_subgroups =
+      lanes != 0 && width % lanes == 0 && device_.Has("computeFullSubgroups");
+  return specialization;
+}
+
+std::shared_ptr<const CompiledLaunch::Sets> ResidentKernel::Sets(
+    const BoundArguments& arguments, std::span<const SharedBuffer> buffers) {
+  const auto is_latest = [&](const BoundArguments::Descriptor& descriptor, const auto& latest) {
+    return buffers[descriptor.buffer] == latest.lock();
+  };
+  if (latest_sets_ && std::ranges::equal(arguments.descriptors, latest_buffers_, is_latest)) {
+    return latest_sets_;
+  }
+
+  std::vector<VkDescriptorBufferInfo> infos;
+  for (const BoundArguments::Descriptor& descriptor : arguments.descriptors) {
+    infos.push_back(
+        {buffers[descriptor.buffer]->get(), 0,
+         BoundSize(description_, descriptor.parameter, buffers[descriptor.buffer]->size())});
+  }
+  const std::span own = std::span(bindings_).first(infos.size());
+  const auto sets = std::make_shared<CompiledLaunch::Sets>();
+  for (const vulkan::Binding& binding : own) {
+    sets->try_emplace(binding.set, module_->context()->device(), own, infos, binding.set);
+  }
+  latest_buffers_.clear();
+  for (const auto& descriptor : arguments.descriptors)
+    latest_buffers_.push_back(buffers[descriptor.buffer]);
+  return latest_sets_ = sets;
+}
+
+}  // namespace clprintf2vk::runtime

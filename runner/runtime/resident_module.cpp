@@ -1,0 +1,80 @@
+#include "runner/runtime/resident_module.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "clprintf2vk/pointer.h"
+
+namespace clprintf2vk::runtime {
+namespace {
+
+constexpr uint64_t kDataAlignment = 4096;
+
+}  // namespace
+
+ResidentModule::ResidentModule(std::shared_ptr<vulkan::Context> context,
+                               std::shared_ptr<const TranslatedModule> translated)
+    : context_(std::move(context)), translated_(std::move(translated)) {
+  const Reflection& reflection = translated_->reflection();
+  if (reflection.program_variables.empty()) return;
+  data_.emplace(context_, reflection.program_data_size + kDataAlignment,
+                vulkan::Buffer::Placement::kDevice);
+  data_address_ = data_->address() + -data_->address() % kDataAlignment;
+  Reset();
+}
+
+void ResidentModule::Reset() {
+  objects_.clear();
+  if (!data_) return;
+  const Reflection& reflection = translated_->reflection();
+  std::vector<std::byte> image(reflection.program_data_size);
+  for (const ProgramVariable& variable : reflection.program_variables) {
+    std::ranges::copy(std::as_bytes(std::span(variable.initializer)),
+                      image.data() + variable.offset);
+    for (const ProgramVariable::Relocation& relocation : variable.relocations) {
+      const uint64_t target =
+          reflection.checked
+              ? ObjectPointer(0, relocation.target + 1)
+              : data_address_ + reflection.program_variables[relocation.target].offset;
+      const uint64_t pointer = target + relocation.addend;
+      std::memcpy(&image[variable.offset + relocation.offset], &pointer, sizeof(pointer));
+    }
+  }
+  data_->Write(image, data_address_ - data_->address());
+}
+
+ObjectList ResidentModule::NumberObjects(std::span<const SharedBuffer> buffers) {
+  const std::lock_guard lock(mutex_);
+  ObjectList objects;
+  for (const std::weak_ptr<vulkan::Buffer>& object : objects_) objects.push_back(object.lock());
+  for (const SharedBuffer& buffer : buffers) {
+    if (std::ranges::find(objects, buffer) != objects.end()) continue;
+    const auto unused = std::ranges::find(objects, SharedBuffer());
+    if (unused == objects.end()) {
+      objects.push_back(buffer);
+    } else {
+      *unused = buffer;
+    }
+  }
+  objects_.assign(objects.begin(), objects.end());
+  return objects;
+}
+
+uint64_t ResidentModule::PointerTo(const SharedBuffer& buffer, const ObjectList& objects) const {
+  const size_t index = std::ranges::find(objects, buffer) - objects.begin();
+  return ObjectPointer(0, translated_->reflection().program_variables.size() + index + 1);
+}
+
+std::vector<std::array<uint64_t, 2>> ResidentModule::ObjectTable(const ObjectList& objects) const {
+  std::vector<std::array<uint64_t, 2>> table(1);
+  for (const ProgramVariable& variable : translated_->reflection().program_variables) {
+    table.push_back({data_address_ + variable.offset, variable.size});
+  }
+  for (const SharedBuffer& buffer : objects) {
+    table.push_back({buffer ? buffer->address() : 0, buffer ? buffer->size() : 0});
+  }
+  table[0] = {table.size(), 0};
+  return table;
+}
+
+}  // namespace clprintf2vk::runtime

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "runner/runtime/translated_module.h"
+#include "runner/vulkan/buffer.h"
+
+namespace clprintf2vk::runtime {
+
+using SharedBuffer = std::shared_ptr<vulkan::Buffer>;
+
+/// The buffers that a checked launch may reach, in the order of their object numbers
+/// (clprintf2vk/pointer.h). A number that is not in use has a null entry.
+using ObjectList = std::vector<SharedBuffer>;
+
+/// A module on a device, with its program-scope data. Any thread may use it.
+class ResidentModule {
+ public:
+  ResidentModule(std::shared_ptr<vulkan::Context> context,
+                 std::shared_ptr<const TranslatedModule> translated);
+
+  const std::shared_ptr<vulkan::Context>& context() const { return context_; }
+  const TranslatedModule& translated() const { return *translated_; }
+  uint64_t data_address() const { return data_address_; }
+
+  /// Makes it as good as new. No launch of it may be queued.
+  void Reset();
+
+  /// Gives each of `buffers` an object number if it has none. A buffer keeps its number, so a
+  /// pointer that one launch stores is good in the next.
+  ObjectList NumberObjects(std::span<const SharedBuffer> buffers);
+  /// The pointer by which a checked kernel knows `buffer`.
+  uint64_t PointerTo(const SharedBuffer& buffer, const ObjectList& objects) const;
+  std::vector<std::array<uint64_t, 2>> ObjectTable(const ObjectList& objects) const;
+
+ private:
+  std::shared_ptr<vulkan::Context> context_;
+  std::shared_ptr<const TranslatedModule> translated_;
+  std::optional<vulkan::Buffer> data_;
+  uint64_t data_address_ = 0;
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<vulkan::Buffer>> objects_;
+};
+
+}  // namespace clprintf2vk::runtime

@@ -1,0 +1,26 @@
+#include "clprintf2vk/stream.h"
+#include "translator/quirks/adapt_to_driver.h"
+#include "translator/spirv/features.h"
+#include "translator/transport/attach_stream.h"
+#include "translator/transport/keep_entry_point.h"
+#include "translator/transport/measure_output.h"
+
+namespace clprintf2vk {
+
+KernelCode::KernelCode(std::span<const uint32_t> translated, const Kernel& kernel)
+    : words_(KeepEntryPoint(translated, kernel)), shape_(transport::MeasureOutput(words_)) {}
+
+KernelCode::Loadable KernelCode::ForDevice(const Kernel& kernel, const Target& target,
+                                           const StreamOptions& options) const {
+  spirv::Editor module(words_);
+  AdaptToDriver(module, kernel, target);
+  transport::AttachStream(module, shape_, target, options);
+
+  std::vector<spv::Capability> capabilities;
+  for (const auto& declared : spirv::SplitInstructions(module[spirv::Section::kCapabilities])) {
+    capabilities.push_back(static_cast<spv::Capability>(declared[1]));
+  }
+  return {module.Assemble(), spirv::RequiredFeatures(capabilities)};
+}
+
+}  // namespace clprintf2vk
