@@ -233,6 +233,16 @@ TEST_P(BoundsTest, CopiesOfAGroupStayInside) {
   EXPECT_EQ(to, (Ints{0, 2, 4, 6, 8, 10, 12}));
 }
 
+TEST_P(BoundsTest, AKernelThatCannotFaultMakesItsStores) {
+  ExpectClean(R"(
+    global int totals[4] = {1, 2, 3, 4};
+    kernel void k(int n) {
+      totals[n & 3] += 10;
+      printf("%d", totals[1]);
+    })",
+              {ByValue(5)}, "12");
+}
+
 TEST(CheckCostTest, AKernelThatCannotFaultGainsNoCode) {
   const Module module = OpenClModule(R"(
     kernel void k(int n) {

@@ -133,8 +133,10 @@ void Stopping::LeaveLoops(Block* report) {
 }
 
 void Stopping::Finish(const std::function<Value(Builder&, Value)>& for_the_host) {
-  if (!has_faults_) return;
+  // A check may have asked IsRunning without finding anything that can fail.
+  if (!has_faults_ && !function_.Contains(Op::kSlotRead)) return;
   ir::EmitAtEntry(function_, [](Builder& b) { b.WriteSlot(kRunningSlot, b.Bool(true)); });
+  if (!has_faults_) return ir::BuildSsa(function_);
   SilenceRecords();
   Block* report = function_.NewBlock();
   LeaveLoops(report);
