@@ -98,7 +98,7 @@ LayerConversion CharacterConversion(std::string_view rest) {
 }
 
 LayerText& LayerText::Add(std::string_view text) {
-  pieces_.back().text += text;
+  segments_.back().text += text;
   return *this;
 }
 
@@ -106,15 +106,15 @@ LayerText& LayerText::Add(LayerConversion conversion, spirv::CodeValue word,
                           spirv::CodeValue high) {
   words_.push_back(word);
   if (conversion.operand == Operand::kWordPair) words_.push_back(high);
-  pieces_.back().conversion = std::move(conversion);
-  pieces_.emplace_back();
+  segments_.back().conversion = std::move(conversion);
+  segments_.emplace_back();
   return *this;
 }
 
 LayerText& LayerText::Add(const LayerText& text) {
-  pieces_.back().text += text.pieces_[0].text;
-  pieces_.back().conversion = text.pieces_[0].conversion;
-  pieces_.insert(pieces_.end(), text.pieces_.begin() + 1, text.pieces_.end());
+  segments_.back().text += text.segments_[0].text;
+  segments_.back().conversion = text.segments_[0].conversion;
+  segments_.insert(segments_.end(), text.segments_.begin() + 1, text.segments_.end());
   words_.insert(words_.end(), text.words_.begin(), text.words_.end());
   return *this;
 }
@@ -122,14 +122,14 @@ LayerText& LayerText::Add(const LayerText& text) {
 std::vector<LayerMessage> LayerText::ToMessages(spirv::Code& code, bool plain_only) const {
   MessageSplitter splitter(code.module(), plain_only);
   auto next = words_.begin();
-  for (const Piece& piece : pieces_) {
-    splitter.AddText(piece.text);
-    if (piece.conversion.format.empty()) break;
+  for (const Segment& segment : segments_) {
+    splitter.AddText(segment.text);
+    if (segment.conversion.format.empty()) break;
     const spirv::CodeValue word = *next++;
     spirv::Id operand = word.id;
-    if (piece.conversion.operand == Operand::kFloat) operand = code.AsFloat(word);
-    if (piece.conversion.operand == Operand::kWordPair) operand = code.Join(word, *next++).id;
-    splitter.AddConversion(piece.conversion, operand);
+    if (segment.conversion.operand == Operand::kFloat) operand = code.AsFloat(word);
+    if (segment.conversion.operand == Operand::kWordPair) operand = code.Join(word, *next++).id;
+    splitter.AddConversion(segment.conversion, operand);
   }
   return splitter.Finish();
 }

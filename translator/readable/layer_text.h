@@ -63,11 +63,11 @@ class LayerText {
   std::vector<LayerMessage> ToMessages(spirv::Code& code, bool plain_only) const;
 
  private:
-  struct Piece {
+  struct Segment {
     std::string text;
-    LayerConversion conversion;  ///< After the text. The last piece has none.
+    LayerConversion conversion;  ///< After the text. The last segment has none.
   };
-  std::vector<Piece> pieces_ = std::vector<Piece>(1);
+  std::vector<Segment> segments_ = std::vector<Segment>(1);
   std::vector<spirv::CodeValue> words_;
 };
 

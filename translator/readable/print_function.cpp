@@ -72,7 +72,7 @@ LayerText ChooseText(std::span<const Run> runs, size_t part, const CodeWords& is
   }
   const std::string_view first = runs[0][part].texts[0];
   return LayerText(first.substr(0, difference.common_start))
-      .Add(middle.pieces())
+      .Add(middle.shown())
       .Add(first.substr(first.size() - difference.common_end));
 }
 

@@ -78,7 +78,7 @@ LayerText ShowSigned(CodeValue value) {
 LayerText ShowPowerOfTwo(CodeValue exponent) {
   ValueText times;
   times.AddIf(exponent.IsNonZero(), "*2^");
-  return LayerText(times.pieces()).Add(ShowSigned(exponent));
+  return LayerText(times.shown()).Add(ShowSigned(exponent));
 }
 
 LayerText ShowNearestFloat(const Spelling& spelling, const DoubleFields& value) {
@@ -86,7 +86,7 @@ LayerText ShowNearestFloat(const Spelling& spelling, const DoubleFields& value) 
   ValueText mark;
   mark.AddIf(nearest.is_approximate, "~");
   const LayerText digits = Convert(spelling, WithSign(nearest.bits, value));
-  return LayerText(mark.pieces()).Add(digits).Add(ShowPowerOfTwo(nearest.exponent));
+  return LayerText(mark.shown()).Add(digits).Add(ShowPowerOfTwo(nearest.exponent));
 }
 
 /// A float that prints as the group's digits, with the point after the first. Floats below 16 lie
@@ -182,7 +182,7 @@ LayerText ShowShortGeneral(const Spelling& spelling, const DoubleFields& value,
   ValueText suffix;
   suffix.AddIf(exponent - 1 < kSignBit - 1, spelling.IsUpperCase() ? "E+" : "e+");
   suffix.AddDigits((exponent >= kSignBit).Select(0xE, 0), 1, spelling.IsUpperCase() ? 'X' : 'x');
-  return text.Add(suffix.pieces()).Add(ShowSigned(exponent));
+  return text.Add(suffix.shown()).Add(ShowSigned(exponent));
 }
 
 /// For an exponent below 8.

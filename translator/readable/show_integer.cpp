@@ -53,7 +53,7 @@ void AddDigits(ValueText& text, const Spelling& spelling, char letter, CodeValue
   if (starts_with_zero) zeros = zeros.Equals(0).Select(1, zeros);
   if (is_shown.id != 0) zeros = is_shown.Select(zeros, 0);
   text.AddRepeated('0', zeros, std::max<uint32_t>(precision, starts_with_zero));
-  text.Add(digits.pieces(), [=] { return total; });
+  text.Add(digits.shown(), [=] { return total; });
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ LayerText ShowWideInteger(const Spelling& spelling, CodeValue low, CodeValue hig
   const bool is_bare = spelling.width == 0 && spelling.precision < 0 && !is_pointer;
   if (has_int64 && is_bare && (letter == 'u' || letter == 'x')) {
     const LayerConversion whole{{'%', 'l', letter}, LayerConversion::Operand::kWordPair, 20};
-    return LayerText(prefix.pieces()).Add(whole, low, high);
+    return LayerText(prefix.shown()).Add(whole, low, high);
   }
 
   ValueText text;

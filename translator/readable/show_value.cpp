@@ -63,7 +63,7 @@ LayerText ShowCopiedString(const Spelling& spelling, const CodeWords& words) {
     characters.AddCharacter((length >= i + 1).Select(byte, 0));
   }
   ValueText text;
-  text.Add(characters.pieces(), [=] { return length; });
+  text.Add(characters.shown(), [=] { return length; });
   // It is never empty, since a function must give an operand.
   if (shown < limit || shown == 0) text.AddIf(length >= shown + 1, "~...");
   return text.Pad(WithoutZeroFlag(spelling));

@@ -68,7 +68,7 @@ void ValueText::AddRepeated(char character, CodeValue count, uint32_t most) {
   for (uint32_t run = highest / 2; run > 0; run /= 2) {
     runs.AddIf((rest & run).IsNonZero(), std::string(run, character));
   }
-  Add(runs.pieces(), [=] { return count; });
+  Add(runs.shown(), [=] { return count; });
 }
 
 void ValueText::AddDigits(CodeValue value, uint32_t most, char letter) {
@@ -80,7 +80,7 @@ void ValueText::AddGroup(CodeValue value, CodeValue count, uint32_t most, char l
   ValueText group;
   group.AddRepeated('0', count - CountDigits(value, most, BaseOf(letter)), most);
   group.AddDigits(value, 0, letter);
-  Add(group.pieces(), [=] { return count; });
+  Add(group.shown(), [=] { return count; });
 }
 
 void ValueText::Add(const LayerText& text, std::function<CodeValue()> length) {

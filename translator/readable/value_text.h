@@ -25,7 +25,7 @@ spirv::CodeValue DivideWide(spirv::CodeValue::Wide& value, uint32_t divisor);
 /// Part of one value's text, which operands alone decide, so that it needs no branch.
 class ValueText {
  public:
-  const LayerText& pieces() const { return text_; }
+  const LayerText& shown() const { return text_; }
 
   /// Zero adds nothing.
   void AddCharacter(spirv::CodeValue character);
