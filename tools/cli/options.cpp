@@ -175,7 +175,8 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   parser.AddModule(command.input);
   parser.Value("-o,--output", "FILE", command.output, "The Vulkan module; - is standard output");
   parser.Flag("-S,--assembly", command.assembly, "Write assembly, as a .spvasm output also does");
-  parser.Value("--reflect", "FILE", command.reflect, "Write what a host program needs, as JSON");
+  parser.Value("--reflect", "FILE", command.reflect,
+               "Write what a host needs, as JSON or as a .h file");
   parser.Value("--depfile", "FILE", command.depfile, "Write a Make rule with the included files");
   parser.Flag("--check", command.input.check, "Add bounds checks, for running with vk-run");
   parser.Flag("--plain-printf", command.plain_printf,
@@ -186,7 +187,9 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
 
   if (command.input.path.empty()) parser.Refuse("name the module to translate");
-  if (command.output.empty()) parser.Refuse("name the output with -o FILE");
+  command.reflect_is_header = command.reflect && ExtensionOf(*command.reflect) == ".h";
+  if (command.output.empty() && !command.reflect_is_header)
+    parser.Refuse("name the output with -o FILE");
   parser.RequireOptionsToSuit(command.input);
   command.input.source.list_prerequisites = command.depfile.has_value();
   command.assembly |= ExtensionOf(command.output) == ".spvasm";

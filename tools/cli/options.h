@@ -24,6 +24,7 @@ struct TranslateCommand {
   std::string output;
   std::optional<std::string> reflect;
   std::optional<std::string> depfile;
+  bool reflect_is_header = false;
   bool assembly = false;
   bool plain_printf = false;
   bool quiet = false;

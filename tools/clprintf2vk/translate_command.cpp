@@ -2,12 +2,15 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "clprintf2vk/translate.h"
 #include "runner/platform/files.h"
 #include "tools/arguments/number.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/input.h"
 #include "tools/cli/kernel_names.h"
+#include "tools/clprintf2vk/c_header.h"
 
 namespace clprintf2vk::cli {
 namespace {
@@ -18,7 +21,7 @@ void CheckOutputs(const TranslateCommand& command) {
   }
   std::vector<std::string> paths;
   for (const auto& path : {std::optional(command.output), command.reflect, command.depfile}) {
-    if (!path) continue;
+    if (!path || path->empty()) continue;
     if (IsSameFile(*path, command.input.path))
       FailUsage("writing {} would replace the input", *path);
     for (const std::string& earlier : paths) {
@@ -72,6 +75,13 @@ void ListInexactCalls(const Translation& translation, Console& console) {
   console.Report("note", message);
 }
 
+std::string Reflect(const Translation& translation, const TranslateCommand& command) {
+  if (!command.reflect_is_header) return ToJson(translation.reflection);
+  if (translation.reflection.checked)
+    FailUsage("only vk-run can run a checked module, so it has no C header");
+  return WriteCHeader(translation, std::filesystem::path(*command.reflect).stem().string());
+}
+
 void Execute(const TranslateCommand& command, Console& console) {
   CheckOutputs(command);
   const Input input = LoadInput(command.input, console);
@@ -82,12 +92,14 @@ void Execute(const TranslateCommand& command, Console& console) {
   }
 
   const std::string assembly = command.assembly ? Disassemble(translation.module) : "";
-  const std::string json = command.reflect ? ToJson(translation.reflection) : "";
+  const std::string reflection = command.reflect ? Reflect(translation, command) : "";
   const std::string_view binary(reinterpret_cast<const char*>(translation.module.data()),
                                 std::span(translation.module).size_bytes());
-  std::vector<OutputFile> files{{command.output, command.assembly ? assembly : binary}};
-  if (command.reflect) files.push_back({*command.reflect, json});
-  const std::string rule = fmt::format("{}: {}{}\n", EscapeForMake(command.output),
+  std::vector<OutputFile> files;
+  if (!command.output.empty())
+    files.push_back({command.output, command.assembly ? assembly : binary});
+  if (command.reflect) files.push_back({*command.reflect, reflection});
+  const std::string rule = fmt::format("{}: {}{}\n", EscapeForMake(std::string(files[0].path)),
                                        EscapeForMake(command.input.path), input.prerequisites);
   if (command.depfile) files.push_back({*command.depfile, rule});
   WriteFiles(files);
