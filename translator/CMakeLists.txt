@@ -17,7 +17,7 @@ clprintf2vk_add_folder(quirks OBJECT USES reader)
 clprintf2vk_add_folder(writer OBJECT USES ir spirv)
 clprintf2vk_add_folder(readable OBJECT USES format spirv)
 clprintf2vk_add_folder(shader OBJECT USES format spirv)
-clprintf2vk_add_folder(transport OBJECT USES format quirks)
+clprintf2vk_add_folder(transport OBJECT USES quirks)
 clprintf2vk_add_folder(translate OBJECT USES checks passes quirks readable shader validation writer)
 
 add_dependencies(clprintf2vk_reader clprintf2vk_device_library)

@@ -110,7 +110,7 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
 
 size_t RecordStream::Measure(const uint32_t* start) const {
   const auto available = static_cast<size_t>(end_ - start);
-  const uint32_t site = *start ^ kRecordTag;
+  const uint32_t site = SiteOfHeader(*start);
   if (site >= shapes_.size()) {
     const size_t words = LeadingWords(has_work_item_) + kFaultWords;
     return site == kFaultSite && words <= available ? words : 0;

@@ -56,7 +56,7 @@ class RecordStream {
   DecodeSummary summary_;
 };
 
-constexpr uint32_t SiteOf(Record record) { return *record & kRecordSiteMask; }
+constexpr uint32_t SiteOf(Record record) { return SiteOfHeader(*record); }
 
 /// The words before a record's fixed part.
 constexpr uint32_t LeadingWords(bool has_work_item) { return has_work_item ? 4 : 1; }

@@ -12,7 +12,7 @@ namespace {
 
 using Operand = LayerConversion::Operand;
 
-/// Layer 1.3.239 garbles a piece of 1024 bytes. This leaves room for the digits of any float.
+/// Layer 1.3.239 garbles a substring of 1024 bytes. This leaves room for the digits of any float.
 constexpr size_t kMaxMessageBytes = 900;
 /// Layers from 1.4.309 pass each word to a function, and SPIR-V allows 255 parameters.
 constexpr size_t kMaxMessageWords = 240;

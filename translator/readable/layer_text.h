@@ -8,9 +8,10 @@
 
 #include "translator/spirv/code.h"
 
-// The layer cuts a format after each conversion and hands the pieces to the host's snprintf. So C's
-// flags work, and so does `%c`, if a vector of no size ends the piece: the layer takes the `v.` out
-// of `%v.c`. It keeps each piece's text up to a NUL, so a zero makes `%c` and all after it vanish.
+// The layer cuts a format after each conversion and hands the substrings to the host's snprintf. So
+// C's flags work, and so does `%c`, if a vector of no size ends the substring: the layer takes the
+// `v.` out of `%v.c`. It keeps each substring's text up to a NUL, so a zero makes `%c` and all
+// after it vanish.
 //
 // Layers from 1.4.309 first check the format, and drop a call that has any of this. The check
 // passes over the character after a conversion, so such a conversion must come straight after a

@@ -35,7 +35,7 @@ struct RunForm {
   auto operator<=>(const RunForm&) const = default;
 };
 
-class StreamWriter final : public Carrier {
+class StreamWriter final : public MarkerReplacer {
  public:
   StreamWriter(Generator& generator, const KernelShape& shape, const Target& target,
                const StreamOptions& options)

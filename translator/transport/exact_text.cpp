@@ -25,9 +25,9 @@ constexpr size_t kPacketWords = 28;
 
 using Sender = std::array<uint32_t, 3>;
 
-class SelfContainedCarrier final : public transport::Carrier {
+class SelfContainedPackets final : public transport::MarkerReplacer {
  public:
-  explicit SelfContainedCarrier(spirv::Generator& generator)
+  explicit SelfContainedPackets(spirv::Generator& generator)
       : work_item_{generator.PrivateWord(), generator.PrivateWord(), generator.PrivateWord()},
         words_left_(generator.PrivateWord()) {}
 
@@ -69,8 +69,8 @@ class SelfContainedCarrier final : public transport::Carrier {
 std::vector<uint32_t> PrepareExactText(std::span<const uint32_t> translated, const Kernel& kernel) {
   spirv::Editor module(KeepEntryPoint(translated, kernel));
   spirv::Generator generator(module);
-  SelfContainedCarrier carrier(generator);
-  ReplaceMarkers(generator, carrier);
+  SelfContainedPackets replacer(generator);
+  ReplaceMarkers(generator, replacer);
   return module.Assemble();
 }
 

@@ -15,7 +15,7 @@ using spv::Op;
 
 constexpr size_t kMaxBatch = 64;
 
-/// The records that `instructions` starts with, as Carrier::BeginBatch describes them.
+/// The records that `instructions` starts with, as MarkerReplacer::BeginBatch describes them.
 std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions,
                                     const spirv::MarkerReader& markers) {
   std::vector<RecordMarker> batch;
@@ -31,7 +31,7 @@ std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions,
   return batch;
 }
 
-/// The arithmetic behind a work-item that the carrier did not want goes, since old layers parse
+/// The arithmetic behind a work-item that the replacer did not want goes, since old layers parse
 /// every instruction again for each message.
 void RemoveUnneeded(spirv::Editor& module) {
   const spirv::ModuleIndex index(module);
@@ -42,7 +42,7 @@ void RemoveUnneeded(spirv::Editor& module) {
 
 }  // namespace
 
-void ReplaceMarkers(Generator& generator, Carrier& carrier) {
+void ReplaceMarkers(Generator& generator, MarkerReplacer& replacer) {
   spirv::Editor& module = generator.module();
   const spirv::ModuleIndex original(module);
   const spirv::MarkerReader markers(original);
@@ -70,23 +70,23 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
     }
     switch (*kind) {
       case Marker::kWorkItem:
-        carrier.SetWorkItem(code, spirv::MarkerReader::ReadWorkItem(instruction));
+        replacer.SetWorkItem(code, spirv::MarkerReader::ReadWorkItem(instruction));
         sets_work_item = true;
         break;
       case Marker::kRecord:
         if (left_in_batch == 0) {
           const auto batch = FindBatch({next, instructions.end()}, markers);
-          if (batch.size() > 1) carrier.BeginBatch(code, batch);
+          if (batch.size() > 1) replacer.BeginBatch(code, batch);
           left_in_batch = std::max<size_t>(batch.size(), 1);
         }
         --left_in_batch;
-        carrier.Record(code, markers.ReadRecord(instruction));
+        replacer.Record(code, markers.ReadRecord(instruction));
         makes_records = true;
         break;
       case Marker::kPreview: break;
       case Marker::kText: {
         const auto [low, high] = spirv::MarkerReader::ReadText(instruction);
-        carrier.Text(code, low, high);
+        replacer.Text(code, low, high);
         break;
       }
     }
@@ -95,14 +95,13 @@ void ReplaceMarkers(Generator& generator, Carrier& carrier) {
   functions.insert(functions.end(), rewritten.begin(), rewritten.end());
 
   generator.WrapEntryPoint([&](Code& wrapper, Id kernel) {
-    carrier.Prologue(wrapper);
     if (makes_records && !sets_work_item) {
       const Id id = generator.LoadBuiltIn(wrapper, spv::BuiltIn::GlobalInvocationId, 3);
       const auto part = [&](uint32_t i) { return wrapper.Uint(Op::OpCompositeExtract, {id, i}); };
-      carrier.SetWorkItem(wrapper, {part(0), part(1), part(2)});
+      replacer.SetWorkItem(wrapper, {part(0), part(1), part(2)});
     }
     wrapper.Call(kernel);
-    carrier.Epilogue(wrapper);
+    replacer.Epilogue(wrapper);
   });
   RemoveUnneeded(module);
 }

@@ -16,9 +16,9 @@ using spirv::RecordMarker;
 
 /// A way for records to leave the device: the code that takes each marker's place. That code lies
 /// inside one of the kernel's blocks, so it keeps any control flow in functions that it calls.
-class Carrier {
+class MarkerReplacer {
  public:
-  virtual ~Carrier() = default;
+  virtual ~MarkerReplacer() = default;
 
   virtual void SetWorkItem(Code& code, std::array<Id, 3> work_item) = 0;
   /// Announces that the next two or more records are made one after another, with nothing between
@@ -27,13 +27,12 @@ class Carrier {
   virtual void Record(Code& code, const RecordMarker& record) = 0;
   virtual void Text(Code& code, Id low, Id high) = 0;
 
-  /// Run before and after the kernel.
-  virtual void Prologue(Code&) {}
+  /// Runs after the kernel.
   virtual void Epilogue(Code&) {}
 };
 
-/// Replaces the markers of a module from KeepEntryPoint with the carrier's code. Whatever is
+/// Replaces the markers of a module from KeepEntryPoint with the replacer's code. Whatever is
 /// then unused may be removed, so an id from before the call must not be used after it.
-void ReplaceMarkers(Generator& generator, Carrier& carrier);
+void ReplaceMarkers(Generator& generator, MarkerReplacer& replacer);
 
 }  // namespace clprintf2vk::transport
