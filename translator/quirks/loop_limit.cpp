@@ -1,13 +1,171 @@
 #include "translator/quirks/loop_limit.h"
 
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
 #include "clprintf2vk/stream.h"
+#include "translator/quirks/patch_code.h"
+#include "translator/spirv/classify.h"
+#include "translator/spirv/marker.h"
 
 namespace clprintf2vk {
+namespace {
 
+using spirv::Code;
 using spirv::Id;
+using spirv::Instruction;
 using spv::Op;
 
-Id WatchLoopLimit(spirv::Generator&) { return 0; }
+void Raise(Code& code, Id flag, Id condition) {
+  code.Store(flag, code.Select(condition, code.Constant(1), code.Load(flag)));
+}
+
+/// Each loop has a bit that flips in every iteration, and its header also tests that bit. After a
+/// real exit the two agree. After a cut the bit is the next iteration's, because it is a phi and
+/// the back edge has set it, while the test is still the last one's. By SPIR-V's rules they always
+/// agree, so nothing but a cut can raise the flag. An unrolled loop folds it all away.
+struct Loop {
+  /// A variable, not an OpPhi: the driver moves the continue construct, where it would set a phi,
+  /// to the top of the next iteration.
+  Id variable = 0;
+  Id bit = 0;
+  Id bit_is_clear = 0;
+};
+
+class CutWatcher {
+ public:
+  explicit CutWatcher(spirv::Generator& generator)
+      : generator_(generator), module_(generator.module()), index_(module_) {}
+
+  Id Run() {
+    FindLoops();
+    if (by_header_.empty()) return 0;
+    flag_ = generator_.PrivateWord();
+    PatchCode(module_, index_, [&](Code& code, const Instruction& inst, spirv::Words&) {
+      Visit(code, inst);
+      return true;
+    });
+    return flag_;
+  }
+
+ private:
+  void FindLoops() {
+    Id function = 0;
+    Id block = 0;
+    for (const Instruction& inst : index_[spirv::Section::kFunctions]) {
+      if (inst.op() == Op::OpFunction) function = inst.result();
+      if (inst.op() == Op::OpLabel) block = inst.result();
+      if (inst.op() != Op::OpLoopMerge) continue;
+      const Loop loop{module_.NewId(), module_.NewId(), module_.NewId()};
+      by_header_[block] = by_merge_[inst[1]] = loop;
+      variables_[function].push_back(loop.variable);
+    }
+  }
+
+  void Visit(Code& code, const Instruction& inst) {
+    const Op op = inst.op();
+    if (op == Op::OpFunction) undeclared_ = &variables_[inst.result()];
+    if (op == Op::OpLabel) unvisited_block_ = inst.result();
+    if (unvisited_block_ == 0 || op == Op::OpLabel || op == Op::OpPhi || spirv::IsLine(op)) return;
+    const Id block = std::exchange(unvisited_block_, 0);
+    for (const Id variable : std::exchange(*undeclared_, {})) {
+      code.Effect(Op::OpVariable,
+                  {module_.PointerType(spv::StorageClass::Function, code.Type(32)), variable,
+                   spirv::Word(spv::StorageClass::Function), code.Constant(0)});
+    }
+    if (const auto ended = by_merge_.find(block); ended != by_merge_.end())
+      Check(code, ended->second);
+    if (const auto begun = by_header_.find(block); begun != by_header_.end())
+      Flip(code, begun->second);
+  }
+
+  /// The test is a comparison because the driver would turn other arithmetic into a second phi.
+  static void Flip(Code& code, const Loop& loop) {
+    code.Effect(Op::OpLoad, {code.Type(32), loop.bit, loop.variable});
+    code.Effect(Op::OpIEqual,
+                {code.module().BoolType(), loop.bit_is_clear, loop.bit, code.Constant(0)});
+    code.Store(loop.variable, code.Uint(Op::OpBitwiseXor, {loop.bit, code.Constant(1)}));
+  }
+
+  void Check(Code& code, const Loop& loop) const {
+    const Id bit_is_set = code.Bool(Op::OpIEqual, {loop.bit, code.Constant(1)});
+    const Id was_cut = code.Bool(Op::OpLogicalEqual, {loop.bit_is_clear, bit_is_set});
+    Raise(code, flag_, was_cut);
+    // Otherwise each enclosing loop would carry the bit.
+    code.Store(loop.variable, code.Constant(0));
+  }
+
+  spirv::Generator& generator_;
+  spirv::Editor& module_;
+  const spirv::ModuleIndex index_;
+  std::unordered_map<Id, Loop> by_header_;
+  std::unordered_map<Id, Loop> by_merge_;
+  std::unordered_map<Id, std::vector<Id>> variables_;  ///< By function.
+  Id flag_ = 0;
+  std::vector<Id>* undeclared_ = nullptr;
+  Id unvisited_block_ = 0;
+};
+
+bool IsGroupBarrier(const spirv::ModuleIndex& index, const Instruction& inst) {
+  return inst.op() == Op::OpControlBarrier &&
+         index.ConstantValue(inst[1]) == spirv::Word(spv::Scope::Workgroup);
+}
+
+/// A barrier hands the values of a cut loop to the whole group. So a work-item that was cut notes
+/// in local memory how many barriers it had passed, and a record made after more raises the flag.
+void SpreadAtBarriers(spirv::Editor& module, Id flag) {
+  const spirv::ModuleIndex index(module);
+  const spirv::MarkerReader markers(index);
+  const auto has = [&](const auto& matches) {
+    return std::ranges::any_of(index[spirv::Section::kFunctions], matches);
+  };
+  const auto is_barrier = [&](const Instruction& inst) { return IsGroupBarrier(index, inst); };
+  const auto is_record = [&](const Instruction& inst) {
+    return markers.KindOf(inst) == Marker::kRecord;
+  };
+  if (!has(is_barrier) || !has(is_record)) return;
+
+  spirv::Generator generator(module);
+  const Id passed = generator.PrivateWord();
+  const Id first_cut = generator.Variable(spv::StorageClass::Workgroup, module.UintType());
+  const Id group = module.Uint(spirv::Word(spv::Scope::Workgroup));
+  spirv::Words arrive_function;
+  Code arrive(module);
+  arrive.If(arrive.Bool(Op::OpINotEqual, {arrive.Load(flag), arrive.Constant(0)}), [&] {
+    arrive.Uint(Op::OpAtomicUMin, {first_cut, group, arrive.Constant(0), arrive.Load(passed)});
+  });
+  arrive.Store(passed, arrive.Plus(arrive.Load(passed), 1));
+  const Id arrive_id = arrive.Define(arrive_function, {});
+
+  PatchCode(module, index, [&](Code& code, const Instruction& inst, spirv::Words&) {
+    if (is_barrier(inst)) code.Call(arrive_id);
+    if (is_record(inst)) {
+      Raise(code, flag, code.Bool(Op::OpULessThan, {code.Load(first_cut), code.Load(passed)}));
+    }
+    return true;
+  });
+  spirv::Words& functions = module[spirv::Section::kFunctions];
+  functions.insert(functions.end(), arrive_function.begin(), arrive_function.end());
+  generator.WrapEntryPoint([&](Code& code, Id original) {
+    using Semantics = spv::MemorySemanticsMask;
+    code.Store(first_cut, code.Constant(~0U));
+    code.Effect(
+        Op::OpControlBarrier,
+        {group, group,
+         code.Constant(spirv::Word(Semantics::AcquireRelease | Semantics::WorkgroupMemory))});
+    code.Call(original);
+  });
+}
+
+}  // namespace
+
+Id WatchLoopLimit(spirv::Generator& generator) {
+  const Id flag = CutWatcher(generator).Run();
+  if (flag != 0) SpreadAtBarriers(generator.module(), flag);
+  return flag;
+}
 
 Id ProbeLoopLimit(spirv::Generator& generator, spirv::Code& code, std::array<Id, 2> opaque_twos) {
   const Id count = generator.PrivateWord();

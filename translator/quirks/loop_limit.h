@@ -11,7 +11,9 @@
 namespace clprintf2vk {
 
 /// Returns a Private word that is no longer zero once one of the invocation's loops has been cut
-/// short, or 0 if the module cannot tell.
+/// short, or 0 if the module has no loop. At a record it is also set if a barrier lies between that
+/// and a cut elsewhere in the group. It spends no iteration. The driver can reshape a loop so that
+/// a cut is missed, which leaves that one to ProbeLoopLimit.
 ///
 /// Needs: a module from KeepEntryPoint, with its record markers still in place.
 spirv::Id WatchLoopLimit(spirv::Generator& generator);
