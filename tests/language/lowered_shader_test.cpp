@@ -169,6 +169,14 @@ TEST(LoweredShaderTest, EachSubgroupHasANumberOfItsOwnBelowTheirCount) {
                      [](uint32_t, uint32_t items) { return (5 * (items - 1) + 1) * items; });
 }
 
+TEST(LoweredShaderTest, ReachesTheLastBytesOfABufferThatEndsInsideAWord) {
+  const Module module = AsShader(
+      OpenClModule("kernel void test(global uchar* bytes) { bytes[get_global_id(0)] *= 2; }"), 7);
+  std::vector<uint8_t> bytes{1, 2, 3, 4, 5, 6, 7};
+  RunForText(module, {ByPointer(bytes)}, {.global = {7}});
+  EXPECT_THAT(bytes, ElementsAre(2, 4, 6, 8, 10, 12, 14));
+}
+
 TEST(LoweredShaderTest, TheBuiltInConstantOverridesTheStatedGroupSize) {
   const Module module = LoweredGlsl(R"(#version 450
     layout(local_size_x_id = 7, local_size_y = 2) in;

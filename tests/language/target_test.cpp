@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "tests/language/expect.h"
+#include "translator/spirv/instruction.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -153,6 +156,27 @@ TEST(TargetTest, LocalMemoryIsCountedAsTheModuleRoundsIt) {
     EXPECT_GE(kernel.local_memory_size + rounded(kernel.local_memory_per_item * items),
               rounded(4 * items) + rounded(8 * items));
   }
+}
+
+TEST(TargetTest, OnlyAKnownDeviceIsAskedToRejoinLanes) {
+  const auto is_asked = [](const std::string& value, const Target& target) {
+    const Translation result = Translate(
+        Compile("kernel void test(global int* out) { *out = " + value + "; }"), {.target = target});
+    const bool has_mode =
+        std::ranges::any_of(spirv::SplitModule(result.module), [](const spirv::Instruction& inst) {
+          return inst.op() == spv::Op::OpExecutionMode &&
+                 inst[2] == spirv::Word(spv::ExecutionMode::SubgroupUniformControlFlowKHR);
+        });
+    EXPECT_EQ(FeaturesLike(result.reflection.kernels.at(0), "UniformControlFlow").size(),
+              has_mode ? 1 : 0);
+    return has_mode;
+  };
+  const std::string sum = "sub_group_reduce_add(*out)";
+  EXPECT_TRUE(is_asked(sum, {.is_portable = false}));
+  EXPECT_FALSE(is_asked("1", {.is_portable = false}));
+  EXPECT_FALSE(is_asked(sum, {}));
+  EXPECT_FALSE(is_asked(
+      sum, {.is_portable = false, .missing_features = {"shaderSubgroupUniformControlFlow"}}));
 }
 
 TEST(TargetTest, ClustersAreNativeOnlyOnADeviceThatIsKnownToHaveThem) {

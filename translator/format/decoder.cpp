@@ -5,7 +5,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/abi/seal.h"
-#include "translator/base/ordered_pipeline.h"
+#include "translator/base/ordered_jobs.h"
 #include "translator/format/call_formatter.h"
 #include "translator/format/call_label.h"
 #include "translator/format/record_stream.h"
@@ -129,7 +129,7 @@ DecodeSummary RecordDecoder::WriteText(std::span<const uint32_t> words,
       work(slot);
     }
   };
-  RunOrderedPipeline(threads, blocks.size(), {take, work, deliver});
+  RunOrderedJobs(threads, blocks.size(), {take, work, deliver});
   return stream.Finish();
 }
 

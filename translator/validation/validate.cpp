@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "clprintf2vk/fail.h"
-#include "translator/base/ordered_pipeline.h"
+#include "translator/base/ordered_jobs.h"
 #include "translator/validation/piece_cutter.h"
 
 namespace clprintf2vk {
@@ -51,10 +51,10 @@ bool IsValidInPieces(std::span<const uint32_t> module, size_t piece_words) {
       if (const auto violation = FindViolationInWhole(pieces[slot]))
         throw Error(ErrorCode::kInvalidModule, *violation);
     };
-    RunOrderedPipeline(threads, pieces.size(),
-                       {.take = [&](size_t slot) { return cutter.Next(pieces[slot]); },
-                        .work = check,
-                        .deliver = [](size_t) {}});
+    RunOrderedJobs(threads, pieces.size(),
+                   {.take = [&](size_t slot) { return cutter.Next(pieces[slot]); },
+                    .work = check,
+                    .deliver = [](size_t) {}});
   } catch (const Error&) {
     return false;
   }

@@ -40,6 +40,19 @@ void MeasureLocalMemory(const ir::Function& function, Kernel& kernel) {
   });
 }
 
+/// OpenCL's lanes rejoin after a branch that their subgroup reached together. Vulkan promises that
+/// only for a whole work-group, unless a device offers more and the entry point asks for it.
+void RequestRejoining(spirv::Editor& output, Id function, const Target& target, Needs& needs) {
+  constexpr std::string_view kFeature = "shaderSubgroupUniformControlFlow";
+  if (target.is_portable || !target.HasFeature(kFeature) ||
+      !needs.capabilities.contains(Capability::GroupNonUniform))
+    return;
+  output.Extension("SPV_KHR_subgroup_uniform_control_flow");
+  Append(output[Section::kExecutionModes], Op::OpExecutionMode,
+         {function, Word(spv::ExecutionMode::SubgroupUniformControlFlowKHR)});
+  needs.features.emplace(kFeature);
+}
+
 }  // namespace
 
 ModuleWriter::ModuleWriter(const ir::Module& module, spirv::Editor& output)
@@ -71,6 +84,7 @@ void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
   entry.insert(entry.end(), needs.globals.begin(), needs.globals.end());
   Append(output_[Section::kEntryPoints], Op::OpEntryPoint, entry);
   DeclareGroupSize(id, kernel);
+  RequestRejoining(output_, id, module_.target, needs);
   spirv::RequestFloatControls(output_, id, needs.capabilities.contains(Capability::Float64),
                               module_.target.limits);
 

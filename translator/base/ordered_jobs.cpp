@@ -1,4 +1,4 @@
-#include "translator/base/ordered_pipeline.h"
+#include "translator/base/ordered_jobs.h"
 
 #include <condition_variable>
 #include <exception>
@@ -10,20 +10,20 @@
 namespace clprintf2vk {
 namespace {
 
-class Pipeline {
+class OrderedJobs {
  public:
-  Pipeline(size_t slots, const PipelineStages& stages) : stages_(stages), ready_(slots) {}
+  OrderedJobs(size_t slots, const JobStages& stages) : stages_(stages), ready_(slots) {}
 
   void Run(size_t threads) {
     {
       std::vector<std::jthread> workers;
       try {
         while (workers.size() + 1 < threads)
-          workers.emplace_back([this] { Guard(&Pipeline::Work); });
+          workers.emplace_back([this] { Guard(&OrderedJobs::Work); });
       } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
         // The system has no more threads to give. The calling one can do everything alone.
       }
-      Guard(&Pipeline::Deliver);
+      Guard(&OrderedJobs::Deliver);
     }
     if (failure_) std::rethrow_exception(failure_);
   }
@@ -31,7 +31,7 @@ class Pipeline {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  void Guard(void (Pipeline::*loop)(Lock&)) {
+  void Guard(void (OrderedJobs::*loop)(Lock&)) {
     Lock lock(mutex_);
     try {
       (this->*loop)(lock);
@@ -75,7 +75,7 @@ class Pipeline {
     changed_.notify_all();
   }
 
-  const PipelineStages& stages_;
+  const JobStages& stages_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<bool> ready_;
@@ -87,8 +87,8 @@ class Pipeline {
 
 }  // namespace
 
-void RunOrderedPipeline(size_t threads, size_t slots, const PipelineStages& stages) {
-  Pipeline(slots, stages).Run(threads);
+void RunOrderedJobs(size_t threads, size_t slots, const JobStages& stages) {
+  OrderedJobs(slots, stages).Run(threads);
 }
 
 }  // namespace clprintf2vk

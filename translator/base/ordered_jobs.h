@@ -6,7 +6,7 @@
 namespace clprintf2vk {
 
 /// The stages that each job goes through. A job's data lives in one of the caller's slots.
-struct PipelineStages {
+struct JobStages {
   /// Fills a slot with the next job, or returns false. Runs on one thread at a time.
   std::function<bool(size_t slot)> take;
   /// Runs on several threads at once.
@@ -17,6 +17,6 @@ struct PipelineStages {
 
 /// Runs every job on `threads` threads, the caller's among them, with at most `slots` in flight.
 /// An exception from any stage stops the others and passes through.
-void RunOrderedPipeline(size_t threads, size_t slots, const PipelineStages& stages);
+void RunOrderedJobs(size_t threads, size_t slots, const JobStages& stages);
 
 }  // namespace clprintf2vk
