@@ -5,3 +5,6 @@ target_link_libraries(stock_host PRIVATE Vulkan::Vulkan nlohmann_json::nlohmann_
 
 clprintf2vk_add_tests(stock_layer_tests LABEL e2e SOURCES show.cpp LIBRARIES clprintf2vk_test_support test_sandbox)
 add_dependencies(stock_layer_tests stock_host)
+if(TARGET bench-programs)
+  add_dependencies(bench-programs stock_host)
+endif()

@@ -8,12 +8,18 @@ import growth
 import workloads
 
 HERE = Path(__file__).resolve().parent
-PROGRAMS = ["clprintf2vk", "vk-run", "bench-library", "bench-stock-layer", "bench-opencl"]
+PROGRAMS = ["clprintf2vk", "vk-run", "bench-library", "bench-stock-layer", "bench-opencl",
+            "stock_host"]
 
 ENDS_SOURCE = """kernel void ends(global const float* values, uint count) {
   printf("%g %g\\n", values[0], values[count - 1]);
 }
 """
+
+READABLE_SOURCE = "".join([
+    "kernel void readable(global const long* l, global const double* d) {\n",
+    *(f'  printf("call {i}: %ld %f %g\\n", l[{i}], d[{i}], d[{i + 10}]);\n' for i in range(10)),
+    "}\n"])
 
 
 def compile_opencl(folder: Path, name: str, source: str, level: str = "2") -> None:
@@ -62,5 +68,6 @@ def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
         compile_opencl(folder, name, flood.source())
     compile_opencl(folder, "large", workloads.large_printing_source())
     compile_opencl(folder, "ends", ENDS_SOURCE)
+    compile_opencl(folder, "readable", READABLE_SOURCE)
     for name, axis in growth.AXES.items():
         compile_growth(folder, name, axis)

@@ -98,6 +98,28 @@ def layer(bench: Bench) -> None:
     report("half a million by layer, whole process", ours, stock, faster=2)
 
 
+def readable(bench: Bench) -> None:
+    """The default output of clprintf2vk in a user's own program, which is mostly compiling."""
+    longs = array("q", (-5_000_000_000_000 * i for i in range(10)))
+    doubles = array("d", (0.1 * (-3.7) ** i for i in range(20)))
+    (bench.folder / "longs.bin").write_bytes(longs.tobytes())
+    (bench.folder / "doubles.bin").write_bytes(doubles.tobytes())
+    settings = bench.folder / "settings-readable.txt"
+    settings.write_text("khronos_validation.printf_buffer_size = 65536\n")
+    subprocess.run(["./clprintf2vk", "-q", "readable-O2.spv", "-o", "readable.spv", "--reflect",
+                    "readable.json"], cwd=bench.folder, check=True)
+    check = expect_lines(f"call {i}: {longs[i]} {doubles[i]:f} {doubles[i + 10]:g}\n"
+                         for i in range(10))
+    cold = replace(bench, stack=bench.stack | {"MESA_SHADER_CACHE_DISABLE": "true",
+                                               "__GL_SHADER_DISK_CACHE": "0"})
+    stock, ours = cold.race(
+        Command("stock layer", ["./stock_host", "readable.spv", "readable.json", "readable", "1",
+                                "1", "1", "longs.bin", "doubles.bin"], check,
+                cold.stack | {"VK_LAYER_SETTINGS_PATH": str(settings)}),
+        cold.ours("readable-O2.spv", 1, check, "--arg=@longs.bin", "--arg=@doubles.bin"))
+    report("ten calls in a stock layer, cold cache", stock, ours, within=3)
+
+
 def startup(bench: Bench) -> None:
     few, more = expect_lines(PLAIN.lines(64)), expect_lines(PLAIN.lines(1024))
     ours, stock, source, opencl, large, tiny = bench.race(
@@ -262,8 +284,8 @@ def data(bench: Bench) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
-    for section in (flood, layer, startup, translation, growth, kernels, memory, formats, options,
-                    data)
+    for section in (flood, layer, readable, startup, translation, growth, kernels, memory, formats,
+                    options, data)
 }
 # These give the same figures on any Vulkan stack.
 STACK_FREE = {"translation", "growth", "data"}

@@ -263,7 +263,8 @@ FixedDigits::FixedDigits(const DoubleFields& value, uint32_t precision)
 SignificantDigits::SignificantDigits(const DoubleFields& value, uint32_t count,
                                      SharedFunctions& functions) {
   // The scaling is not exact, so what follows the last digit is known to this many bits at least.
-  // No double comes that close to a tie without being one.
+  // Solving for the significand at each exponent and count finds no double that comes that
+  // close to a tie without being one.
   constexpr uint32_t kKnownBits = 72;
   const uint32_t size = (kKnownBits + BitsOfDigits(count) + 3 + 31) / 32;
   CodeWords fraction = functions.Call(
