@@ -20,8 +20,8 @@ constexpr const char* kLoops[] = {
        h = h * 31 + n; if ((h & 8) != 0) { o[1] = h; continue; } o[2] = n; })",
     R"(do { n += one; if ((h & 4) != 0) { h += 3; o[2] = h; continue; }
        h = h * 31 + n; if ((h & 8) != 0) { o[1] = h; continue; } o[2] = n; } while (n < laps);)",
-    "for (uint i = 0; i < laps; i += 10) for (uint j = 0; j < 10; j += one) { n += 1; h ^= h * n; "
-    "}",
+    R"(for (uint i = 0; i < laps; i += 10)
+       for (uint j = 0; j < 10; j += one) { n += 1; h ^= h * n; })",
 };
 
 std::vector<Module> ModulesOf(const std::string& body) {
@@ -38,11 +38,10 @@ std::vector<Module> ModulesOf(const std::string& body) {
                                  body))};
 }
 
-RunOutcome RunGroup(const Module& module, bool check = false) {
+RunOutcome RunGroup(const Module& module) {
   std::vector<uint32_t> memory{1, 0, 0};
-  return TryRun(
-      module, {ByPointer(memory)}, {.global = {8}, .local = {8}},
-      {.check = check, .output = {.sort = true}, .options = {.transport = Transport::kDirect}});
+  return TryRun(module, {ByPointer(memory)}, {.global = {8}, .local = {8}},
+                {.output = {.sort = true}, .options = {.transport = Transport::kDirect}});
 }
 
 TEST(LoopLimitTest, WithholdsOnlyWhatFollowsACut) {
@@ -91,14 +90,24 @@ TEST(LoopLimitTest, WithholdsWhatABarrierHandsOn) {
 }
 
 TEST(LoopLimitTest, IsBlamedForTheAccessThatItCauses) {
-  const RunOutcome outcome = RunGroup(OpenClModule(R"(kernel void k(global uint* o) {
+  const Module module = OpenClModule(R"(kernel void k(global uint* o) {
       ulong left = 100000;
       while (left > 0) left -= o[0];
-      o[1 + left * 1000000] = 7;
+      o[1 + (left << 40)] = 7;
     })",
-                                                   {.optimization = "0"}),
-                                      true);
-  EXPECT_THAT(outcome.error, testing::AnyOf("", HasSubstr("loop limit")));
+                                     {.optimization = "0"});
+  Device isolated({.isolate = true});
+  for (const bool check : {true, false}) {
+    std::vector<uint32_t> memory{1, 0};
+    const RunOutcome outcome =
+        TryRun(module, {ByPointer(memory)}, {}, {.check = check, .device = &isolated});
+    if (outcome.error.empty()) {
+      EXPECT_EQ(memory[1], 7);
+    } else {
+      EXPECT_THAT(outcome.error, HasSubstr("hit the loop limit"));
+      EXPECT_THAT(outcome.error, testing::Not(HasSubstr("offset")));
+    }
+  }
 }
 
 }  // namespace

@@ -18,6 +18,15 @@ using spirv::Id;
 using spirv::Instruction;
 using spv::Op;
 
+Id IsRaised(Code& code, Id flag) {
+  return code.Bool(Op::OpINotEqual, {code.Load(flag), code.Constant(0)});
+}
+
+void AppendFunction(spirv::Editor& module, const spirv::Words& function) {
+  spirv::Words& functions = module[spirv::Section::kFunctions];
+  functions.insert(functions.end(), function.begin(), function.end());
+}
+
 void Raise(Code& code, Id flag, Id condition) {
   code.Store(flag, code.Select(condition, code.Constant(1), code.Load(flag)));
 }
@@ -32,6 +41,7 @@ struct Loop {
   Id variable = 0;
   Id bit = 0;
   Id bit_is_clear = 0;
+  bool is_outermost = false;
 };
 
 class CutWatcher {
@@ -39,14 +49,21 @@ class CutWatcher {
   explicit CutWatcher(spirv::Generator& generator)
       : generator_(generator), module_(generator.module()), index_(module_) {}
 
-  Id Run() {
+  Id Run(const CutReport& report) {
     FindLoops();
     if (by_header_.empty()) return 0;
     flag_ = generator_.PrivateWord();
+    spirv::Words report_function;
+    if (report) {
+      Code code(module_);
+      code.If(IsRaised(code, flag_), [&] { report(code); });
+      report_ = code.Define(report_function, {});
+    }
     PatchCode(module_, index_, [&](Code& code, const Instruction& inst, spirv::Words&) {
       Visit(code, inst);
       return true;
     });
+    AppendFunction(module_, report_function);
     return flag_;
   }
 
@@ -54,11 +71,20 @@ class CutWatcher {
   void FindLoops() {
     Id function = 0;
     Id block = 0;
+    Id outermost_merge = 0;
+    bool is_helper = false;
     for (const Instruction& inst : index_[spirv::Section::kFunctions]) {
-      if (inst.op() == Op::OpFunction) function = inst.result();
+      if (inst.op() == Op::OpFunction) {
+        function = inst.result();
+        // A function that returns a value may be called from an inner loop.
+        is_helper = index_.Definition(inst.type()).op() != Op::OpTypeVoid;
+      }
       if (inst.op() == Op::OpLabel) block = inst.result();
+      if (block == outermost_merge) outermost_merge = 0;
       if (inst.op() != Op::OpLoopMerge) continue;
-      const Loop loop{module_.NewId(), module_.NewId(), module_.NewId()};
+      const Loop loop{module_.NewId(), module_.NewId(), module_.NewId(),
+                      !is_helper && outermost_merge == 0};
+      if (loop.is_outermost) outermost_merge = inst[1];
       by_header_[block] = by_merge_[inst[1]] = loop;
       variables_[function].push_back(loop.variable);
     }
@@ -93,6 +119,7 @@ class CutWatcher {
     const Id bit_is_set = code.Bool(Op::OpIEqual, {loop.bit, code.Constant(1)});
     const Id was_cut = code.Bool(Op::OpLogicalEqual, {loop.bit_is_clear, bit_is_set});
     Raise(code, flag_, was_cut);
+    if (loop.is_outermost && report_ != 0) code.Call(report_);
     // Otherwise each enclosing loop would carry the bit.
     code.Store(loop.variable, code.Constant(0));
   }
@@ -104,6 +131,7 @@ class CutWatcher {
   std::unordered_map<Id, Loop> by_merge_;
   std::unordered_map<Id, std::vector<Id>> variables_;  ///< By function.
   Id flag_ = 0;
+  Id report_ = 0;
   std::vector<Id>* undeclared_ = nullptr;
   Id unvisited_block_ = 0;
 };
@@ -133,7 +161,7 @@ void SpreadAtBarriers(spirv::Editor& module, Id flag) {
   const Id group = module.Uint(spirv::Word(spv::Scope::Workgroup));
   spirv::Words arrive_function;
   Code arrive(module);
-  arrive.If(arrive.Bool(Op::OpINotEqual, {arrive.Load(flag), arrive.Constant(0)}), [&] {
+  arrive.If(IsRaised(arrive, flag), [&] {
     arrive.Uint(Op::OpAtomicUMin, {first_cut, group, arrive.Constant(0), arrive.Load(passed)});
   });
   arrive.Store(passed, arrive.Plus(arrive.Load(passed), 1));
@@ -146,8 +174,7 @@ void SpreadAtBarriers(spirv::Editor& module, Id flag) {
     }
     return true;
   });
-  spirv::Words& functions = module[spirv::Section::kFunctions];
-  functions.insert(functions.end(), arrive_function.begin(), arrive_function.end());
+  AppendFunction(module, arrive_function);
   generator.WrapEntryPoint([&](Code& code, Id original) {
     using Semantics = spv::MemorySemanticsMask;
     code.Store(first_cut, code.Constant(~0U));
@@ -161,8 +188,8 @@ void SpreadAtBarriers(spirv::Editor& module, Id flag) {
 
 }  // namespace
 
-Id WatchLoopLimit(spirv::Generator& generator) {
-  const Id flag = CutWatcher(generator).Run();
+Id WatchLoopLimit(spirv::Generator& generator, const CutReport& report) {
+  const Id flag = CutWatcher(generator).Run(report);
   if (flag != 0) SpreadAtBarriers(generator.module(), flag);
   return flag;
 }

@@ -45,7 +45,10 @@ class StreamWriter final : public MarkerReplacer {
         options_(options),
         stream_(generator, options.descriptor_set),
         loops_are_limited_(shape.has_loops && target.Has(Quirk::kLoopLimit)) {
-    if (loops_are_limited_) loop_was_cut_ = WatchLoopLimit(generator);
+    if (!loops_are_limited_) return;
+    // A kernel that checks its accesses does not crash, and so reaches the probe at its end.
+    const CutReport report = [this](Code& code) { ReportLoopLimit(code); };
+    loop_was_cut_ = WatchLoopLimit(generator, shape.may_fault ? CutReport() : report);
   }
 
   void SetWorkItem(Code& code, std::array<Id, 3> work_item) override {
@@ -129,11 +132,7 @@ class StreamWriter final : public MarkerReplacer {
       const Id is_spent = ProbeLoopLimit(
           generator_, code,
           {stream_.Parameter(code, twos).id, stream_.Parameter(code, twos + sizeof(uint32_t)).id});
-      code.If(is_spent, [&] {
-        const CodeValue counters =
-            stream_.Address(code, offsetof(StreamParameters, counters_address));
-        stream_.Store(counters + offsetof(StreamCounters, hit_loop_limit), code.Constant(1), 32);
-      });
+      code.If(is_spent, [&] { ReportLoopLimit(code); });
     }
     if (late_calls_.is_used()) {
       const CodeValue calls = late_calls_.Get(code);
@@ -171,6 +170,11 @@ class StreamWriter final : public MarkerReplacer {
     CodeValue objections = filters ? filtered_out_.Get(code) : code.Number(0);
     if (loop_was_cut_ != 0) objections = objections | AsWord(code, code.Load(loop_was_cut_));
     code.If(objections.Equals(0).id, body);
+  }
+
+  void ReportLoopLimit(Code& code) {
+    const CodeValue counters = stream_.Address(code, offsetof(StreamParameters, counters_address));
+    stream_.Store(counters + offsetof(StreamCounters, hit_loop_limit), code.Constant(1), 32);
   }
 
   void CountReturn(Code& code) {
