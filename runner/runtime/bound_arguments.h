@@ -30,12 +30,20 @@ struct BoundArguments {
     size_t parameter = 0;
     size_t buffer = 0;
   };
+  struct Image {
+    size_t buffer = 0;
+    ImageShape shape;
+  };
 
   std::vector<std::byte> block;
   std::vector<Origin> buffers;
   std::vector<Pointer> pointers;
   std::vector<Descriptor> descriptors;
   std::map<size_t, uint64_t> local_sizes;  ///< By parameter.
+  std::map<size_t, Image> images;          ///< Likewise, a kernel's or a shader's.
+  std::map<size_t, Sampler> samplers;      ///< Likewise, with those given to combined textures.
+
+  std::map<size_t, ImageShape> ImageShapes() const;
 };
 
 /// Such as "argument 1 'out'".
@@ -51,6 +59,9 @@ class ArgumentBinder {
   void Buffer(size_t parameter, size_t buffer);
   void Local(size_t parameter, uint64_t size);
   void Null(size_t parameter) const;
+  void Image(size_t parameter, size_t buffer, uint64_t buffer_size, const ImageShape& shape);
+  /// For a sampler, or after Image for a combined texture.
+  void Sampling(size_t parameter, const Sampler& sampler);
 
   BoundArguments Take() { return std::move(bound_); }
 
@@ -63,12 +74,13 @@ class ArgumentBinder {
 };
 
 /// Binds the arguments of run.h or of runtime.h. `number_of` gives each buffer its number, and a
-/// buffer that it has not seen before the next one.
-template <typename Value, typename Buffer>
+/// buffer that it has not seen before the next one. `size_of` gives a buffer's bytes.
+template <typename Value, typename Buffer, typename Image>
 BoundArguments BindArguments(
     const Kernel& kernel,
-    std::span<const std::variant<Value, Buffer, LocalArgument, NullArgument>> arguments,
-    const auto& number_of) {
+    std::span<const std::variant<Value, Buffer, LocalArgument, NullArgument, Image, Sampler>>
+        arguments,
+    const auto& number_of, const auto& size_of) {
   ArgumentBinder binder(kernel, arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (const auto* value = std::get_if<Value>(&arguments[i])) {
@@ -80,6 +92,11 @@ BoundArguments BindArguments(
       binder.Buffer(i, number_of(*buffer));
     } else if (const auto* local = std::get_if<LocalArgument>(&arguments[i])) {
       binder.Local(i, local->size);
+    } else if (const auto* image = std::get_if<Image>(&arguments[i])) {
+      binder.Image(i, number_of(image->buffer), size_of(image->buffer), image->shape);
+      if (image->sampler) binder.Sampling(i, *image->sampler);
+    } else if (const auto* sampler = std::get_if<Sampler>(&arguments[i])) {
+      binder.Sampling(i, *sampler);
     } else {
       binder.Null(i);
     }

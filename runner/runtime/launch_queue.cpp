@@ -38,6 +38,12 @@ Scratch MakeScratch(QueuedLaunch& launch) {
     const uint64_t pointer = checked ? module.PointerTo(buffer, launch.objects) : buffer->address();
     std::memcpy(&scratch.argument_block[offset], &pointer, sizeof(pointer));
   }
+  for (const auto& [index, image] : launch.arguments.images) {
+    const Parameter& parameter = launch.kernel->description().parameters[index];
+    if (parameter.kind != Parameter::Kind::kImage) continue;
+    const uint64_t address = launch.buffers[image.buffer]->address();
+    std::memcpy(&scratch.argument_block[parameter.offset], &address, sizeof(address));
+  }
   return scratch;
 }
 

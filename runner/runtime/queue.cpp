@@ -19,7 +19,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 LaunchObjects DescribeObjects(const QueuedLaunch& launch) {
-  LaunchObjects objects{.local_sizes = launch.arguments.local_sizes};
+  LaunchObjects objects{.local_sizes = launch.arguments.local_sizes,
+                        .images = launch.arguments.ImageShapes()};
   for (const SharedBuffer& buffer : launch.objects) {
     const size_t number = std::ranges::find(launch.buffers, buffer) - launch.buffers.begin();
     std::string name = buffer ? "a buffer of an earlier launch" : "a buffer that has been freed";
@@ -156,7 +157,8 @@ void Queue::Enqueue(const DeviceKernel& kernel, std::span<const DeviceArgument> 
     if (number == queued.buffers.size()) queued.buffers.push_back(given.buffer_);
     return number;
   };
-  queued.arguments = runtime::BindArguments(kernel.description(), arguments, number_of);
+  queued.arguments = runtime::BindArguments(kernel.description(), arguments, number_of,
+                                            std::mem_fn(&DeviceBuffer::size));
   state_->Enqueue(std::move(queued), launch);
 }
 

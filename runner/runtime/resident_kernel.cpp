@@ -94,6 +94,14 @@ vulkan::Specialization ResidentKernel::Specialize(const Range& range,
   for (const auto& [parameter, size] : arguments.local_sizes) {
     values[description_.parameters[parameter].spec_id] = {size};
   }
+  if (!description_.is_shader) {
+    for (const auto& [parameter, image] : arguments.images) {
+      values[description_.parameters[parameter].spec_id] = {image.shape.format.bits()};
+    }
+    for (const auto& [parameter, sampler] : arguments.samplers) {
+      values[description_.parameters[parameter].spec_id] = {sampler.bits()};
+    }
+  }
   const uint64_t items = Volume(groups.local);
   for (const LaunchConstant& constant : description_.launch_constants) {
     uint64_t& bits = values[constant.spec_id].bits;

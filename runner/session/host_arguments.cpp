@@ -9,13 +9,14 @@ namespace clprintf2vk::session {
 
 HostArguments::HostArguments(const Kernel& kernel, std::span<const Argument> arguments)
     : kernel_(kernel),
-      bound_(runtime::BindArguments(kernel, arguments,
-                                    std::bind_front(&HostArguments::NumberOf, this))) {
+      bound_(
+          runtime::BindArguments(kernel, arguments, std::bind_front(&HostArguments::NumberOf, this),
+                                 [](const BufferArgument& buffer) { return buffer.data.size(); })) {
   RefuseOverlaps();
 }
 
 LaunchObjects HostArguments::Describe() const {
-  LaunchObjects objects{.local_sizes = bound_.local_sizes};
+  LaunchObjects objects{.local_sizes = bound_.local_sizes, .images = bound_.ImageShapes()};
   for (size_t i = 0; i < buffers_.size(); ++i) {
     objects.buffers.push_back({BufferName(kernel_, bound_.buffers[i]), buffers_[i].data.size()});
   }

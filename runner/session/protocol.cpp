@@ -13,6 +13,9 @@ CLPRINTF2VK_MEMBERS(Target::Limits, subgroup_size, push_constant_bytes, preserve
 CLPRINTF2VK_MEMBERS(Target, is_portable, missing_features, limits, quirks)
 CLPRINTF2VK_MEMBERS(StreamOptions, work_items, filter, has_ring, has_spill, uses_layer,
                     shared_lanes)
+CLPRINTF2VK_MEMBERS(ImageFormat, order, type)
+CLPRINTF2VK_MEMBERS(ImageShape, format, width, height, depth, layers)
+CLPRINTF2VK_MEMBERS(Sampler, normalized, addressing, linear)
 CLPRINTF2VK_MEMBERS(HostMemory::Ticket, id, size)
 
 namespace runtime {
@@ -22,7 +25,8 @@ CLPRINTF2VK_MEMBERS(DeviceFacts, name, target, is_cpu, shares_host_memory, memor
 CLPRINTF2VK_MEMBERS(Range, dimensions, global, local, offset)
 CLPRINTF2VK_MEMBERS(BoundArguments::Pointer, offset, buffer)
 CLPRINTF2VK_MEMBERS(BoundArguments::Descriptor, parameter, buffer)
-CLPRINTF2VK_MEMBERS(BoundArguments, block, pointers, descriptors, local_sizes)
+CLPRINTF2VK_MEMBERS(BoundArguments::Image, buffer, shape)
+CLPRINTF2VK_MEMBERS(BoundArguments, block, pointers, descriptors, local_sizes, images, samplers)
 CLPRINTF2VK_MEMBERS(StreamPlan, options, capacity, head_words, ring_words, fault_capacity,
                     layer_words, only)
 CLPRINTF2VK_MEMBERS(Ending, kind, detail)

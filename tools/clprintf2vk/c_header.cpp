@@ -304,11 +304,24 @@ class HeaderWriter {
           members.push_back({"uint64_t " + names[i], parameter.offset, 8,
                              parameter.type + ", as a device address"});
           break;
-        case kLocal: break;
-        default:
+        case kImage:
+          members.push_back({"uint64_t " + names[i], parameter.offset, 8,
+                             parameter.type + ", as the device address of its texels"});
+          members.push_back(
+              {fmt::format("uint32_t extent_{}[{}]", names[i], parameter.image->coordinates()),
+               parameter.offset + 8, parameter.size - 8, "its size along each coordinate"});
+          break;
+        case kLocal:
+        case kSampler: break;
+        case kStorageBuffer:
+        case kUniformBuffer:
           Write("// {} is a {} buffer at set {}, binding {}.\n", names[i],
                 parameter.kind == kUniformBuffer ? "uniform" : "storage", parameter.set,
                 parameter.binding);
+          break;
+        default:
+          Write("// {} is the {} at set {}, binding {}.\n", names[i], CommentText(parameter.type),
+                parameter.set, parameter.binding);
       }
     }
     if (!kernel.argument_block_offset && kernel.argument_block_size > 0) {
@@ -350,9 +363,15 @@ class HeaderWriter {
     for (const LaunchConstant& constant : kernel.launch_constants) add(Describe(constant));
     for (size_t i = 0; i < names.size(); ++i) {
       const Parameter& parameter = kernel.parameters[i];
-      if (parameter.kind != Parameter::Kind::kLocal) continue;
-      add({parameter.spec_id, names[i], "0", 4,
-           parameter.type + ": set this to its size in bytes"});
+      const auto add_own = [&](uint32_t initial, std::string_view meaning) {
+        add({parameter.spec_id, names[i], std::to_string(initial), 4,
+             fmt::format("{}: set this to {}", parameter.type, meaning)});
+      };
+      if (parameter.kind == Parameter::Kind::kLocal) add_own(0, "its size in bytes");
+      if (parameter.kind == Parameter::Kind::kImage)
+        add_own(ImageFormat().bits(), "its channel order + 256 * its channel type");
+      if (parameter.kind == Parameter::Kind::kSampler)
+        add_own(Sampler().bits(), "normalized + 2 * its addressing mode + 16 * linear");
     }
     Names own;
     for (const SpecConstant& constant : reflection_.spec_constants) {

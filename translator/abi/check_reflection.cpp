@@ -25,8 +25,24 @@ bool IsWidth(uint32_t bits, bool is_float) {
   return is_float ? bits == 16 || bits == 32 || bits == 64 : bits >= 1 && bits <= 64;
 }
 
+void CheckImage(const Parameter& parameter, const Kernel& kernel) {
+  using enum Parameter::Kind;
+  const bool is_image = parameter.kind == kImage || parameter.kind == kStorageImage ||
+                        parameter.kind == kTexture || parameter.kind == kCombinedTexture;
+  Require(parameter.image.has_value() == is_image, "the kind of an image parameter");
+  if (!parameter.image) return;
+  const ImageType& image = *parameter.image;
+  Require(image.coordinates() <= 3, "the number of an image's coordinates");
+  Require(!image.format || image.format->is_valid(), "an image's format");
+  Require(parameter.kind != kImage ||
+              (parameter.size == kAddressBytes + sizeof(uint32_t) * image.coordinates() &&
+               Fits(parameter.offset, parameter.size, kernel.argument_block_size)),
+          "an image's place in the argument block");
+}
+
 void CheckParameter(const Parameter& parameter, const Kernel& kernel) {
   using enum Parameter::Kind;
+  CheckImage(parameter, kernel);
   for (const Field& field : parameter.fields) {
     Require(IsWidth(field.bits, field.kind == ScalarKind::kFloat), "a field's width");
     if (parameter.kind != kValue) continue;
@@ -66,6 +82,11 @@ void CheckKernel(const Kernel& kernel) {
   for (const CheckedVariable& variable : kernel.checked_variables) {
     Require(!variable.parameter || *variable.parameter < kernel.parameters.size(),
             "a checked variable's parameter");
+  }
+  for (const CheckedImageAccess& access : kernel.checked_image_accesses) {
+    Require(access.parameter < kernel.parameters.size() &&
+                kernel.parameters[access.parameter].kind == Parameter::Kind::kImage,
+            "a checked image access's parameter");
   }
 }
 

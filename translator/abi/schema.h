@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
 #include "clprintf2vk/reflection.h"
+#include "translator/abi/image_formats.h"
 
 // The JSON form of a Reflection, stated once for the writer and the reader.
 //
@@ -20,7 +22,24 @@ inline constexpr std::string_view kFormatName = "clprintf2vk-reflection";
 // The names of each enumeration's values, in order.
 constexpr auto Names(ScalarKind) { return std::array{"integer", "float", "bool", "pointer"}; }
 constexpr auto Names(Parameter::Kind) {
-  return std::array{"value", "buffer", "local", "storage_buffer", "uniform_buffer"};
+  return std::array{
+      "value",   "buffer",        "local",   "storage_buffer",   "uniform_buffer", "image",
+      "sampler", "storage_image", "texture", "combined_texture", "texture_sampler"};
+}
+constexpr auto Names(ImageType::Dimensions) { return std::array{"1d", "2d", "3d", "buffer"}; }
+constexpr auto Names(ImageType::Access) { return std::array{"read", "write", "read_write"}; }
+constexpr auto Names(TexelKind) {
+  return std::array{"any", "float", "signed", "unsigned", "integer"};
+}
+constexpr auto NamesOfRows(const auto& rows) {
+  std::array<std::string_view, std::tuple_size_v<std::decay_t<decltype(rows)>>> names{};
+  std::ranges::transform(rows, names.begin(), [](const auto& row) { return row.name; });
+  return names;
+}
+constexpr auto Names(ChannelOrder) { return NamesOfRows(kOrderRows); }
+constexpr auto Names(ChannelType) { return NamesOfRows(kTypeRows); }
+constexpr auto Names(CheckedImageAccess::Fault) {
+  return std::array{"outside", "format", "sampler"};
 }
 constexpr auto Names(LaunchField::Kind) {
   return std::array{"global_offset", "global_size",  "group_count",    "group_base",
@@ -51,20 +70,37 @@ void Describe(auto& member, Field& field) {
   member("is_unsigned", field.is_unsigned, kOptional);
 }
 
+void Describe(auto& member, ImageFormat& format) {
+  member("order", format.order);
+  member("type", format.type);
+}
+
+void Describe(auto& member, ImageType& image) {
+  member("dimensions", image.dimensions);
+  member("is_arrayed", image.is_arrayed);
+  member("is_depth", image.is_depth);
+  member("access", image.access);
+  member("texels", image.texels);
+  member("format", image.format, kOptional);
+}
+
 void Describe(auto& member, Parameter& parameter) {
   using enum Parameter::Kind;
   member("name", parameter.name);
   member("type", parameter.type);
   member("kind", parameter.kind);
-  const bool in_block = parameter.kind == kValue || parameter.kind == kBuffer;
-  const bool bound = parameter.kind == kStorageBuffer || parameter.kind == kUniformBuffer;
+  const bool in_block =
+      parameter.kind == kValue || parameter.kind == kBuffer || parameter.kind == kImage;
+  const bool bound = parameter.is_descriptor();
   member("offset", parameter.offset, in_block);
   member("size", parameter.size, in_block);
-  member("spec_id", parameter.spec_id, parameter.kind == kLocal);
+  member("spec_id", parameter.spec_id,
+         parameter.kind == kLocal || parameter.kind == kImage || parameter.kind == kSampler);
   member("set", parameter.set, bound);
   member("binding", parameter.binding, bound);
   member("fields", parameter.fields, parameter.kind == kValue);
   member("padding", parameter.padding, kOptional);
+  member("image", parameter.image, kOptional);
 }
 
 void Describe(auto& member, LaunchField& field) {
@@ -133,6 +169,13 @@ void Describe(auto& member, CheckedAccess& access) {
   member("location", access.location);
 }
 
+void Describe(auto& member, CheckedImageAccess& access) {
+  member("fault", access.fault);
+  member("writes", access.writes);
+  member("parameter", access.parameter);
+  member("location", access.location);
+}
+
 void Describe(auto& member, Trap& trap) {
   member("kind", trap.kind);
   member("location", trap.location);
@@ -156,6 +199,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("checked_variables", kernel.checked_variables, kOptional);
   member("checked_accesses", kernel.checked_accesses, kOptional);
   member("traps", kernel.traps, kOptional);
+  member("checked_image_accesses", kernel.checked_image_accesses, kOptional);
 }
 
 void Describe(auto& member, RefusedKernel& kernel) {

@@ -73,7 +73,15 @@ struct ValueArgument {
   std::vector<Pointer> pointers;
 };
 
-using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument, NullArgument>;
+/// An image or a texture: a buffer with a shape.
+struct ImageArgument {
+  BufferArgument buffer;
+  ImageShape shape;
+  std::optional<Sampler> sampler{};  ///< Only for a shader's texture with a combined sampler.
+};
+
+using Argument = std::variant<ValueArgument, BufferArgument, LocalArgument, NullArgument,
+                              ImageArgument, Sampler>;
 
 /// An argument with the bytes of `value`.
 template <typename T>

@@ -118,7 +118,15 @@ struct DeviceValue {
   std::vector<Pointer> pointers;
 };
 
-using DeviceArgument = std::variant<DeviceValue, DeviceBuffer, LocalArgument, NullArgument>;
+/// An image or a texture: a buffer with a shape. Other launches may use the buffer as it is.
+struct DeviceImage {
+  DeviceBuffer buffer;
+  ImageShape shape;
+  std::optional<Sampler> sampler{};  ///< Only for a shader's texture with a combined sampler.
+};
+
+using DeviceArgument =
+    std::variant<DeviceValue, DeviceBuffer, LocalArgument, NullArgument, DeviceImage, Sampler>;
 
 struct QueueOptions {
   /// How long one call may wait for the device. The kernel is then abandoned, and keeps running.

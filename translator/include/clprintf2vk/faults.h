@@ -17,6 +17,12 @@ inline constexpr uint32_t kTrapFault = 0x80000000;
 inline constexpr unsigned kAssertionTextShift = 32;
 inline constexpr unsigned kAssertionFileShift = 48;
 
+/// With this bit and not kTrapFault, the rest of FaultRecord::access is an index into
+/// Kernel::checked_image_accesses. FaultRecord::pointer then has the signed coordinates, x lowest,
+/// each saturated to ImageFaultBits.
+inline constexpr uint32_t kImageFault = 0x40000000;
+constexpr unsigned ImageFaultBits(uint32_t coordinates) { return coordinates < 3 ? 32 : 21; }
+
 /// Memory that a pointer may name.
 struct MemoryObject {
   std::string name;  ///< Such as "argument 1 'out'".
@@ -28,6 +34,7 @@ struct LaunchObjects {
   /// In the order of their object numbers, which follow the program-scope variables'.
   std::vector<MemoryObject> buffers;
   std::map<size_t, uint64_t> local_sizes;  ///< By parameter.
+  std::map<size_t, ImageShape> images{};   ///< Likewise.
 };
 
 /// Such as "argument 1 'out'".

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "clprintf2vk/image.h"
+
 namespace clprintf2vk {
 
 /// The version of a translated module's ABI, of its metadata and of reflection files.
@@ -35,6 +37,16 @@ struct Parameter {
     kLocal,          ///< Local memory, whose size in bytes is the 32-bit constant `spec_id`.
     kStorageBuffer,  ///< A Shader module's descriptor at `set` and `binding`.
     kUniformBuffer,  ///< Likewise.
+    /// A kernel's image. At `offset` in the argument block lie the device address of its texels,
+    /// aligned to 16 bytes, and 32 bits for each of ImageType::Extents that fits in `size`. The
+    /// constant `spec_id` is its ImageFormat::bits.
+    kImage,
+    kSampler,  ///< A kernel's sampler. The constant `spec_id` is its Sampler::bits.
+    // A Shader module's descriptors at `set` and `binding`.
+    kStorageImage,
+    kTexture,          ///< Sampled through a separate sampler, or fetched from.
+    kCombinedTexture,  ///< With a sampler of its own.
+    kTextureSampler,
   };
   Kind kind = Kind::kValue;
   std::string name;  ///< May be empty.
@@ -47,6 +59,14 @@ struct Parameter {
   uint32_t binding = 0;
   /// The offsets of the bytes that the module declares as members, but that only pad a struct.
   std::vector<uint32_t> padding{};
+  std::optional<ImageType> image{};  ///< Set for each kind of image and texture, and only those.
+
+  bool is_sampler() const { return kind == Kind::kSampler || kind == Kind::kTextureSampler; }
+  /// Whether it lies at `set` and `binding`.
+  bool is_descriptor() const {
+    return kind == Kind::kStorageBuffer || kind == Kind::kUniformBuffer ||
+           kind >= Kind::kStorageImage;
+  }
 };
 
 /// A value that the host writes into the push constants for each dispatch.
@@ -155,6 +175,20 @@ struct CheckedAccess {
   SourceLocation location;
 };
 
+/// A read or write of an image that a checked kernel tests.
+struct CheckedImageAccess {
+  /// What is wrong if the test fails.
+  enum class Fault {
+    kOutside,  ///< The coordinates lie outside the image.
+    kFormat,   ///< Its format has other texels than the call takes.
+    kSampler,  ///< The sampler's modes are undefined for such a call.
+  };
+  Fault fault = Fault::kOutside;
+  bool writes = false;
+  uint32_t parameter = 0;
+  SourceLocation location;
+};
+
 /// A place where a work-item cannot go on, and reports a fault.
 struct Trap {
   enum class Kind { kUnreachable, kTrap, kAssertion, kEndlessLoop };
@@ -190,6 +224,7 @@ struct Kernel {
   std::vector<CheckedVariable> checked_variables;
   std::vector<CheckedAccess> checked_accesses;
   std::vector<Trap> traps;  ///< A kernel that is not checked may have some too.
+  std::vector<CheckedImageAccess> checked_image_accesses{};
 };
 
 /// A kernel of the input that could not be translated.
