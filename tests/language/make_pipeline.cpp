@@ -15,7 +15,7 @@ constexpr int kNoDevice = 2;
 
 template <typename Info>
 Info Described(VkStructureType type, void* next = nullptr) {
-  Info info{};
+  Info info{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   info.sType = type;
   info.pNext = next;
   return info;
