@@ -167,6 +167,22 @@ TEST(StockLayerKernelTest, PrintsLikeCallsFromOneInstructionInTheirOrder) {
   EXPECT_GE(CountDebugPrintfs(looped.translation.module), labels.size());
 }
 
+TEST(StockLayerShaderTest, DefersACallOnlyToOneThatAlwaysFollows) {
+  const Shown shown = Show(ShaderOver("double", 3, R"(
+      debugPrintfEXT("a %g", x);
+      for (uint n = 0; n < i; ++n) x *= 10;
+      debugPrintfEXT("b %g", x);
+      if (i == 0) return;
+      debugPrintfEXT("c %g", x);
+      if (i == 1) debugPrintfEXT("d %g", x); else debugPrintfEXT("e %g", x);
+      debugPrintfEXT("f %g", x);)"),
+                           {Bytes<double>({1, 2, 3})});
+  EXPECT_THAT(shown.messages,
+              UnorderedElementsAre("a 1", "a 2", "a 3", "b 1", "b 20", "b 300", "c 20", "c 300",
+                                   "d 20", "e 300", "f 20", "f 300"));
+  EXPECT_EQ(CountDebugPrintfs(shown.translation.module), 5);
+}
+
 TEST(StockLayerKernelTest, ShowsCudasClassicTest) {
   const Shown shown = Show(OpenClModule(R"(kernel void run(char c, int i, float f, double d) {
       printf("%c %d %d %f %f %s\n", c, i, i + 1, f, d, "hello"); })"),

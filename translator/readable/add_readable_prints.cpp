@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/readable/call_parts.h"
+#include "translator/readable/find_joinable.h"
 #include "translator/readable/print_function.h"
 #include "translator/spirv/marker.h"
 
@@ -20,7 +21,6 @@ using spirv::Id;
 using spirv::Instruction;
 using spirv::Section;
 using spirv::Words;
-using spv::Op;
 
 /// This keeps a module's growth in proportion to its calls.
 constexpr size_t kMaxBranches = 32;
@@ -28,27 +28,6 @@ constexpr size_t kMaxBranches = 32;
 constexpr std::string_view kSplit = "the text comes in several messages";
 constexpr const char* kStopped =
     "<a work-item stopped at a trap, a failed assertion or an endless loop>\n";
-
-/// Follows the functions' instructions in order, and tells those that a work-item runs only once.
-class RunsOnce {
- public:
-  explicit RunsOnce(const spirv::ModuleIndex& module) {
-    for (const Instruction& entry : module[Section::kEntryPoints]) entry_points_.insert(entry[2]);
-  }
-
-  bool operator()(const Instruction& instruction) {
-    if (instruction.op() == Op::OpFunction)
-      in_entry_point_ = entry_points_.contains(instruction[2]);
-    if (instruction.op() == Op::OpLoopMerge) open_loops_.insert(instruction[1]);
-    if (instruction.op() == Op::OpLabel) open_loops_.erase(instruction[1]);
-    return in_entry_point_ && open_loops_.empty();
-  }
-
- private:
-  std::set<Id> entry_points_;
-  std::set<Id> open_loops_;  ///< Their merge blocks.
-  bool in_entry_point_ = false;
-};
 
 /// How many parts, from the first, can share a function.
 size_t RunLength(std::span<const CallPart> parts) {
@@ -81,14 +60,16 @@ class ReadablePrints {
   }
 
   std::vector<InexactCall> Add() {
-    RunsOnce runs_once(original_);
-    for (const Instruction& instruction : original_[Section::kFunctions]) {
-      if (spirv::SeparatesRecords(instruction)) EndBatch();
-      body_.insert(body_.end(), instruction.words().begin(), instruction.words().end());
-      AddMarker(instruction);
-      // A batch takes a loop, and a driver may limit how many iterations a work-item has in all.
-      if (!runs_once(instruction) || instruction.op() == Op::OpFunctionEnd) EndBatch();
+    // A batch takes a loop, so it must stay out of the kernel's: a driver may limit how many
+    // iterations a work-item has in all.
+    const std::vector<bool> joinable = FindJoinableMarkers(original_, markers_);
+    const std::span<const Instruction> code = original_[Section::kFunctions];
+    for (size_t i = 0; i < code.size(); ++i) {
+      if (markers_.KindOf(code[i]) && !joinable[i]) EndBatch();
+      body_.insert(body_.end(), code[i].words().begin(), code[i].words().end());
+      AddMarker(code[i]);
     }
+    EndBatch();
     module_[Section::kFunctions] = std::move(body_);
     functions_.AddToModule();
     return ListShortfalls();
@@ -167,7 +148,7 @@ class ReadablePrints {
   ValueShower values_;
   std::set<uint32_t> previewed_;  ///< Sites that are shown at their preview, and not their record.
   Words body_;
-  std::vector<Run> batch_;  ///< Runs in one block that are still to be printed, from one loop.
+  std::vector<Run> batch_;  ///< Runs that are still to be printed, from one loop.
   std::vector<uint32_t> batch_sites_;
   size_t batch_end_ = 0;
   std::map<uint32_t, std::set<std::string_view>> shortfalls_;
