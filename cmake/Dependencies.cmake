@@ -8,6 +8,7 @@ find_package(glslang CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(PNG REQUIRED)
 find_program(CLPRINTF2VK_GLSLANG NAMES glslangValidator glslang REQUIRED)
 
 # Distributions export the library under either name.

@@ -14,6 +14,7 @@ struct Array {
   NumberType type;
   std::string bytes{};
   std::vector<uint64_t> shape{};  ///< For printing and saving. Empty means flat.
+  std::string channels{};         ///< A colour image's, such as "bgra", for saving it as a picture.
 
   size_t size() const { return bytes.size() / type.bytes(); }
 

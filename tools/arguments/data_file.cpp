@@ -4,6 +4,7 @@
 
 #include "runner/platform/files.h"
 #include "tools/arguments/npy.h"
+#include "tools/arguments/png_file.h"
 #include "tools/arguments/text_table.h"
 #include "tools/arguments/usage_error.h"
 
@@ -50,6 +51,12 @@ Array Convert(Array from, NumberType type) {
   return to;
 }
 
+Array ConvertPicture(Array picture, std::optional<NumberType> type) {
+  if (!type) return picture;
+  const bool is_float = type->kind == NumberType::Kind::kFloat;
+  return Convert(is_float ? NormalizeSamples(picture) : std::move(picture), *type);
+}
+
 auto NamingFile(const std::string& path, const auto& read) {
   try {
     return read();
@@ -77,6 +84,7 @@ Array ParseDataFile(const std::string& path, std::string bytes, std::optional<Nu
         path, extension);
   }
   Array array = NamingFile(path, [&] {
+    if (IsPngFile(path)) return ConvertPicture(ParsePng(bytes), type);
     if (extension != ".npy") return Array{type.value_or(NumberType{}), std::move(bytes)};
     Array stored = ParseNpy(std::move(bytes));
     return type ? Convert(std::move(stored), *type) : std::move(stored);
@@ -91,7 +99,10 @@ Array ParseDataFile(const std::string& path, std::string bytes, std::optional<Nu
   return array;
 }
 
+bool IsPngFile(const std::string& path) { return ExtensionOf(path) == ".png"; }
+
 std::string FormatDataFile(const std::string& path, const Array& array) {
+  if (IsPngFile(path)) return FormatPng(array);
   const std::string extension = ExtensionOf(path);
   if (const auto separator = TextSeparator(extension)) return FormatTextTable(array, *separator);
   return extension == ".npy" ? FormatNpy(array) : array.bytes;

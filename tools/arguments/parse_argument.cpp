@@ -1,8 +1,11 @@
 #include "tools/arguments/parse_argument.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "tools/arguments/data_file.h"
+#include "tools/arguments/image_argument.h"
 #include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk {
@@ -13,6 +16,7 @@ constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kMaxExtents = 32;
 constexpr NumberType kCount{NumberType::Kind::kUnsigned, 64};
 constexpr std::string_view kLocalPrefix = "local:";
+constexpr std::string_view kSamplerWord = "sampler";
 constexpr std::string_view kNull = "null";
 
 std::string_view Trim(std::string_view text) {
@@ -69,6 +73,10 @@ bool IsBuffer(std::string_view text) {
                                    text.find('[') < text.find_first_of("{("));
 }
 
+bool NamesPngFile(std::string_view text) {
+  return text.find('@') != kNowhere && IsPngFile(std::string(text.substr(text.find('@') + 1)));
+}
+
 Array ParseBuffer(std::string_view text, const ArgumentContext& context) {
   if (text.starts_with('@')) return ReadDataFile(text, std::nullopt, context);
   const size_t open = text.find('[');
@@ -98,6 +106,11 @@ Array ParseBuffer(std::string_view text, const ArgumentContext& context) {
     const std::string_view values = Trim(rest.substr(1));
     if (values.starts_with('@')) {
       array = ReadDataFile(values, type, context);
+      // Repeated or cut into other rows, a picture would be noise.
+      if (NamesPngFile(values) && !shape.empty() && shape != array.shape) {
+        FailUsage("{} has the shape [{}]\n  note: leave the brackets empty", values.substr(1),
+                  fmt::join(array.shape, ","));
+      }
     } else {
       for (const std::string_view item : SplitList(values))
         array.Append(RequireNumber(item, *type));
@@ -140,6 +153,8 @@ void WarnOfOtherType(std::string_view text, const Array& array, const Parameter&
 
 [[noreturn]] void FailKind(std::string_view text, const Parameter& parameter) {
   const char* wanted = parameter.kind == Parameter::Kind::kLocal   ? "a size of local memory"
+                       : parameter.image                           ? "an image"
+                       : parameter.is_sampler()                    ? "a sampler"
                        : parameter.kind != Parameter::Kind::kValue ? "a buffer"
                        : parameter.fields.size() == 1              ? "a scalar"
                                                                    : "a list of scalars";
@@ -197,6 +212,21 @@ ParsedArgument ParseValue(std::string_view text, const Parameter& parameter,
   return parsed;
 }
 
+/// A buffer, perhaps after words and a colon.
+ParsedArgument ParseImage(std::string_view text, const Parameter& parameter,
+                          const ArgumentContext& context) {
+  const size_t colon = text.substr(0, text.find_first_of("[@")).find(':');
+  const std::string_view buffer = colon == kNowhere ? text : Trim(text.substr(colon + 1));
+  if (!IsBuffer(buffer)) FailKind(text, parameter);
+  const ImageWords words =
+      ParseImageWords(SplitList(text.substr(0, colon == kNowhere ? 0 : colon)), parameter);
+  Array array = ParseBuffer(buffer, context);
+  const ImageShape shape = ShapeImage(array, NamesPngFile(buffer), words, *parameter.image);
+  ParsedArgument parsed;
+  parsed.argument = ImageArgument{AddBuffer(parsed, std::move(array)), shape, words.sampler};
+  return parsed;
+}
+
 }  // namespace
 
 void ParsedArgument::ReadBack(const Array& buffer) {
@@ -204,6 +234,7 @@ void ParsedArgument::ReadBack(const Array& buffer) {
     candidate.read_back |= static_cast<const void*>(candidate.data.data()) == buffer.bytes.data();
   };
   if (auto* whole = std::get_if<BufferArgument>(&argument)) mark(*whole);
+  if (auto* image = std::get_if<ImageArgument>(&argument)) mark(image->buffer);
   if (auto* value = std::get_if<ValueArgument>(&argument)) {
     for (ValueArgument::Pointer& pointer : value->pointers) mark(pointer.buffer);
   }
@@ -213,8 +244,13 @@ ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
                              const ArgumentContext& context) {
   text = Trim(text);
   if (parameter.kind == Parameter::Kind::kValue) return ParseValue(text, parameter, context);
+  if (parameter.image) return ParseImage(text, parameter, context);
   ParsedArgument parsed;
-  if (parameter.kind == Parameter::Kind::kLocal) {
+  if (parameter.is_sampler()) {
+    if (text.substr(0, text.find(':')) != kSamplerWord) FailKind(text, parameter);
+    parsed.argument =
+        ParseSampler(SplitList(text.substr(std::min(kSamplerWord.size() + 1, text.size()))));
+  } else if (parameter.kind == Parameter::Kind::kLocal) {
     if (!text.starts_with(kLocalPrefix)) FailKind(text, parameter);
     const uint64_t size = RequireNumber(Trim(text.substr(kLocalPrefix.size())), kCount);
     if (size == 0) FailUsage("local memory needs at least one byte");
@@ -231,6 +267,8 @@ ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
 
 std::string ExampleArgument(const Parameter& parameter) {
   if (parameter.kind == Parameter::Kind::kLocal) return "local:1024";
+  if (parameter.image) return ExampleImage(*parameter.image);
+  if (parameter.is_sampler()) return "sampler:clamp_to_edge,nearest";
   if (parameter.kind != Parameter::Kind::kValue) {
     std::string name = "u8";
     if (!parameter.fields.empty()) {

@@ -4,6 +4,7 @@
 
 #include "runner/platform/files.h"
 #include "tools/arguments/data_file.h"
+#include "tools/arguments/png_file.h"
 #include "tools/arguments/text_table.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/vk-run/listing.h"
@@ -77,6 +78,7 @@ BufferOutputs::BufferOutputs(const RunCommand& command, const Kernel& kernel,
     for (const Request& earlier : saves_) {
       if (IsSameFile(path, earlier.path)) FailUsage("--save names {} twice", path);
     }
+    if (IsPngFile(path)) CheckFitsPng(*buffer);
     CheckWritable(path);
     saves_.push_back({buffer, index, path});
   }

@@ -55,8 +55,7 @@ std::string DescribeKernel(const Kernel& kernel, std::string_view command) {
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
     text += fmt::format("  argument {}: {}", i, Declaration(parameter));
-    if (parameter.kind == Parameter::Kind::kStorageBuffer ||
-        parameter.kind == Parameter::Kind::kUniformBuffer) {
+    if (parameter.is_descriptor()) {
       text += fmt::format(" (set {}, binding {})", parameter.set, parameter.binding);
     }
     text += '\n';
