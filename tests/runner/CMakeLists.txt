@@ -1,5 +1,5 @@
 clprintf2vk_add_tests(runner_tests LABEL e2e LIBRARIES clprintf2vk_test_support)
-add_dependencies(runner_tests vk-run example-run-kernel example-own-device)
+add_dependencies(runner_tests vk-run example-run-kernel example-many-launches example-own-device)
 
 add_library(faulty_driver MODULE faulty_driver.cpp)
 clprintf2vk_configure_target(faulty_driver)

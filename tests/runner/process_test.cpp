@@ -277,6 +277,19 @@ TEST(Examples, RunKernelUsesTheCallersBuffer) {
   EXPECT_EQ(result.status, 0);
 }
 
+TEST(Examples, ManyLaunchesKeepsItsBufferOnTheDevice) {
+  const TempFolder folder;
+  const Module kernel = OpenClModule(R"(
+    kernel void scale(float factor, global float* values) {
+      values[get_global_id(0)] *= factor;
+      if (get_global_id(0) == 0) printf("%g\n", values[0]);
+    })");
+  const ProgramResult result = RunProgram(
+      {BuiltProgram("example-many-launches"), folder.Write("scale.spv", BytesOf(kernel))});
+  EXPECT_EQ(result.output, "2\n6\n24\nlast value: 72\n");
+  EXPECT_EQ(result.status, 0);
+}
+
 TEST(Examples, OwnDeviceDecodesExactText) {
   const TempFolder folder;
   // The string takes messages of its own, which the two work-items interleave.

@@ -11,6 +11,8 @@ function(clprintf2vk_add_bench_program name source)
 endfunction()
 
 clprintf2vk_add_bench_program(bench-library library.cpp clprintf2vk_runner)
+clprintf2vk_add_bench_program(bench-runtime runtime.cpp clprintf2vk_runner)
+clprintf2vk_add_bench_program(bench-bare-launch bare_launch.cpp Vulkan::Vulkan)
 clprintf2vk_add_bench_program(bench-stock-layer stock_layer.cpp Vulkan::Vulkan)
 if(OpenCL_FOUND)
   clprintf2vk_add_bench_program(bench-opencl opencl.cpp OpenCL::OpenCL)

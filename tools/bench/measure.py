@@ -109,5 +109,5 @@ def report(label: str, ours: Timing, peer: Timing, inner: bool = False,
         verdict += f"    target {faster:g}: {'met' if theirs >= faster * mine else 'MISSED'}"
     if within:
         verdict += f"  target {within:g}: {'met' if mine <= within * theirs else 'MISSED'}"
-    print(f"{label:<42}{mine * 1e3:10.2f} ms  {peer.name[:28]:<28}{theirs * 1e3:10.2f} ms",
+    print(f"{label:<42}{mine * 1e3:11.4f} ms  {peer.name[:28]:<28}{theirs * 1e3:11.4f} ms",
           verdict, flush=True)

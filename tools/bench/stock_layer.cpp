@@ -7,13 +7,10 @@
 #include <cstring>
 #include <string_view>
 
-#include "tools/bench/workload.h"
+#include "tools/bench/bare_vulkan.h"
 
 namespace clprintf2vk::bench {
 namespace {
-
-#define CALL(function, ...) \
-  if (function(__VA_ARGS__) < VK_SUCCESS) Fail(ErrorCode::kSystem, #function " failed")
 
 VKAPI_ATTR VkBool32 VKAPI_CALL Print(VkDebugUtilsMessageSeverityFlagBitsEXT,
                                      VkDebugUtilsMessageTypeFlagsEXT,
@@ -57,76 +54,32 @@ VkInstance OpenLayer() {
   return instance;
 }
 
-VkDevice OpenBestDevice(VkInstance instance) {
-  std::vector<VkPhysicalDevice> all(16);
-  uint32_t count = all.size();
-  CALL(vkEnumeratePhysicalDevices, instance, &count, all.data());
-  VkPhysicalDevice best = all[0];
-  for (uint32_t i = 0; i < count; ++i) {
-    VkPhysicalDeviceProperties properties{};
-    vkGetPhysicalDeviceProperties(all[i], &properties);
-    if (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) best = all[i];
-  }
+void NameLayer(VkPhysicalDevice device) {
   VkLayerProperties layer{};
-  count = 1;
-  CALL(vkEnumerateDeviceLayerProperties, best, &count, &layer);
+  uint32_t count = 1;
+  CALL(vkEnumerateDeviceLayerProperties, device, &count, &layer);
   fmt::print(stderr, "name stock layer 1.{}.{}\n", VK_API_VERSION_MINOR(layer.specVersion),
              VK_API_VERSION_PATCH(layer.specVersion));
-
-  const float priority = 1;
-  VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO};
-  queue.queueCount = 1;
-  queue.pQueuePriorities = &priority;
-  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue};
-  VkDevice device = nullptr;
-  CALL(vkCreateDevice, best, &info, nullptr, &device);
-  return device;
-}
-
-VkPipeline Compile(VkDevice device, std::string_view words) {
-  VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
-  code.codeSize = words.size();
-  code.pCode = reinterpret_cast<const uint32_t*>(words.data());
-  const VkPipelineLayoutCreateInfo empty{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
-  VkComputePipelineCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .pName = "main"}};
-  CALL(vkCreateShaderModule, device, &code, nullptr, &info.stage.module);
-  CALL(vkCreatePipelineLayout, device, &empty, nullptr, &info.layout);
-  VkPipeline pipeline = nullptr;
-  CALL(vkCreateComputePipelines, device, nullptr, 1, &info, nullptr, &pipeline);
-  return pipeline;
 }
 
 double Run(Workload& workload) {
   VkInstance instance = OpenLayer();
-  VkDevice device = OpenBestDevice(instance);
-  VkPipeline pipeline = Compile(device, workload.kernel);
+  const BareDevice bare(instance);
+  NameLayer(bare.physical);
+  VkPipeline pipeline = bare.Compile(workload.kernel, bare.PipelineLayout({}));
 
-  const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
-  VkCommandBufferAllocateInfo one{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO};
-  one.commandBufferCount = 1;
-  CALL(vkCreateCommandPool, device, &pool, nullptr, &one.commandPool);
-  VkCommandBuffer commands = nullptr;
-  CALL(vkAllocateCommandBuffers, device, &one, &commands);
+  VkCommandBuffer commands = bare.commands;
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   CALL(vkBeginCommandBuffer, commands, &begin);
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   vkCmdDispatch(commands, workload.global / workload.local, 1, 1);
   CALL(vkEndCommandBuffer, commands);
 
-  VkQueue queue = nullptr;
-  vkGetDeviceQueue(device, 0, 0, &queue);
-  VkSubmitInfo submit{VK_STRUCTURE_TYPE_SUBMIT_INFO};
-  submit.commandBufferCount = 1;
-  submit.pCommandBuffers = &commands;
   const double seconds = Time([&] {
-    CALL(vkQueueSubmit, queue, 1, &submit, nullptr);
-    CALL(vkQueueWaitIdle, queue);
+    bare.Submit(nullptr);
+    CALL(vkQueueWaitIdle, bare.queue);
   });
-  vkDestroyDevice(device, nullptr);
+  vkDestroyDevice(bare.device, nullptr);
   vkDestroyInstance(instance, nullptr);
   return seconds;
 }

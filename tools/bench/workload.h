@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <string>
 #include <vector>
@@ -49,6 +51,19 @@ double Time(auto work) {
   work();
   std::fflush(stdout);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The median seconds for one of the workload's repeats. `launch_and_wait` makes as many launches
+/// as it is given, which the variable BENCH_BATCH says, and then waits for them.
+double TimeLaunches(const Workload& workload, auto launch_and_wait) {
+  const char* variable = std::getenv("BENCH_BATCH");
+  const int batch = variable != nullptr ? std::stoi(variable) : 1;
+  std::vector<double> times;
+  for (int done = 0; done < workload.repeats; done += batch) {
+    times.push_back(Time([&] { launch_and_wait(batch); }) / batch);
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
 }
 
 /// `run` takes the workload, leaves results in its last buffer and returns the shortest time.

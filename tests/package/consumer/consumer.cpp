@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
 
   std::array<int32_t, 1> value{14};
   const std::array arguments{clprintf2vk::ByPointer(value)};
-  clprintf2vk::Device().Run(program, arguments, {},
-                            {.on_text = [](std::string_view text) { std::cout << text; }});
+  clprintf2vk::Device({.isolate = true})
+      .Run(program, arguments, {}, {.on_text = [](std::string_view text) { std::cout << text; }});
   std::cout << ", and the host sees " << value[0] << '\n';
 }

@@ -1,0 +1,1 @@
+kernel void count(global uint* counts) { counts[get_global_id(0)] += 1; }
