@@ -119,8 +119,7 @@ LaunchQueue::~LaunchQueue() {
 
 void LaunchQueue::Warm(const QueuedLaunch& launch) {
   vulkan::Context& context = *work_->context;
-  // The layer would prepare its whole buffer for the empty dispatch.
-  if (!context.physical().is_cpu() || context.instance().layer().printf) return;
+  if (!context.physical().is_cpu()) return;
   const std::vector<std::byte> push_constants(launch.kernel->description().push_constant_size);
   for (const CompiledLaunch::Dispatch& dispatch : launch.compiled.dispatches) {
     if (!dispatch.is_new) continue;

@@ -98,7 +98,8 @@ class Device::State {
     session::RunOrder order{.kernel = kernel.index,
                             .range = runtime::ResolveRange(kernel.description(), launch,
                                                            options.spec_values, options.on_warning),
-                            .arguments = arguments.bound()};
+                            .arguments = arguments.bound(),
+                            .has_timeout = options.timeout.has_value()};
     for (const BufferArgument& buffer : arguments.buffers())
       order.read_back.push_back(buffer.read_back);
 
@@ -177,7 +178,7 @@ class Device::State {
 
   Layer LayerWish(const RunOptions& options) const {
     if (options.transport == Transport::kLayer) return Layer::kAlways;
-    // Under the layer a CPU driver's compiling would count against a timeout.
+    // The layer delivers nothing from a kernel that hangs, as one with a timeout may well do.
     const bool may_use = options.transport == Transport::kAuto && options_.isolate &&
                          !options.timeout && !layer_is_unusable_;
     return may_use ? Layer::kWhileQuick : Layer::kNever;

@@ -20,6 +20,7 @@ struct RunOrder {
   runtime::BoundArguments arguments;
   runtime::StreamPlan plan;
   std::vector<bool> read_back;  ///< For each buffer.
+  bool has_timeout = false;
 };
 
 /// The memory that a run starts from and leaves its results in. On a device that shares the host's

@@ -38,8 +38,9 @@ class LocalExecutor::Station {
     const std::vector<runtime::SharedBuffer> buffers = launch.buffers;
     trace_.setup_seconds = stopwatch_.Restart();
     launch.Compile();
-    // Generating code must not count as the kernel's time, nor against a timeout.
-    queue_.Warm(launch);
+    // Generating code must not count as the kernel's time, nor against a timeout. The layer
+    // prepares its whole buffer even for an empty dispatch, which only the timeout is worth.
+    if (!order.plan.options.uses_layer || order.has_timeout) queue_.Warm(launch);
     trace_.compile_seconds = stopwatch_.Restart();
 
     vulkan::LayerInbox& inbox = context_->instance().inbox();

@@ -37,7 +37,7 @@ namespace session {
 
 using nlohmann::json;
 
-CLPRINTF2VK_MEMBERS(RunOrder, kernel, range, arguments, plan, read_back)
+CLPRINTF2VK_MEMBERS(RunOrder, kernel, range, arguments, plan, read_back, has_timeout)
 CLPRINTF2VK_MEMBERS(RunTrace, ending, layer_messages, layer_fell_short, layer_errors, setup_seconds,
                     compile_seconds, kernel_seconds, fetch_seconds)
 CLPRINTF2VK_MEMBERS(OpenRequest, options)

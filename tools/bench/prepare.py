@@ -8,7 +8,8 @@ import growth
 import workloads
 
 HERE = Path(__file__).resolve().parent
-PROGRAMS = ["clprintf2vk", "vk-run", "bench-library", "bench-stock-layer", "bench-opencl",
+PROGRAMS = ["clprintf2vk", "vk-run", "bench-runtime", "bench-bare-launch", "clprintf2vk-worker",
+            "bench-library", "bench-stock-layer", "bench-opencl",
             "stock_host"]
 
 ENDS_SOURCE = """kernel void ends(global const float* values, uint count) {

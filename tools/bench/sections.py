@@ -216,6 +216,38 @@ def kernels(bench: Bench) -> None:
             file.unlink()
 
 
+def launches(bench: Bench) -> None:
+    """Each launch of 64 work-items adds 1 to the start of a buffer that stays on the device."""
+    repeats = 4096
+    file = bench.folder / "counts.bin"
+
+    def check(_: bytes) -> str:
+        with (bench.folder / "result.bin").open("rb") as result:
+            return "" if set(array("I", result.read(256))) == {repeats} else "wrong result"
+
+    def command(name: str, program: str, module: str, **variables: str) -> Command:
+        return Command(name, [program, module, "64", "64", str(repeats), str(file)], check,
+                       bench.stack | variables)
+
+    for size, size_name in ((256, "256 B"), (64 << 20, "64 MB")):
+        file.write_bytes(bytes(size))
+        for batch, label in (("1", "launch and wait"), ("256", "queued launch")):
+            bare, plain, checked = bench.race(
+                command("bare Vulkan", "./bench-bare-launch", "count-glsl.spv", BENCH_BATCH=batch),
+                command("runtime", "./bench-runtime", "count-O2.spv", BENCH_BATCH=batch),
+                command("runtime", "./bench-runtime", "count-O2.spv", BENCH_BATCH=batch,
+                        BENCH_CHECK="1"))
+            report(f"{label}, {size_name}", plain, bare, inner=True, within=1.25)
+            report(f"{label}, {size_name}, checked", checked, bare, inner=True, within=1.25)
+    file.write_bytes(bytes(256))
+    [run] = bench.race(command("Device::Run", "./bench-runtime", "count-O2.spv", BENCH_RUN="1"),
+                       rounds=1)
+    print(f"Device::Run: {run.void}" if run.void else
+          f"Device::Run: {run.inner * 1e3:.3f} ms a run, and {run.compiling * 1e3:.4f} ms of each "
+          "after the first goes on finding its pipeline")
+    file.unlink()
+
+
 def memory(bench: Bench) -> None:
     for items in (MILLION, 16 * MILLION):
         peak = bench.peak_megabytes(bench.ours("plain-O2.spv", items, expect_lines([])).words)
@@ -251,7 +283,7 @@ def options(bench: Bench) -> None:
         return check("".join(json.loads(line)["text"] for line in output.splitlines()).encode())
 
     variants = {"--sort": expect_lines(lines, ordered=True), "--json": check_json,
-                "--only=777": expect_lines([lines[777]]), "--check": check}
+                "--only=777": expect_lines([lines[777]]), "--no-check": check}
     library = Command("library", ["./bench-library", "plain-O2.spv", str(MILLION), "64", "1"],
                       check, bench.stack)
     plain, *others = bench.race(
@@ -285,7 +317,7 @@ def data(bench: Bench) -> None:
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (flood, layer, readable, startup, translation, growth, kernels, memory, formats,
-                    options, data)
+                    options, data, launches)
 }
 # These give the same figures on any Vulkan stack.
 STACK_FREE = {"translation", "growth", "data"}
