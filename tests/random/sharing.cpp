@@ -268,8 +268,10 @@ class BodyWriter {
         return Fill("switch (SELECTOR($0 & 3)) {\ncase 0:;\n$1case 1:;\n$2break;\ncase 2:;\n$3}",
                     {Expression(), Block(place, 1), Block(place, 1), Block(place, 1)});
       case 4:
-        return Fill("{ uint i$0 = $1 & 3; do {\n$2$3 += $4;\n} while (i$0-- > 0); }",
-                    {name, Expression(), block(), Variable(), dice_.OneOf({"own(1)", "s[l]"})});
+        // Unlike the other variables, `last` outlives the loop without going round it.
+        return Fill(
+            "{ uint i$0 = $1 & 3, last; do {\nlast = $2;\n$3} while (i$0-- > 0); MIX(last); }",
+            {name, Expression(), dice_.OneOf({"own(1) + 1", "s[l]"}), block()});
       case 5:
         return Fill("for (uint i$0 = l; i$0 < $1 * n + $2; i$0 += n) {\n$3c += i$0;\n}",
                     {name, dice_.Below(3), dice_.Below(4), block()});
