@@ -1,42 +1,12 @@
 include_guard(GLOBAL)
 
-# Sets `result` to those of the further arguments, which are options, that apply to `source`.
-function(_clprintf2vk_options_for source result)
-  cmake_path(GET source EXTENSION LAST_ONLY extension)
-  string(TOLOWER "${extension}" extension)
-  if(extension STREQUAL ".cl")
-    set(unsuited "^$")
-  elseif(extension STREQUAL ".comp")
-    set(unsuited "^(-O|--?cl-|--check$)")
-  else()
-    set(unsuited "^(-[DIO]|--?cl-)")
-  endif()
-
-  set(kept "")
-  set(is_value FALSE)
-  foreach(word IN LISTS ARGN)
-    if(is_value)
-      set(is_value FALSE)
-    else()
-      set(option "${word}")
-      if(option MATCHES "^(-[DIO]|--?cl-std)$")
-        set(is_value TRUE)
-      endif()
-    endif()
-    if(NOT option MATCHES "${unsuited}")
-      list(APPEND kept "${word}")
-    endif()
-  endforeach()
-  set(${result} "${kept}" PARENT_SCOPE)
-endfunction()
-
 # Adds a target that translates each source into NAME.vk.spv and its reflection file NAME.json.
 #
 #   clprintf2vk_add_kernels(<target> SOURCES <file>...
 #                           [OUTPUT_DIRECTORY <folder>] [DEFINITIONS <name[=value]>...]
 #                           [INCLUDE_DIRECTORIES <folder>...] [OPTIONS <clprintf2vk option>...])
 #
-# A source is a .cl, .comp, .spvasm or .spv file. The output goes to the current binary folder
+# A source is any file that clprintf2vk takes. The output goes to the current binary folder
 # unless another is given, and is made again when a source or a file that it includes changes.
 # Each source gets the compiler options that its language takes.
 function(clprintf2vk_add_kernels target)
@@ -67,12 +37,11 @@ function(clprintf2vk_add_kernels target)
     if("${stem}.vk.spv" IN_LIST modules)
       message(FATAL_ERROR "two sources of ${target} would both become ${name}.vk.spv")
     endif()
-    _clprintf2vk_options_for("${source}" own_options ${options})
     add_custom_command(
       OUTPUT "${stem}.vk.spv" "${stem}.json"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND clprintf2vk::clprintf2vk "${source}" -o "${stem}.vk.spv" --reflect "${stem}.json"
-              --depfile "${stem}.d" ${own_options}
+              --depfile "${stem}.d" --skip-unsuited ${options}
       DEPENDS "${source}" "$<TARGET_FILE:clprintf2vk::clprintf2vk>"
       DEPFILE "${stem}.d"
       COMMENT "Translating ${name} for Vulkan"

@@ -106,8 +106,7 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   add({"-fno-vectorize", "-fno-slp-vectorize"});
   // A function that is not inlined has no body if it is `inline` under C99's rules, or `extern
   // inline` under GNU's. The translator inlines every call anyway.
-  if (options.standard.find("++") == std::string::npos)
-    add({"-Dinline=", "-D__inline=", "-D__inline__="});
+  if (!IsCppStandard(options.standard)) add({"-Dinline=", "-D__inline=", "-D__inline__="});
   // What the checks report must reach them. llvm-spirv drops a trap, and the optimizer drops the
   // paths to an unreachable point, to an endless loop and to an access through null.
   add({AsImport("__builtin_trap", "__clprintf2vk_trap"),
@@ -126,6 +125,9 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   for (const std::string& define : options.defines)
     add({"-D", define.starts_with('@') ? " " + define : define});
   for (const std::string& folder : options.include_folders) add({"-I", AsPath(folder)});
+  for (const std::string& file : options.forced_includes) add({"-include", AsPath(file)});
+  if (options.hide_warnings) add({"-w"});
+  if (options.warnings_are_errors) add({"-Werror"});
   for (const std::string& flag : options.cl_flags) add({flag});
   add({AsPath(path)});
   return command;

@@ -24,6 +24,12 @@ Words First(Words rest) {
   return rest.first(std::clamp<size_t>(rest[0] >> spv::WordCountShift, 1, rest.size()));
 }
 
+std::string_view StringAt(Words instruction, size_t position) {
+  const Words words = instruction.subspan(position);
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return bytes.substr(0, bytes.find('\0'));
+}
+
 void AppendString(std::vector<uint32_t>& words, uint32_t id, std::string_view text) {
   const size_t start = words.size();
   const size_t count = 3 + text.size() / sizeof(uint32_t);
@@ -57,14 +63,37 @@ void ReplaceStrings(std::vector<uint32_t>& module,
     const Words instruction = First(rest);
     rest = rest.subspan(instruction.size());
     if (OpOf(instruction) == Op::OpString && instruction.size() > 2) {
-      const std::string_view bytes(reinterpret_cast<const char*>(&instruction[2]),
-                                   instruction.subspan(2).size_bytes());
-      AppendString(result, instruction[1], replace(bytes.substr(0, bytes.find('\0'))));
+      AppendString(result, instruction[1], replace(StringAt(instruction, 2)));
     } else {
       result.insert(result.end(), instruction.begin(), instruction.end());
     }
   }
   module = std::move(result);
+}
+
+std::vector<BoundVariable> ListBoundVariables(std::span<const uint32_t> module) {
+  std::unordered_map<uint32_t, BoundVariable> facts;  // By id. A pointer has its pointee's name.
+  std::vector<BoundVariable> variables;
+  for (size_t at = kHeaderWords; at < module.size(); at += First(module.subspan(at)).size()) {
+    const Words instruction = First(module.subspan(at));
+    const Op op = OpOf(instruction);
+    if (op == Op::OpName) facts[instruction[1]].name = StringAt(instruction, 2);
+    if (op == Op::OpTypePointer) facts[instruction[1]].name = facts[instruction[3]].name;
+    if (op == Op::OpDecorate) {
+      BoundVariable& target = facts[instruction[1]];
+      const auto decoration = static_cast<spv::Decoration>(instruction[2]);
+      if (decoration == spv::Decoration::DescriptorSet) target.set = instruction[3];
+      if (decoration == spv::Decoration::Binding) {
+        target.binding = instruction[3];
+        target.binding_word = at + 3;
+      }
+    }
+    if (op == Op::OpVariable && facts[instruction[2]].binding_word != 0) {
+      BoundVariable& variable = variables.emplace_back(facts[instruction[2]]);
+      if (variable.name.empty()) variable.name = facts[instruction[1]].name;
+    }
+  }
+  return variables;
 }
 
 void RequireShortConstants(std::span<const uint32_t> module) {

@@ -17,6 +17,17 @@ void AddStrings(std::vector<uint32_t>& module, std::span<const std::string> stri
 void ReplaceStrings(std::vector<uint32_t>& module,
                     const std::function<std::string(std::string_view)>& replace);
 
+/// A variable that has a descriptor.
+struct BoundVariable {
+  std::string name;  ///< Its own, or else its block's.
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  size_t binding_word = 0;  ///< Where the module holds `binding`.
+};
+
+/// In the module's order.
+std::vector<BoundVariable> ListBoundVariables(std::span<const uint32_t> module);
+
 /// Throws Error for a constant array that does not fit one instruction, which glslang writes
 /// anyway.
 void RequireShortConstants(std::span<const uint32_t> module);

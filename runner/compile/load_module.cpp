@@ -1,3 +1,8 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <list>
+
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
 #include "runner/compile/source.h"
@@ -8,6 +13,71 @@ namespace {
 
 /// Assembly takes several times the room of the module that it spells.
 constexpr uint64_t kMaxSourceBytes = 4 * kMaxModuleBytes;
+
+std::string NameInMessages(const std::string& path) {
+  return path == kStandardStream ? "<stdin>" : path;
+}
+
+/// Text that Clang can open by a path, as often as it is run.
+class TextInMemory {
+ public:
+  explicit TextInMemory(std::string_view text) { WriteAll(file_.get(), "source text", text); }
+
+  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+
+  void RemoveFrom(std::string& prerequisites) const {
+    const size_t at = prerequisites.find(path());
+    if (at != std::string::npos) prerequisites.erase(at, path().size());
+  }
+
+ private:
+  FileHandle file_ = MemoryFile();
+};
+
+LoadedModule CompileForDevice(const std::string& path, SourceOptions options,
+                              const std::function<const Target&()>& target) {
+  // Most devices have every feature that source can test for, so compiling does not wait to learn.
+  LoadedModule module = CompileOpenCl(path, options);
+  if (!target || !DependsOnFeatures(target().missing_features)) return module;
+  options.missing_features = target().missing_features;
+  return CompileOpenCl(path, options);
+}
+
+LoadedModule LoadOpenCl(std::string path, SourceOptions options,
+                        const std::function<const Target&()>& target) {
+  std::list<TextInMemory> texts;
+  if (path == "/dev/stdin") path = kStandardStream;
+  std::error_code ignored;
+  if (path == kStandardStream || std::filesystem::is_fifo(path, ignored)) {
+    path =
+        texts
+            .emplace_back(fmt::format("#line 1 \"{}\"\n{}", NameInMessages(path), ReadSource(path)))
+            .path();
+    options.include_folders.insert(options.include_folders.begin(), ".");
+  }
+  if (IsCppStandard(options.standard)) {
+    // Without this, Clang 15 refuses a kernel's pointer to a template that it has yet to
+    // instantiate.
+    texts.emplace_back(
+        "#pragma OPENCL EXTENSION __cl_clang_non_portable_kernel_param_types : enable\n");
+    options.forced_includes.insert(options.forced_includes.begin(), texts.back().path());
+  }
+  LoadedModule module = CompileForDevice(path, std::move(options), target);
+  for (const TextInMemory& text : texts) text.RemoveFrom(module.prerequisites);
+  return module;
+}
+
+LoadedModule LoadBinary(const std::string& path) {
+  for (const char* other : {".cu", ".hip", ".cpp", ".mlir", ".zig"}) {
+    if (ExtensionOf(path) != other) continue;
+    Fail(ErrorCode::kUnsupported,
+         "only OpenCL, GLSL, HLSL and SPIR-V assembly are compiled here\n"
+         "  note: make a .spv with the language's own compiler, as producers.md in the manual "
+         "shows, or name one of those with -x");
+  }
+  const std::string bytes = ReadFile(path, kMaxModuleBytes);
+  return {LoadWords(std::as_bytes(std::span(bytes)))};
+}
 
 }  // namespace
 
@@ -26,19 +96,22 @@ std::string ReadSource(const std::string& path) {
 }
 
 LoadedModule LoadModule(const std::string& path, const SourceOptions& options) {
-  const std::string extension = ExtensionOf(path);
-  if (extension == ".cl") return CompileOpenCl(path, options);
-  if (extension == ".comp") return CompileGlsl(ReadSource(path), path, options);
-  if (extension == ".spvasm") return {Assemble(ReadSource(path), path)};
-  for (const char* other : {".cu", ".hip", ".cpp", ".mlir", ".zig"}) {
-    if (extension != other) continue;
-    Fail(ErrorCode::kUnsupported,
-         "only .cl, .comp and .spvasm sources are compiled here\n"
-         "  note: make a .spv with the language's own compiler, as producers.md in the manual "
-         "shows");
+  return LoadModule(path, options, {});
+}
+
+LoadedModule LoadModule(const std::string& path, SourceOptions options,
+                        const std::function<const Target&()>& target) {
+  switch (LanguageOf(path, options.language)) {
+    case Language::kBinary: return LoadBinary(path);
+    case Language::kAssembly: return {Assemble(ReadSource(path), NameInMessages(path))};
+    case Language::kGlsl: return CompileGlsl(ReadSource(path), NameInMessages(path), options);
+    case Language::kHlsl: return CompileHlsl(ReadSource(path), NameInMessages(path), options);
+    case Language::kOpenClCpp:
+      if (!IsCppStandard(options.standard)) options.standard = "CLC++2021";
+      break;
+    case Language::kOpenClC: break;
   }
-  const std::string bytes = ReadFile(path, kMaxModuleBytes);
-  return {LoadWords(std::as_bytes(std::span(bytes)))};
+  return LoadOpenCl(path, std::move(options), target);
 }
 
 }  // namespace clprintf2vk

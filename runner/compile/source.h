@@ -1,19 +1,29 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "clprintf2vk/target.h"
+#include "runner/compile/language.h"
+
 namespace clprintf2vk {
 
 struct SourceOptions {
+  std::optional<Language> language{};  ///< Overrides the extension.
   std::vector<std::string> defines{};  ///< NAME or NAME=VALUE.
   std::vector<std::string> include_folders{};
+  std::vector<std::string> forced_includes{};  ///< Files to read before the source.
+  bool hide_warnings = false;
+  bool warnings_are_errors = false;
   bool list_prerequisites = false;
-  // The rest apply to OpenCL C alone.
+  std::string entry{};  ///< The function of an HLSL shader. It may be empty if there is just one.
+  // The rest apply to OpenCL alone.
   std::string standard = "CL3.0";
   std::string optimization = "2";       ///< What follows -O.
   std::vector<std::string> cl_flags{};  ///< Such as -cl-fast-relaxed-math.
@@ -33,9 +43,14 @@ struct LoadedModule {
   std::string prerequisites;
 };
 
-/// The module in a .cl, .comp or .spvasm file, or else a binary one; "-" is standard input.
+/// The module in a file of any Language; "-" is standard input.
 /// Throws an Error that carries the compiler's own messages if the source does not compile.
 LoadedModule LoadModule(const std::string& path, const SourceOptions& options = {});
+
+/// Likewise for a device, which sets SourceOptions::missing_features. It is asked for last, so that
+/// it can be opening meanwhile.
+LoadedModule LoadModule(const std::string& path, SourceOptions options,
+                        const std::function<const Target&()>& target);
 
 /// Compiles an OpenCL C file with the toolchain that FindOpenClToolchain gives.
 LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options = {});
@@ -45,6 +60,11 @@ bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing);
 
 /// Compiles a GLSL compute shader. `path` names it in messages and anchors its #includes.
 LoadedModule CompileGlsl(std::string_view text, const std::string& path,
+                         const SourceOptions& options = {});
+
+/// Likewise for HLSL. If two resources would share a binding, all are numbered in the order of
+/// their declarations, from 0 in each space.
+LoadedModule CompileHlsl(std::string_view text, const std::string& path,
                          const SourceOptions& options = {});
 
 /// Assembles SPIR-V text. `path` names it in messages.

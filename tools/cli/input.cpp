@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "clprintf2vk/translate.h"
-#include "runner/platform/files.h"
 #include "tools/arguments/number.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/fit_on_screen.h"
@@ -19,26 +18,10 @@ bool IsTranslatedWithoutChecks(std::span<const uint32_t> module) {
 
 }  // namespace
 
-namespace {
-
-/// Most devices have every feature that source can test for, so compiling does not wait to learn.
-LoadedModule LoadForDevice(const InputOptions& options,
-                           const std::function<const Target&()>& target) {
-  LoadedModule module = LoadModule(options.path, options.source);
-  if (!target || ExtensionOf(options.path) != ".cl" ||
-      !DependsOnFeatures(target().missing_features))
-    return module;
-  SourceOptions source = options.source;
-  source.missing_features = target().missing_features;
-  return LoadModule(options.path, source);
-}
-
-}  // namespace
-
 Input LoadInput(const InputOptions& options, Console& console,
                 const std::function<const Target&()>& target) {
   console.SetSubject(options.path);
-  LoadedModule module = LoadForDevice(options, target);
+  LoadedModule module = LoadModule(options.path, options.source, target);
   console.Relay(FitOnScreen(module.diagnostics));
   Input input{std::move(module.words), std::move(module.prerequisites)};
   if (options.check && IsTranslatedWithoutChecks(input.words)) {

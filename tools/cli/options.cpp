@@ -34,18 +34,29 @@ Examples:
 constexpr const char* kSourceGroup = "Compiling source";
 constexpr const char* kClFlag = "--cl-flag";  ///< Hidden; stands for any other -cl- option.
 
+/// Compilers' options that are long with one dash, which CLI11 would read as short ones.
+constexpr std::string_view kOneDashOptions[] = {"-cl-std", "-include", "-Werror"};
+
+bool HasOneDash(std::string_view name) { return std::ranges::count(kOneDashOptions, name) != 0; }
+
 /// As the user spelled an option that was given.
 std::string NameOf(const CLI::Option& option) {
   if (option.check_name(kClFlag)) return option.results().front();
-  return option.check_name("--cl-std") ? "-cl-std" : option.get_name();
+  const std::string name = option.get_name();
+  return HasOneDash(name.substr(1)) ? name.substr(1) : name;
 }
 
 bool IsSourceOption(const CLI::Option& option) {
   return option.get_group() == kSourceGroup || option.check_name(kClFlag);
 }
 
+bool IsForOpenClAlone(const CLI::Option& option) {
+  return option.check_name("-O") || option.check_name("--cl-std") || option.check_name(kClFlag);
+}
+
 bool AppliesToListing(const CLI::Option& option) {
-  return option.get_positional() || option.check_name("--entry") || IsSourceOption(option);
+  return option.get_positional() || option.check_name("--entry") || option.check_name("-x") ||
+         IsSourceOption(option);
 }
 
 /// Declares options so that each occurrence takes exactly one word, untouched.
@@ -79,8 +90,11 @@ class Parser {
 
   void AddModule(InputOptions& input) {
     app_.add_option("module", input.path,
-                    "A .spv, .cl, .comp or .spvasm file; - reads a .spv from standard input")
+                    "A .spv file, or a source that -x can name; - is standard input")
         ->type_name("");
+    Add("-x", "LANGUAGE", "cl, clcpp, glsl, hlsl, spvasm or spv (by the extension, else spv)")
+        ->check(CLI::IsMember(LanguageNames()).description(""))
+        ->each([&input](const std::string& name) { input.source.language = LanguageNamed(name); });
     Value("--entry", "NAME", input.entry, "The kernel, by its mangled or plain name");
     List("--spec", "ID=VALUE", input.specs, "Set one of the module's specialization constants");
   }
@@ -89,18 +103,25 @@ class Parser {
     StartGroup(kSourceGroup);
     List("-D", "NAME[=VALUE]", source.defines, "Define a macro");
     List("-I", "FOLDER", source.include_folders, "Look here for included files");
-    Value("--cl-std", "VERSION", source.standard, "OpenCL C version (CL3.0); also spelled -cl-std");
+    List("--include", "FILE", source.forced_includes, "Read this first; also spelled -include");
+    Flag("-w", source.hide_warnings, "Hide the compiler's warnings");
+    Flag("--Werror", source.warnings_are_errors, "Make them errors; also spelled -Werror");
+    app_.add_flag_callback("-g", [] {}, "Keep source lines, as is done by default");
+    Value("--cl-std", "VERSION", source.standard,
+          "CL3.0 or CLC++2021 by default; also spelled -cl-std");
     Value("-O", "LEVEL", optimization_, "Clang's optimization level (2, or 0 with --check)")
         ->check(CLI::IsMember({"0", "1", "2", "3", "s", "z"}).description(""));
     List(kClFlag, "FLAG", source.cl_flags, "")->group("");
   }
 
   std::optional<Reply> Parse(std::vector<std::string> words, InputOptions& input) {
-    // OpenCL's build options are long with one dash, which CLI11 would read as short ones.
     for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
       std::string& word = words[i];
-      if (word.starts_with("-cl-"))
-        word.insert(0, word.starts_with("-cl-std") ? "-" : "--cl-flag=");
+      if (HasOneDash(word.substr(0, word.find('=')))) {
+        word.insert(0, "-");
+      } else if (word.starts_with("-cl-")) {
+        word.insert(0, "--cl-flag=");
+      }
       if (TakesNextWord(word)) ++i;
     }
     std::ranges::reverse(words);
@@ -116,22 +137,26 @@ class Parser {
     // An optimizer removes or merges the very accesses that a check should name.
     input.source.optimization = optimization_.value_or(input.check ? "0" : "2");
     input.source.for_checks = input.check;
+    input.source.entry = input.entry;
     return std::nullopt;
   }
 
   /// Refuses the options that mean nothing for this kind of file.
   void RequireOptionsToSuit(const InputOptions& input) const {
-    const std::string extension = ExtensionOf(input.path);
-    if (extension == ".cl") return;
-    const bool is_glsl = extension == ".comp";
-    if (is_glsl && input.check) Refuse("--check applies to kernels, and not to a GLSL shader");
+    const Language language = LanguageOf(input.path, input.source.language);
+    if (IsShaderSource(language) && input.check) {
+      Refuse(fmt::format("--check applies to kernels, and not to {} shader",
+                         language == Language::kGlsl ? "a GLSL" : "an HLSL"));
+    }
+    if (language == Language::kOpenClCpp && app_.count("--cl-std") != 0 &&
+        !IsCppStandard(input.source.standard)) {
+      Refuse(fmt::format("-cl-std={} is no version of C++ for OpenCL", input.source.standard));
+    }
     for (const CLI::Option* option : app_.parse_order()) {
-      if (!IsSourceOption(*option)) continue;
-      const std::string name = NameOf(*option);
-      const bool suits_glsl = name == "-D" || name == "-I";
-      if (is_glsl && suits_glsl) continue;
-      Refuse(fmt::format("{} applies to {} source, which {} is not", name,
-                         suits_glsl ? ".cl and .comp" : ".cl",
+      if (!IsSourceOption(*option) || IsOpenCl(language)) continue;
+      if (IsShaderSource(language) && !IsForOpenClAlone(*option)) continue;
+      Refuse(fmt::format("{} applies to {} source, which {} is not", NameOf(*option),
+                         IsForOpenClAlone(*option) ? "OpenCL" : "OpenCL, GLSL and HLSL",
                          input.path == kStandardStream ? "standard input" : input.path));
     }
   }
@@ -183,6 +208,9 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
               "Use only the formats that the layer documents");
   parser.Flag("-q,--quiet", command.quiet,
               "Do not list the calls that a stock layer shows inexactly");
+  bool skip_unsuited = false;
+  parser.Flag("--skip-unsuited", skip_unsuited,
+              "Pass over options for other languages, in a build");
   parser.AddSourceOptions(command.input.source);
   if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
 
@@ -190,7 +218,9 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   command.reflect_is_header = command.reflect && ExtensionOf(*command.reflect) == ".h";
   if (command.output.empty() && !command.reflect_is_header)
     parser.Refuse("name the output with -o FILE");
-  parser.RequireOptionsToSuit(command.input);
+  if (!skip_unsuited) parser.RequireOptionsToSuit(command.input);
+  if (IsShaderSource(LanguageOf(command.input.path, command.input.source.language)))
+    command.input.check = false;
   command.input.source.list_prerequisites = command.depfile.has_value();
   command.assembly |= ExtensionOf(command.output) == ".spvasm";
   return command;
