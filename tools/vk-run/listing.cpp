@@ -39,11 +39,15 @@ std::string CommandLine(const InputOptions& options, const Input& input,
     command += fmt::format(" {}{}", option, ShellWord(value));
   };
   const SourceOptions& source = options.source;
+  if (source.language) add("-x ", NameOf(*source.language));
   for (const std::string& define : source.defines) add("-D ", define);
   for (const std::string& folder : source.include_folders) add("-I ", folder);
+  for (const std::string& file : source.forced_includes) add("-include ", file);
   for (const std::string& flag : source.cl_flags) add("", flag);
   if (source.standard != SourceOptions().standard) add("-cl-std=", source.standard);
-  if (input.kernel_names.size() > 1) add("--entry ", spellings.Shortest(kernel.name));
+  if (input.kernel_names.size() > 1 ||
+      (!options.entry.empty() && LanguageOf(options.path, source.language) == Language::kHlsl))
+    add("--entry ", spellings.Shortest(kernel.name));
   add("--global ", kernel.required_local_size ? Triple(*kernel.required_local_size) : "1");
   for (const Parameter& parameter : kernel.parameters) add("--arg ", ExampleArgument(parameter));
   return command;
