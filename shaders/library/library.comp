@@ -25,5 +25,6 @@
 
 #include "conversions.glsl"
 #include "half.glsl"
+#include "texels.glsl"
 
 void main() {}

@@ -31,19 +31,19 @@ TEST(RefusalTest, Recursion) {
                 "'is_odd' calls 'is_even'");
 }
 
-TEST(RefusalTest, Images) {
+TEST(RefusalTest, Mipmaps) {
   ExpectRefused(R"(
-    kernel void bad(write_only image2d_t image) { write_imagef(image, (int2)0, (float4)1); })",
-                "images and samplers");
+    kernel void bad(read_only image2d_t image, sampler_t sampler, global float4* out) {
+      *out = read_imagef(image, sampler, (float2)0, 1.0f);
+    })",
+                "mipmapped images");
 }
 
-TEST(RefusalTest, Samplers) {
+TEST(RefusalTest, MultisampleImages) {
   ExpectRefused(R"(
-    constant sampler_t nearest = CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP;
-    kernel void bad(read_only image2d_t image, global float4* out) {
-      *out = read_imagef(image, nearest, (int2)0);
-    })",
-                "images and samplers");
+    #pragma OPENCL EXTENSION cl_khr_gl_msaa_sharing : enable
+    kernel void bad(read_only image2d_msaa_t image, global int* out) { *out = get_image_width(image); })",
+                "multisample images");
 }
 
 TEST(RefusalTest, Pipes) {

@@ -42,7 +42,8 @@ inline constexpr std::array<OrderRow, 20> kOrderRows = {{
 }};
 
 struct TypeRow {
-  enum class Encoding : uint32_t { kUnorm, kSnorm, kHalf, kFloat, kSigned, kUnsigned };
+  /// shaders/library/texels.glsl has the same numbers. kSrgb comes of the order, and is in no row.
+  enum class Encoding : uint32_t { kUnorm, kSnorm, kHalf, kFloat, kSigned, kUnsigned, kSrgb };
 
   std::string_view name;
   uint32_t bytes = 0;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "translator/checks/check_bounds.h"
+#include "translator/checks/check_images.h"
 #include "translator/checks/check_traps.h"
 #include "translator/passes/simplify.h"
 
@@ -15,6 +16,7 @@ void AddChecks(ir::Function& function, Kernel& kernel, bool is_checked) {
   std::optional<checks::Objects> objects;
   if (is_checked)
     checks::CheckBounds(function, kernel, objects.emplace(function, kernel), stopping);
+  if (is_checked) checks::CheckImages(function, kernel, stopping);
   stopping.Finish([&](ir::Builder& b, ir::Value detail) {
     return kernel.checked_accesses.empty() ? detail : objects->ForTheHost(b, detail);
   });

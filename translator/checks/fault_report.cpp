@@ -105,7 +105,58 @@ Account AccountOfAssertion(const Trap& trap, uint64_t detail) {
 
 bool IsTrap(const FaultRecord& fault) { return (fault.access & kTrapFault) != 0; }
 
+bool IsImageFault(const FaultRecord& fault) {
+  return (fault.access & (kTrapFault | kImageFault)) == kImageFault;
+}
+
+/// A coordinate that has no room in the record is shown as the bound that it passed.
+std::string DescribeCoordinates(uint64_t packed, uint32_t count) {
+  const unsigned bits = ImageFaultBits(count);
+  const int64_t highest = (int64_t{1} << (bits - 1)) - 1;
+  std::vector<std::string> coordinates;
+  for (uint32_t i = 1; i <= count; ++i) {
+    const int64_t x = static_cast<int64_t>(packed << (64 - i * bits)) >> (64 - bits);
+    coordinates.push_back(fmt::format("{}{}", x,
+                                      x == highest    ? " or more"
+                                      : x == ~highest ? " or less or NaN"
+                                                      : ""));
+  }
+  return fmt::format("({})", fmt::join(coordinates, ", "));
+}
+
+Account AccountOfImage(const Scene& scene, const FaultRecord& fault) {
+  const std::vector<CheckedImageAccess>& accesses = scene.kernel.checked_image_accesses;
+  const uint32_t index = fault.access & ~kImageFault;
+  if (index >= accesses.size()) return {"misused an image", {}, "misuses an image"};
+  const CheckedImageAccess& access = accesses[index];
+  const char* verb = access.writes ? "writes" : "reads";
+  const std::string name = ArgumentName(scene.kernel, access.parameter);
+  if (access.fault == CheckedImageAccess::Fault::kSampler) {
+    return {"used a sampler in a way that is undefined", access.location,
+            fmt::format("reads {} with a sampler that does not suit the call", name),
+            "a linear filter needs float coordinates and texels, normalized coordinates must be "
+            "floats, and only they can repeat"};
+  }
+  const auto shape = scene.objects.images.find(access.parameter);
+  const bool is_known = shape != scene.objects.images.end();
+  if (access.fault == CheckedImageAccess::Fault::kFormat) {
+    return {"used an image as one of another format", access.location,
+            fmt::format("{} {} with a function that does not suit its format{}", verb, name,
+                        is_known ? fmt::format(", '{}'", shape->second.format.name()) : "")};
+  }
+  const ImageType& type = *scene.kernel.parameters[access.parameter].image;
+  std::string deed = fmt::format("{} texel {} of {}", verb,
+                                 DescribeCoordinates(fault.pointer, type.coordinates()), name);
+  if (is_known) {
+    const std::array<uint32_t, 3> extents = type.Extents(shape->second);
+    deed += fmt::format(", which has {} texels",
+                        fmt::join(std::span(extents).first(type.coordinates()), " x "));
+  }
+  return {"accessed an image out of bounds", access.location, deed};
+}
+
 Account AccountOf(const Scene& scene, const FaultRecord& fault) {
+  if (IsImageFault(fault)) return AccountOfImage(scene, fault);
   if (!IsTrap(fault)) return AccountOfAccess(scene, fault);
   const uint32_t index = fault.access & ~kTrapFault;
   const std::vector<Trap>& traps = scene.kernel.traps;
@@ -146,7 +197,7 @@ std::vector<Place> GroupByPlace(const Scene& scene, std::span<const FaultRecord>
   for (const FaultRecord& fault : faults) {
     const auto [known, is_new] = is_object.try_emplace(fault.pointer >> kObjectShift);
     if (is_new) known->second = FindObject(scene, fault.pointer).has_value();
-    const uint64_t object = known->second ? known->first : 0;
+    const uint64_t object = known->second && !IsImageFault(fault) ? known->first : 0;
     Place& place = groups[{fault.access, IsTrap(fault) ? fault.pointer : object}];
     if (place.count++ == 0 || WorkItemOrder(fault) < WorkItemOrder(*place.first))
       place.first = &fault;

@@ -233,7 +233,7 @@ std::vector<LaunchConstant> AllLaunchConstants(const Module& module) {
   return constants;
 }
 
-uint32_t LocalArgumentSpecId(const Module& module, uint32_t parameter) {
+uint32_t ParameterSpecId(const Module& module, uint32_t parameter) {
   return module.first_own_spec_id + std::size(kLaunchConstants) + parameter;
 }
 

@@ -61,8 +61,8 @@ Value ReadLaunchConstant(Builder& builder, LaunchConstant::Kind kind, uint32_t d
 uint32_t LaunchConstantId(const Module& module, LaunchConstant::Kind kind, uint32_t dimension = 0);
 /// Every launch constant that exists, whether or not a kernel reads it.
 std::vector<LaunchConstant> AllLaunchConstants(const Module& module);
-/// The id of the constant that sizes a local argument.
-uint32_t LocalArgumentSpecId(const Module& module, uint32_t parameter);
+/// The id of the constant that sizes a local argument, or is an image's format or a sampler.
+uint32_t ParameterSpecId(const Module& module, uint32_t parameter);
 
 // These ask the module's LaunchAbi.
 Value LocalIndex(Builder& builder);

@@ -74,6 +74,12 @@ enum class Op : uint8_t {
   kAtomic,
   kCopy,  ///< Target, source, size. `immediate` is the source's Space.
 
+  // See image_access.h. The first operand of a read, a write or a query is the image.
+  kImageRead,     ///< Its value only stands for the texel, of which kImageChannel takes the parts.
+  kImageChannel,  ///< Channel number `immediate` of the read that is its operand.
+  kImageWrite,
+  kImageQuery,
+
   kBarrier,     ///< Execution scope, memory scope, semantics.
   kFence,       ///< The ordering bits of SPIR-V's memory semantics (none means no fence), scope.
   kSubgroup,    ///< `immediate` is a SubgroupOperation.
@@ -182,6 +188,10 @@ constexpr Row RowOf(Op op) {
     case Op::kStore: return {"store", kAccess | kEffect};
     case Op::kAtomic: return {"atomic", kAccess | kEffect};
     case Op::kCopy: return {"copy", kEffect};
+    case Op::kImageRead: return {"image_read", 0};
+    case Op::kImageChannel: return {"image_channel", 0};
+    case Op::kImageWrite: return {"image_write", kEffect};
+    case Op::kImageQuery: return {"image_query", 0};
     case Op::kBarrier: return {"barrier", kEffect};
     case Op::kFence: return {"fence", kEffect};
     case Op::kSubgroup: return {"subgroup", kEffect | kMovesBits};

@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
+#include "translator/reader/images.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
 
@@ -222,7 +223,7 @@ class Import {
     for (const auto family :
          {&Import::ReadWorkItem, &Import::ReadSynchronization, &Import::ReadAtomicCall,
           &Import::ReadGroupCall, &Import::ReadConversionCall, &Import::ReadTest,
-          &Import::ReadVectorAccess, &Import::ReadStd}) {
+          &Import::ReadVectorAccess, &Import::ReadImageOrder, &Import::ReadStd}) {
       if (std::optional<Values> result = (this->*family)(name)) return result;
     }
     return std::nullopt;
@@ -490,6 +491,12 @@ class Import {
     const std::string full = fmt::format("{}n{}", stem, rounding ? "_r" : "");
     if (!IsOpenclStdName(full)) return std::nullopt;
     return ReadAsOpenclStd(reader_, call_[1], full, operands);
+  }
+
+  /// The one image function that LLVM's back end leaves as a call.
+  std::optional<Values> ReadImageOrder(std::string_view name) {
+    if (name != "get_image_channel_order") return std::nullopt;
+    return Values{b_.Add(As(Op::OpImageQueryOrder, {Argument(0)})[0], kFirstOpenclOrder)};
   }
 
   std::optional<Values> ReadStd(std::string_view name) {

@@ -16,6 +16,7 @@ std::optional<Values> ReadCall(ValueReader& reader, const Instruction& inst);
 std::optional<Values> ReadComposite(ValueReader& reader, const Instruction& inst);
 std::optional<Values> ReadConversion(ValueReader& reader, const Instruction& inst);
 std::optional<Values> ReadGroup(ValueReader& reader, const Instruction& inst);
+std::optional<Values> ReadImage(ValueReader& reader, const Instruction& inst);
 std::optional<Values> ReadMemory(ValueReader& reader, const Instruction& inst);
 std::optional<Values> ReadWideInteger(ValueReader& reader, const Instruction& inst);
 

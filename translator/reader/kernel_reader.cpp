@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "clprintf2vk/fail.h"
+#include "translator/ir/image_access.h"
 #include "translator/ir/launch.h"
+#include "translator/reader/images.h"
 #include "translator/reader/instructions.h"
-#include "translator/reader/unsupported.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -22,6 +23,8 @@ constexpr uint32_t kLocalArgumentAlign = 16;
 std::vector<Field> FieldsOf(const Type& type, bool is_unsigned) {
   std::vector<Field> fields;
   for (const Scalar& scalar : ScalarsOf(type)) {
+    if (scalar.kind == Kind::kImage || scalar.kind == Kind::kSampler)
+      Fail(ErrorCode::kUnsupported, "an image or a sampler must be a kernel's own parameter");
     const ScalarKind kind = scalar.kind == Kind::kFloat     ? ScalarKind::kFloat
                             : scalar.kind == Kind::kBool    ? ScalarKind::kBool
                             : scalar.kind == Kind::kPointer ? ScalarKind::kPointer
@@ -86,7 +89,7 @@ class KernelReader {
     kernel_.is_shader = true;
     for (const Id id : module_.source().descriptors()) {
       const ir::Variable* variable = module_.VariableOf(id);
-      if (!variable->descriptor) FailUnsupported(spv::Op::OpTypeImage);
+      if (!variable->descriptor) FailImageInShader();
       const auto [set, binding, is_uniform] = *variable->descriptor;
       kernel_.parameters.push_back(
           {.kind = is_uniform ? Parameter::Kind::kUniformBuffer : Parameter::Kind::kStorageBuffer,
@@ -122,9 +125,23 @@ class KernelReader {
     Parameter& parameter = kernel_.parameters.emplace_back(
         Parameter{.name = std::string(name), .type = types.Describe(type, is_unsigned)});
 
+    if (declared.kind == Kind::kImage) {
+      parameter.kind = Parameter::Kind::kImage;
+      parameter.spec_id = ir::ParameterSpecId(b_.module(), index);
+      parameter.image = type.image;
+      Place(parameter, sizeof(uint64_t) + sizeof(uint32_t) * type.image.coordinates(),
+            sizeof(uint64_t));
+      return {b_.Const(ir::kHandleBits, ir::ImageHandle(index))};
+    }
+    if (declared.kind == Kind::kSampler) {
+      parameter.kind = Parameter::Kind::kSampler;
+      parameter.spec_id = ir::ParameterSpecId(b_.module(), index);
+      return {b_.Resize(b_.function().Leaf(ir::Op::kSpecConstant, 32, parameter.spec_id),
+                        ir::kHandleBits)};
+    }
     if (type.kind == Kind::kPointer && type.space() == ir::Space::kLocal) {
       parameter.kind = Parameter::Kind::kLocal;
-      parameter.spec_id = ir::LocalArgumentSpecId(b_.module(), index);
+      parameter.spec_id = ir::ParameterSpecId(b_.module(), index);
       return {b_.Address(b_.module().NewVariable({.name = parameter.name,
                                                   .space = ir::Space::kLocal,
                                                   .align = kLocalArgumentAlign,
@@ -157,19 +174,26 @@ class KernelReader {
                        : LoadValue(b_, staged, type, {ir::Space::kPrivate, type.align});
   }
 
-  /// Gives the argument its place in the block, and copies its words to a private variable.
-  Value Stage(Parameter& parameter, const Type& type) {
-    const uint64_t offset = ir::AlignUp(kernel_.argument_block_size, std::min(type.align, 8U));
-    const uint64_t size = ir::AlignUp(type.size, 4);
-    if (offset + size > kMaxArgumentBytes) {
+  /// Gives the argument its place in the block.
+  void Place(Parameter& parameter, uint64_t size, uint32_t align) {
+    const uint64_t offset = ir::AlignUp(kernel_.argument_block_size, std::min(align, 8U));
+    const uint64_t end = offset + ir::AlignUp(size, 4);
+    if (end > kMaxArgumentBytes) {
       Fail(
           ErrorCode::kLimitExceeded,
           "the arguments take more than the limit of {} bytes\n  note: pass large ones in a buffer",
           kMaxArgumentBytes);
     }
     parameter.offset = static_cast<uint32_t>(offset);
-    parameter.size = static_cast<uint32_t>(type.size);
-    kernel_.argument_block_size = static_cast<uint32_t>(offset + size);
+    parameter.size = static_cast<uint32_t>(size);
+    kernel_.argument_block_size = static_cast<uint32_t>(end);
+  }
+
+  /// Places the argument, and copies its words to a private variable.
+  Value Stage(Parameter& parameter, const Type& type) {
+    Place(parameter, type.size, type.align);
+    const uint64_t offset = parameter.offset;
+    const uint64_t size = ir::AlignUp(type.size, 4);
     Value staged = b_.Address(b_.module().NewVariable(
         {.name = parameter.name, .size = size, .align = std::max(type.align, 4U)}));
     if (size > kMaxUnrolledArgumentBytes) {

@@ -38,6 +38,8 @@ class SourceModule {
 
   Id bound() const { return index_.bound(); }
   std::span<const Instruction> instructions() const { return index_.instructions(); }
+  /// The registered number of the tool that wrote the module.
+  uint32_t generator() const { return index_.header()[2] >> 16; }
   bool is_shader() const { return is_shader_; }
   bool has_32_bit_addresses() const { return has_32_bit_addresses_; }
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }

@@ -4,7 +4,8 @@
 #include <bit>
 
 #include "clprintf2vk/fail.h"
-#include "translator/ir/module.h"
+#include "translator/ir/image_access.h"
+#include "translator/reader/images.h"
 #include "translator/reader/unsupported.h"
 
 namespace clprintf2vk::reader {
@@ -127,6 +128,9 @@ Type TypeTable::Build(const Instruction& inst) {
     case Op::OpTypeOpaque: return {};
     case Op::OpTypeBool: return ScalarType(Kind::kBool, 1);
     case Op::OpTypeEvent: return ScalarType(Kind::kEvent, 64);
+    case Op::OpTypeImage:
+    case Op::OpTypeSampler:
+    case Op::OpTypeSampledImage: return BuildImage(inst);
     case Op::OpTypeInt:
       if (inst[2] < 2 || inst[2] > kMaxIntegerBits) {
         Fail(ErrorCode::kUnsupported, "{}-bit integers are not supported: the range is 2 to {}",
@@ -149,6 +153,26 @@ Type TypeTable::Build(const Instruction& inst) {
         Fail(ErrorCode::kInvalidModule, "malformed module: id {} is not a type", inst.result());
       FailUnsupported(inst.op());
   }
+}
+
+Type TypeTable::BuildImage(const Instruction& inst) {
+  static const Type kSampler = ScalarType(Kind::kSampler, ir::kHandleBits);
+  if (source_.is_shader()) FailImageInShader();
+  if (inst.op() == Op::OpTypeSampler) return kSampler;
+  if (inst.op() == Op::OpTypeImage) {
+    Type type = ScalarType(Kind::kImage, ir::kHandleBits);
+    type.image = ReadImageType(inst);
+    return type;
+  }
+  const Type& image = Get(inst[2]);
+  if (image.kind != Kind::kImage)
+    Fail(ErrorCode::kInvalidModule, "malformed module: a sampled image holds no image");
+  return {.kind = Kind::kStruct,
+          .size = image.size + kSampler.size,
+          .align = image.align,
+          .scalar_count = 2,
+          .length = 2,
+          .members = {{&image, 0, 0}, {&kSampler, image.size, 1}}};
 }
 
 Type TypeTable::BuildSequence(const Instruction& inst) {
@@ -214,6 +238,8 @@ std::string TypeTable::Describe(const Type& type, bool is_unsigned, int depth) {
     case Kind::kVoid: return "void";
     case Kind::kBool: return "bool";
     case Kind::kEvent: return "event_t";
+    case Kind::kImage: return DescribeImageType(type.image);
+    case Kind::kSampler: return "sampler_t";
     case Kind::kFloat: return type.bits == 16 ? "half" : type.bits == 32 ? "float" : "double";
     case Kind::kInt:
       switch (type.bits) {

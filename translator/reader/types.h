@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "clprintf2vk/image.h"
 #include "translator/ir/op.h"
 #include "translator/reader/source_module.h"
 
@@ -13,7 +14,19 @@ namespace clprintf2vk::reader {
 /// A SPIR-V type with its OpenCL C layout. The reader takes every value apart into its scalars, in
 /// memory order; an integer wider than 64 bits is several scalars, the lowest first.
 struct Type {
-  enum class Kind { kVoid, kBool, kInt, kFloat, kPointer, kEvent, kVector, kArray, kStruct };
+  enum class Kind {
+    kVoid,
+    kBool,
+    kInt,
+    kFloat,
+    kPointer,
+    kEvent,
+    kImage,
+    kSampler,
+    kVector,
+    kArray,
+    kStruct
+  };
   struct Member {
     const Type* type = nullptr;
     uint64_t offset = 0;
@@ -32,6 +45,7 @@ struct Type {
   std::vector<Member> members;
   spv::StorageClass storage = spv::StorageClass::Generic;
   Id pointee = 0;  ///< Zero for an untyped pointer.
+  ImageType image{};
 
   bool is_composite() const { return kind >= Kind::kVector; }
   /// A vector's element, or else the type itself.
@@ -75,6 +89,7 @@ class TypeTable {
 
  private:
   Type Build(const Instruction& inst);
+  Type BuildImage(const Instruction& inst);
   Type BuildSequence(const Instruction& inst);
   Type BuildStruct(const Instruction& inst);
 

@@ -14,7 +14,6 @@ struct Feature {
 };
 
 const Feature kFeatures[] = {
-    {"images and samplers", "pass the pixels in a global buffer", {"Image", "Sampler"}},
     {"pipes", "pass the data through a global buffer", {"Pipe", "ReserveId"}},
     {"device-side enqueue, its queues and its events",
      "launch each kernel from the host",

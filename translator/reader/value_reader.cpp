@@ -35,6 +35,8 @@ const char* KindName(Kind kind) {
     case Kind::kInt: return "integer";
     case Kind::kFloat: return "float";
     case Kind::kPointer: return "pointer";
+    case Kind::kImage: return "image";
+    case Kind::kSampler: return "sampler";
     default: return "value";
   }
 }
@@ -62,7 +64,7 @@ ValueReader::ValueReader(ModuleReader& module_reader, ir::Function& function, ir
 Values ValueReader::Read(const Instruction& inst) {
   if (IsHint(inst.op())) return {};
   for (const auto family : {ReadMemory, ReadCall, ReadWideInteger, ReadArithmetic, ReadConversion,
-                            ReadComposite, ReadAtomic, ReadGroup}) {
+                            ReadComposite, ReadAtomic, ReadGroup, ReadImage}) {
     if (std::optional<Values> result = family(*this, inst)) return std::move(*result);
   }
   FailUnsupported(inst.op());
@@ -164,6 +166,7 @@ Values ValueReader::ReadConstant(const Instruction& inst) {
       const std::span<const uint32_t> operands = inst.From(1);
       return Read(Op::OpCompositeConstruct, {operands.begin(), operands.end()});
     }
+    case Op::OpConstantSampler: return Read(inst);
     case Op::OpSpecConstantOp: {
       const auto op = static_cast<Op>(inst[3] & 0xFFFF);
       if (op == Op::OpFunctionCall || op == Op::OpExtInst) FailUnsupported(inst.op());

@@ -14,12 +14,14 @@
 #include "translator/passes/lower_collectives.h"
 #include "translator/passes/lower_copies.h"
 #include "translator/passes/lower_float_conversions.h"
+#include "translator/passes/lower_images.h"
 #include "translator/passes/lower_orderings.h"
 #include "translator/passes/lower_printf.h"
 #include "translator/passes/make_reducible.h"
 #include "translator/passes/place_memory.h"
 #include "translator/passes/promote_constants.h"
 #include "translator/passes/promote_variables.h"
+#include "translator/passes/resolve_images.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
 #include "translator/passes/split_wide_joins.h"
@@ -133,6 +135,7 @@ class ModuleLowering {
            ir::Module::kMaxInstructions);
     }
     Prepare(function, true);
+    Apply("ResolveImages", function, ResolveImages, kernel);
     // Printf's strings are known only now, and must be resolved while variables still exist.
     Apply("LowerPrintf", function, LowerPrintf, prints);
     Apply("LowerCopies", function, LowerCopies);
@@ -143,6 +146,7 @@ class ModuleLowering {
     Apply("LowerCollectives", function, LowerCollectives, library_);
     Apply("MakeReducible", function, MakeReducible);
     Apply("AddChecks", function, AddChecks, kernel, options_.check_bounds);
+    Apply("LowerImages", function, LowerImages, kernel, library_);
     if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);
     if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);
     if (options_.target.is_portable && Has(Quirk::kSubgroupBarriersYield))

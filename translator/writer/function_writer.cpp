@@ -388,8 +388,8 @@ class FunctionWriter {
     const bool orders_device = !reach->is_constant() ||
                                reach->immediate <= Word(spv::Scope::Device) ||
                                reach->is(Word(spv::Scope::QueueFamily));
-    constexpr uint32_t kGlobal =
-        Word(Semantics::CrossWorkgroupMemory) | Word(Semantics::UniformMemory);
+    constexpr uint32_t kGlobal = Word(Semantics::CrossWorkgroupMemory) |
+                                 Word(Semantics::UniformMemory) | Word(Semantics::ImageMemory);
     const bool orders_global = !semantics->is_constant() || (semantics->immediate & kGlobal) != 0;
     const bool orders_any = orders_global || semantics->immediate >= Word(Semantics::UniformMemory);
     const spv::Scope scope = is_subgroup ? spv::Scope::Subgroup : spv::Scope::Workgroup;

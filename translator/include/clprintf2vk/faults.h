@@ -19,9 +19,9 @@ inline constexpr unsigned kAssertionFileShift = 48;
 
 /// With this bit and not kTrapFault, the rest of FaultRecord::access is an index into
 /// Kernel::checked_image_accesses. FaultRecord::pointer then has the signed coordinates, x lowest,
-/// each saturated to ImageFaultBits.
+/// each saturated to ImageFaultBits, which leaves a pointer's tag clear.
 inline constexpr uint32_t kImageFault = 0x40000000;
-constexpr unsigned ImageFaultBits(uint32_t coordinates) { return coordinates < 3 ? 32 : 21; }
+constexpr unsigned ImageFaultBits(uint32_t coordinates) { return coordinates < 3 ? 31 : 20; }
 
 /// Memory that a pointer may name.
 struct MemoryObject {

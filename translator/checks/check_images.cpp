@@ -1,0 +1,64 @@
+#include "translator/checks/check_images.h"
+
+#include <map>
+#include <tuple>
+
+#include "clprintf2vk/faults.h"
+#include "translator/passes/image_position.h"
+#include "translator/passes/texel_layout.h"
+#include "translator/reader/instructions.h"
+
+namespace clprintf2vk::checks {
+namespace {
+
+using ir::Builder;
+using ir::Inst;
+using ir::Op;
+using ir::Value;
+using Fault = CheckedImageAccess::Fault;
+
+Value PackCoordinates(Builder& b, const images::Position& position, uint32_t count) {
+  const unsigned bits = ImageFaultBits(count);
+  Value packed = b.U64(0);
+  for (uint32_t i = 0; i < count; ++i) {
+    Value index = reader::Saturate(b, position.Index(i), true, bits, true);
+    packed = b.Or(packed, b.Shl(b.Resize(index, 64), i * bits));
+  }
+  return packed;
+}
+
+}  // namespace
+
+void CheckImages(ir::Function& function, Kernel& kernel, Stopping& stopping) {
+  if (!images::HasImageAccess(function)) return;
+  bool others_wait = false;
+  function.ForEachInst([&](const Inst* inst) { others_wait |= IsMeetingPoint(inst); });
+  std::vector<CheckedImageAccess>& listed = kernel.checked_image_accesses;
+  std::map<std::tuple<Fault, bool, uint32_t, uint32_t>, uint32_t> numbers;
+
+  ir::Rewrite(function, [&](Builder& b, Inst* inst) -> Value {
+    if (!ir::IsImageAccess(inst->op)) return inst;
+    const bool writes = inst->op == Op::kImageWrite;
+    const auto parameter = static_cast<uint32_t>(ir::ImageParameterOf(inst));
+    const images::Argument image(b, kernel.parameters[parameter]);
+    const images::Position position(b, image, inst);
+    const auto require = [&](Fault fault, Value holds, Value detail) {
+      if (holds->is(1)) return;
+      const auto [entry, is_new] =
+          numbers.try_emplace({fault, writes, parameter, inst->location}, listed.size());
+      if (is_new)
+        listed.push_back({fault, writes, parameter, function.module.locations[inst->location]});
+      stopping.Require(b, holds, kImageFault | entry->second, detail);
+    };
+    // The host tests the format against the texels that all of the parameter's calls take.
+    if (const TexelKind texels = ir::ImageAccess::Of(inst).texels; texels != image.type().texels)
+      require(Fault::kFormat, images::FormatSuits(b, image.Format(), texels), b.U64(0));
+    require(Fault::kSampler, position.IsSamplerDefined(), b.U64(0));
+    require(Fault::kOutside, position.IsAddressed(),
+            PackCoordinates(b, position, image.type().coordinates()));
+    // As with a buffer, a stopped work-item writes only what others may wait for.
+    return writes && !others_wait ? EmitIf(b, Stopping::IsRunning(b), inst) : inst;
+  });
+}
+
+}  // namespace clprintf2vk::checks

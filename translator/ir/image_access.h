@@ -1,0 +1,44 @@
+#pragma once
+
+#include "clprintf2vk/image.h"
+#include "translator/ir/module.h"
+
+// In the IR an image is the ImageHandle of a kernel's parameter, and a sampler is its
+// Sampler::bits.
+
+namespace clprintf2vk::ir {
+
+inline constexpr unsigned kHandleBits = 64;
+
+/// Zero is left for a value that is undefined.
+constexpr uint64_t ImageHandle(size_t parameter) { return parameter + 1; }
+/// The parameter that an image instruction uses, once ResolveImages has run.
+inline size_t ImageParameterOf(const Inst* inst) { return inst->operands[0]->immediate - 1; }
+
+/// What a kImageRead or a kImageWrite does. It packs into Inst::immediate.
+struct ImageAccess {
+  // The places of the operands after the image, which all have 32 bits.
+  static constexpr size_t kSampler = 1;
+  static constexpr size_t kCoordinates = 2;  ///< Three, with zeros for those that are not used.
+  static constexpr size_t kTexel = 5;        ///< Four, for a write.
+
+  TexelKind texels = TexelKind::kFloat;
+  bool has_sampler = false;
+  bool has_float_coordinates = false;
+
+  uint64_t Pack() const {
+    return static_cast<uint64_t>(texels) << 2 | (has_sampler ? 2 : 0) |
+           (has_float_coordinates ? 1 : 0);
+  }
+  static ImageAccess Of(const Inst* inst) {
+    return {static_cast<TexelKind>(inst->immediate >> 2), (inst->immediate & 2) != 0,
+            (inst->immediate & 1) != 0};
+  }
+};
+
+constexpr bool IsImageAccess(Op op) { return op == Op::kImageRead || op == Op::kImageWrite; }
+
+/// The `immediate` of a kImageQuery. Those before it ask for the extent along that coordinate.
+inline constexpr uint64_t kQueryFormat = 3;
+
+}  // namespace clprintf2vk::ir

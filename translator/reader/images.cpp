@@ -1,0 +1,253 @@
+// Images and samplers. ResolveImages and LowerImages take over from here.
+
+#include "translator/reader/images.h"
+
+#include <algorithm>
+
+#include "clprintf2vk/fail.h"
+#include "translator/ir/image_access.h"
+#include "translator/reader/float_ops.h"
+#include "translator/reader/instructions.h"
+
+namespace clprintf2vk::reader {
+namespace {
+
+using ir::ImageAccess;
+using spv::Op;
+using Kind = Type::Kind;
+using Mask = spv::ImageOperandsMask;
+
+constexpr uint32_t kLlvmBackEnd = 43;  ///< Its number among SPIR-V's generators.
+
+[[noreturn]] void FailMipmaps() {
+  Fail(ErrorCode::kUnsupported,
+       "mipmapped images are not supported\n  note: pass each level as an image of its own");
+}
+
+class ImageReader {
+ public:
+  ImageReader(ValueReader& reader, const Instruction& inst)
+      : reader_(reader), b_(reader.builder()), inst_(inst) {}
+
+  Values ConstantSampler() {
+    if (inst_[3] > spirv::Word(spv::SamplerAddressingMode::RepeatMirrored))
+      Fail(ErrorCode::kInvalidModule, "malformed module: {} is no addressing mode", inst_[3]);
+    const Sampler sampler{inst_[4] != 0, static_cast<Sampler::Addressing>(inst_[3]), inst_[5] != 0};
+    return {b_.Const(ir::kHandleBits, sampler.bits())};
+  }
+
+  Values SampledImage() {
+    TakeImage(inst_[3]);
+    return {image_, reader_.Get(inst_[4], Shape{Kind::kSampler})[0]};
+  }
+
+  Values ImageOfSampled() {
+    TakeSampledImage(inst_[3]);
+    return {image_};
+  }
+
+  Values Read(bool has_sampler) {
+    if (has_sampler) {
+      TakeSampledImage(inst_[3]);
+    } else {
+      TakeImage(inst_[3]);
+    }
+    const Shape result = TexelShape(reader_.types().Get(inst_[1]));
+    Value read = Emit(ir::Op::kImageRead, inst_[4], result, 5, {});
+    const bool is_signed = ImageAccess::Of(read).texels == TexelKind::kSigned;
+    return PerComponent(result.count, [&](uint32_t i) {
+      Value channel = b_.Emit(ir::Op::kImageChannel, 32, {read}, i);
+      return result.kind == Kind::kFloat ? ConvertFloat(b_, channel, result.bits)
+                                         : b_.Resize(channel, result.bits, is_signed);
+    });
+  }
+
+  Values Write() {
+    TakeImage(inst_[1]);
+    const Shape shape = TexelShape(reader_.TypeOf(inst_[3]));
+    const bool is_signed = TexelsOf(shape, 4) == TexelKind::kSigned;
+    Values texel = reader_.Get(inst_[3], shape);
+    for (Value& channel : texel) {
+      channel = shape.kind == Kind::kFloat ? ConvertFloat(b_, channel, 32)
+                                           : b_.Resize(channel, 32, is_signed);
+    }
+    texel.resize(4, b_.U32(0));
+    Emit(ir::Op::kImageWrite, inst_[2], shape, 4, texel);
+    return {};
+  }
+
+  Values Size(bool has_level) {
+    TakeImage(inst_[3]);
+    if (has_level) RequireFirstLevel(inst_[4]);
+    const Shape result = reader_.ResultShape(inst_, Kind::kInt);
+    return PerComponent(result.count, [&](uint32_t i) {
+      return b_.Resize(i < type_.coordinates() ? Query(i) : b_.U32(0), result.bits);
+    });
+  }
+
+  Values Order() {
+    TakeImage(inst_[3]);
+    return {AsResult(b_.And(Query(ir::kQueryFormat), ir::Mask(ImageFormat::kTypeShift)))};
+  }
+
+  Values ChannelType() {
+    TakeImage(inst_[3]);
+    Value type = b_.LShr(Query(ir::kQueryFormat), ImageFormat::kTypeShift);
+    return {AsResult(LacksOpenclOffset() ? b_.Add(type, kFirstOpenclType) : type)};
+  }
+
+ private:
+  void TakeImage(Id id) {
+    image_ = reader_.Get(id, Shape{Kind::kImage})[0];
+    type_ = reader_.TypeOf(id).component().image;
+  }
+
+  void TakeSampledImage(Id id) {
+    const Operand& operand = reader_.Get(id);
+    if (reader_.source().Definition(operand.type->id).op() != Op::OpTypeSampledImage)
+      Fail(ErrorCode::kInvalidModule, "ill-typed module: id {} is not a sampled image", id);
+    image_ = operand.scalars[0];
+    sampler_ = b_.Resize(operand.scalars[1], 32);
+    type_ = operand.type->members[0].type->image;
+  }
+
+  Shape TexelShape(const Type& type) {
+    const Shape shape =
+        reader_.ShapeOf(type, type.component().kind == Kind::kFloat ? Kind::kFloat : Kind::kInt);
+    if (shape.count > 4 || shape.bits > 32)
+      Fail(ErrorCode::kUnsupported, "a texel of {} is not supported",
+           reader_.types().Describe(type));
+    return shape;
+  }
+
+  bool HasOperand(size_t mask_place, Mask operand) const {
+    return inst_.size() > mask_place && (inst_[mask_place] & spirv::Word(operand)) != 0;
+  }
+
+  TexelKind TexelsOf(Shape shape, size_t mask_place) const {
+    if (shape.kind == Kind::kFloat) return TexelKind::kFloat;
+    if (HasOperand(mask_place, Mask::SignExtend)) return TexelKind::kSigned;
+    return HasOperand(mask_place, Mask::ZeroExtend) ? TexelKind::kUnsigned : TexelKind::kInteger;
+  }
+
+  void RequireFirstLevel(Id level) {
+    const Values& scalars = reader_.Get(level).scalars;
+    if (scalars.size() != 1 || !scalars[0]->is(0)) FailMipmaps();
+  }
+
+  void CheckOperands(size_t mask_place) {
+    constexpr auto kKnown =
+        static_cast<uint32_t>(Mask::Lod) | static_cast<uint32_t>(Mask::SignExtend) |
+        static_cast<uint32_t>(Mask::ZeroExtend) | static_cast<uint32_t>(Mask::Nontemporal);
+    if (HasOperand(mask_place, Mask::Grad)) FailMipmaps();
+    if (inst_.size() > mask_place && (inst_[mask_place] & ~kKnown) != 0) {
+      Fail(ErrorCode::kUnsupported, "the image operands {:#x} are not supported in a kernel",
+           inst_[mask_place] & ~kKnown);
+    }
+    if (HasOperand(mask_place, Mask::Lod)) RequireFirstLevel(inst_[mask_place + 1]);
+  }
+
+  Value Emit(ir::Op op, Id coordinate, Shape texel_shape, size_t mask_place, const Values& texel) {
+    CheckOperands(mask_place);
+    const Type& given = reader_.TypeOf(coordinate);
+    const bool is_float = sampler_ != nullptr && given.component().kind == Kind::kFloat;
+    const Shape shape = reader_.ShapeOf(given, is_float ? Kind::kFloat : Kind::kInt);
+    if (shape.count < type_.coordinates()) {
+      Fail(ErrorCode::kInvalidModule, "ill-typed module: a {} takes {} coordinates",
+           DescribeImageType(type_), type_.coordinates());
+    }
+    Values operands = {image_, sampler_ != nullptr ? sampler_ : b_.U32(Sampler().bits())};
+    for (uint32_t i = 0; i < type_.coordinates(); ++i) {
+      Value x = reader_.Get(coordinate, shape)[i];
+      operands.push_back(is_float ? ConvertFloat(b_, x, 32) : Saturate(b_, x, true, 32, true));
+    }
+    operands.resize(ImageAccess::kTexel, b_.U32(0));
+    operands.insert(operands.end(), texel.begin(), texel.end());
+    const ImageAccess access{TexelsOf(texel_shape, mask_place), sampler_ != nullptr, is_float};
+    const uint8_t bits = op == ir::Op::kImageRead ? 32 : 0;
+    return b_.Emit({.op = op, .bits = bits, .immediate = access.Pack()}, operands);
+  }
+
+  Value Query(uint64_t what) { return b_.Emit(ir::Op::kImageQuery, 32, {image_}, what); }
+
+  Value AsResult(Value x) { return b_.Resize(x, reader_.ResultShape(inst_, Kind::kInt).bits); }
+
+  /// LLVM's back end takes this instruction's value for get_image_channel_data_type's, where
+  /// llvm-spirv adds the offset with the next instruction.
+  bool LacksOpenclOffset() const {
+    const SourceModule& source = reader_.source();
+    if (source.generator() != kLlvmBackEnd) return false;
+    const Instruction* next = &source.Definition(inst_[2]) + 1;
+    if (next == std::to_address(source.instructions().end()) || next->op() != Op::OpIAdd ||
+        (*next)[3] != inst_[2]) {
+      return true;
+    }
+    const Instruction& addend = source.Definition((*next)[4]);
+    return addend.op() != Op::OpConstant || addend[3] != kFirstOpenclType;
+  }
+
+  ValueReader& reader_;
+  ir::Builder& b_;
+  const Instruction& inst_;
+  Value image_ = nullptr;
+  Value sampler_ = nullptr;
+  ImageType type_;
+};
+
+}  // namespace
+
+ImageType ReadImageType(const Instruction& inst) {
+  ImageType type{.is_arrayed = inst[5] != 0, .is_depth = inst[4] == 1};
+  switch (static_cast<spv::Dim>(inst[3])) {
+    case spv::Dim::Dim1D: type.dimensions = ImageType::Dimensions::k1D; break;
+    case spv::Dim::Dim2D: type.dimensions = ImageType::Dimensions::k2D; break;
+    case spv::Dim::Dim3D: type.dimensions = ImageType::Dimensions::k3D; break;
+    case spv::Dim::Buffer: type.dimensions = ImageType::Dimensions::kBuffer; break;
+    default: Fail(ErrorCode::kUnsupported, "a kernel's image must be 1-D, 2-D, 3-D or a buffer");
+  }
+  if (type.coordinates() > 3)
+    Fail(ErrorCode::kUnsupported, "arrays of 3-D images are not supported");
+  if (inst[6] != 0) {
+    Fail(
+        ErrorCode::kUnsupported,
+        "multisample images are not supported\n  note: pass the samples as the layers of an array");
+  }
+  type.access = inst.size() > 9 && inst[9] < spirv::Word(spv::AccessQualifier::ReadWrite)
+                    ? static_cast<ImageType::Access>(inst[9])
+                    : ImageType::Access::kReadWrite;
+  return type;
+}
+
+std::string DescribeImageType(const ImageType& type) {
+  constexpr const char* kAccesses[] = {"read_only", "write_only", "read_write"};
+  return fmt::format("{} image{}d{}{}{}_t", kAccesses[static_cast<size_t>(type.access)],
+                     type.axes(),
+                     type.dimensions == ImageType::Dimensions::kBuffer ? "_buffer" : "",
+                     type.is_arrayed ? "_array" : "", type.is_depth ? "_depth" : "");
+}
+
+void FailImageInShader() {
+  Fail(ErrorCode::kUnsupported,
+       "images and samplers are not supported in a shader that builds its strings in memory, or "
+       "that uses OpenCL.std for more than printf");
+}
+
+std::optional<Values> ReadImage(ValueReader& reader, const Instruction& inst) {
+  ImageReader image(reader, inst);
+  switch (inst.op()) {
+    case Op::OpConstantSampler: return image.ConstantSampler();
+    case Op::OpSampledImage: return image.SampledImage();
+    case Op::OpImage: return image.ImageOfSampled();
+    case Op::OpImageSampleExplicitLod: return image.Read(/*has_sampler=*/true);
+    case Op::OpImageRead: return image.Read(/*has_sampler=*/false);
+    case Op::OpImageWrite: return image.Write();
+    case Op::OpImageQuerySize: return image.Size(/*has_level=*/false);
+    case Op::OpImageQuerySizeLod: return image.Size(/*has_level=*/true);
+    case Op::OpImageQueryOrder: return image.Order();
+    case Op::OpImageQueryFormat: return image.ChannelType();
+    case Op::OpImageQueryLevels: FailMipmaps();
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace clprintf2vk::reader
