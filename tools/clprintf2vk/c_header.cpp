@@ -277,6 +277,7 @@ class HeaderWriter {
     text_ += "  NULL\n};\n";
 
     std::vector<std::string> members;
+    members.reserve(kernel.parameters.size());
     Names names;
     for (const Parameter& parameter : kernel.parameters) {
       members.push_back(

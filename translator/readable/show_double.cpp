@@ -233,7 +233,8 @@ LayerText ShowGeneral(const Spelling& spelling, const DoubleFields& value,
 
   const CodeValue is_small = digits.exponent >= static_cast<uint32_t>(-4);  // As 0.000123 is.
   const CodeValue is_whole = digits.exponent < count;
-  const CodeValue point = is_whole.Select(digits.exponent + 1, (!is_small).Resize(32));
+  CodeValue point = is_small.Select(0, 1);  // How many of the digits come before it.
+  point = is_whole.Select(digits.exponent + 1, point);
   CodeValue end;
   if (spelling.alternate) {
     // glibc drops the zeros where only the rounding makes it use an exponent.
