@@ -51,17 +51,19 @@ class Deliverer {
     return shown;
   }
 
-  /// The first gives the error its code.
+  /// Causes come before their likely effects, and the first gives the error its code.
   std::vector<Error> Problems(const Shown& shown) const {
     std::vector<Error> problems;
     const bool finished = ending_.kind == Kind::kFinished;
-    if (!finished) problems.push_back(EarlyEnd());
+    const bool was_stopped = ending_.kind == Kind::kTimedOut || ending_.kind == Kind::kCancelled;
+    if (was_stopped) problems.push_back(EarlyEnd());
     if (header_.counters.hit_loop_limit != 0) {
       problems.emplace_back(ErrorCode::kUnfinished,
                             fmt::format("kernel '{}' hit the loop limit of {}{}", kernel_.name,
                                         launch_.device_name, LoopLimitNotes()));
     }
     if (std::optional<Error> faults = Faults()) problems.push_back(*faults);
+    if (!finished && !was_stopped) problems.push_back(EarlyEnd());
     if (finished && !AllReturned()) problems.push_back(Shortfall());
     if (!shown.missing.empty() || header_.counters.cursor > launch_.plan.capacity) {
       problems.push_back(Loss(shown));
