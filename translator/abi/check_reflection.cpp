@@ -1,5 +1,7 @@
 #include "translator/abi/check_reflection.h"
 
+#include <algorithm>
+
 #include "clprintf2vk/fail.h"
 #include "translator/abi/record.h"
 
@@ -40,15 +42,30 @@ void CheckImage(const Parameter& parameter, const Kernel& kernel) {
           "an image's place in the argument block");
 }
 
+/// `room` has no value for the field of a buffer's element, which has no place.
+void CheckField(const Field& field, std::optional<uint32_t> room) {
+  Require(IsWidth(field.bits, field.kind == ScalarKind::kFloat), "a field's width");
+  const uint32_t bytes = field.kind == ScalarKind::kPointer ? kAddressBytes : (field.bits + 7) / 8;
+  Require(!room || Fits(field.offset, bytes, *room), "a field's offset");
+}
+
+void CheckSampling(const Sampling& sampling, const std::vector<Parameter>& parameters) {
+  using enum Parameter::Kind;
+  Require(std::max(sampling.texture, sampling.sampler) < parameters.size(), "a sampled parameter");
+  const Parameter::Kind sampler = parameters[sampling.sampler].kind;
+  Require(parameters[sampling.texture].image &&
+              (sampler == kTextureSampler || sampler == kCombinedTexture),
+          "the kind of a sampled parameter");
+}
+
 void CheckParameter(const Parameter& parameter, const Kernel& kernel) {
   using enum Parameter::Kind;
   CheckImage(parameter, kernel);
-  for (const Field& field : parameter.fields) {
-    Require(IsWidth(field.bits, field.kind == ScalarKind::kFloat), "a field's width");
-    if (parameter.kind != kValue) continue;
-    const uint32_t bytes =
-        field.kind == ScalarKind::kPointer ? kAddressBytes : (field.bits + 7) / 8;
-    Require(Fits(field.offset, bytes, parameter.size), "a field's offset");
+  for (const Field& field : parameter.fields)
+    CheckField(field, parameter.kind == kValue ? std::optional(parameter.size) : std::nullopt);
+  for (const BlockMember& member : parameter.members) {
+    Require(parameter.size <= kMaxArgumentBlockBytes, "a uniform block's size");
+    for (const Field& field : member.fields) CheckField(field, parameter.size);
   }
   for (const uint32_t offset : parameter.padding) Require(offset < parameter.size, "padding");
   if (parameter.kind == kValue || parameter.kind == kBuffer) {
@@ -66,6 +83,7 @@ void CheckKernel(const Kernel& kernel) {
                                             kernel.argument_block_size, kernel.push_constant_size),
       "the argument block's offset");
   for (const Parameter& parameter : kernel.parameters) CheckParameter(parameter, kernel);
+  for (const Sampling& sampling : kernel.samplings) CheckSampling(sampling, kernel.parameters);
   for (const LaunchField& field : kernel.launch_fields) {
     Require(field.dimension < 3 && (field.size == 4 || field.size == 8) &&
                 Fits(field.offset, field.size, kernel.push_constant_size),

@@ -23,8 +23,9 @@ inline constexpr std::string_view kFormatName = "clprintf2vk-reflection";
 constexpr auto Names(ScalarKind) { return std::array{"integer", "float", "bool", "pointer"}; }
 constexpr auto Names(Parameter::Kind) {
   return std::array{
-      "value",   "buffer",        "local",   "storage_buffer",   "uniform_buffer", "image",
-      "sampler", "storage_image", "texture", "combined_texture", "texture_sampler"};
+      "value",           "buffer",        "local",         "storage_buffer", "uniform_buffer",
+      "image",           "sampler",       "storage_image", "texture",        "combined_texture",
+      "texture_sampler", "other_resource"};
 }
 constexpr auto Names(ImageType::Dimensions) { return std::array{"1d", "2d", "3d", "buffer"}; }
 constexpr auto Names(ImageType::Access) { return std::array{"read", "write", "read_write"}; }
@@ -84,6 +85,13 @@ void Describe(auto& member, ImageType& image) {
   member("format", image.format, kOptional);
 }
 
+void Describe(auto& member, BlockMember& part) {
+  member("name", part.name);
+  member("type", part.type);
+  member("offset", part.offset);
+  member("fields", part.fields);
+}
+
 void Describe(auto& member, Parameter& parameter) {
   using enum Parameter::Kind;
   member("name", parameter.name);
@@ -101,6 +109,7 @@ void Describe(auto& member, Parameter& parameter) {
   member("fields", parameter.fields, parameter.kind == kValue);
   member("padding", parameter.padding, kOptional);
   member("image", parameter.image, kOptional);
+  member("members", parameter.members, kOptional);
 }
 
 void Describe(auto& member, LaunchField& field) {
@@ -182,6 +191,12 @@ void Describe(auto& member, Trap& trap) {
   member("strings", trap.strings, kOptional);
 }
 
+void Describe(auto& member, Sampling& sampling) {
+  member("texture", sampling.texture);
+  member("sampler", sampling.sampler);
+  member("needs_normalized", sampling.needs_normalized);
+}
+
 void Describe(auto& member, Kernel& kernel) {
   member("name", kernel.name);
   member("is_shader", kernel.is_shader);
@@ -199,6 +214,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("checked_variables", kernel.checked_variables, kOptional);
   member("checked_accesses", kernel.checked_accesses, kOptional);
   member("traps", kernel.traps, kOptional);
+  member("samplings", kernel.samplings, kOptional);
   member("checked_image_accesses", kernel.checked_image_accesses, kOptional);
 }
 

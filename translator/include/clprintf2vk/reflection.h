@@ -30,6 +30,14 @@ struct Field {
   bool is_unsigned = false;  ///< Set only where the module tells; a kernel's integers have no sign.
 };
 
+/// A member of a shader's uniform block. Offsets are from the start of the block.
+struct BlockMember {
+  std::string name;
+  std::string type;  ///< For people.
+  uint32_t offset = 0;
+  std::vector<Field> fields;  ///< Empty in a block that is very large, or has no fixed size.
+};
+
 struct Parameter {
   enum class Kind {
     kValue,          ///< `size` bytes at `offset` in the argument block, made of `fields`.
@@ -47,6 +55,7 @@ struct Parameter {
     kTexture,          ///< Sampled through a separate sampler, or fetched from.
     kCombinedTexture,  ///< With a sampler of its own.
     kTextureSampler,
+    kOtherResource,  ///< One that the runner cannot supply. `type` says what it is.
   };
   Kind kind = Kind::kValue;
   std::string name;  ///< May be empty.
@@ -60,6 +69,8 @@ struct Parameter {
   /// The offsets of the bytes that the module declares as members, but that only pad a struct.
   std::vector<uint32_t> padding{};
   std::optional<ImageType> image{};  ///< Set for each kind of image and texture, and only those.
+  /// A uniform block's. If they have fields, they lie within `size` bytes.
+  std::vector<BlockMember> members{};
 
   bool is_sampler() const { return kind == Kind::kSampler || kind == Kind::kTextureSampler; }
   /// Whether it lies at `set` and `binding`.
@@ -198,6 +209,14 @@ struct Trap {
   std::vector<std::string> strings;
 };
 
+/// Two parameters of a shader that it may sample with. A combined texture is both.
+struct Sampling {
+  uint32_t texture = 0;
+  uint32_t sampler = 0;
+  /// It gathers, projects or adds an offset, which Vulkan allows only with normalized coordinates.
+  bool needs_normalized = false;
+};
+
 struct Kernel {
   std::string name;
   /// A Shader module's entry point, which keeps its own descriptors and work-group shape. Its
@@ -225,6 +244,7 @@ struct Kernel {
   std::vector<CheckedAccess> checked_accesses;
   std::vector<Trap> traps;  ///< A kernel that is not checked may have some too.
   std::vector<CheckedImageAccess> checked_image_accesses{};
+  std::vector<Sampling> samplings;
 };
 
 /// A kernel of the input that could not be translated.
