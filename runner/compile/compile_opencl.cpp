@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
 #include "runner/compile/opencl_toolchain.h"
 #include "runner/compile/source.h"
@@ -145,31 +146,33 @@ Compilation CompileWithBackEnd(std::vector<std::string> command) {
       "", std::move(clang.errors)};
 }
 
-Compilation CompileWithConverter(std::vector<std::string> command, const std::string& llvm_spirv,
-                                 const Recipe& recipe) {
-  // Both start at once, because loading LLVM takes most of their time.
-  Pipe bitcode;
-  Subprocess compiler(std::move(command), FileHandle(), std::move(bitcode.writer));
-  Subprocess converter(
-      {llvm_spirv, std::string(kExtensions) + kOddIntegers + recipe.further_extension,
-       "--preserve-ocl-kernel-arg-type-metadata-through-string", "-", "-o", "-"},
-      std::move(bitcode.reader));
+Compilation CompileWithConverter(const std::vector<std::string>& command,
+                                 const std::string& llvm_spirv, const Recipe& recipe) {
+  const std::vector<std::string> convert{
+      llvm_spirv,
+      std::string(kExtensions) + kOddIntegers + recipe.further_extension,
+      "--preserve-ocl-kernel-arg-type-metadata-through-string",
+      "-",
+      "-o",
+      "-"};
+  Subprocess compiler(command);
+  Filter converter(convert);
   Subprocess::Result clang = compiler.Wait();
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
-  Subprocess::Result converted = converter.Wait();
-  if (!converted.succeeded()) {
-    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
-  }
-  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+  Subprocess::Result converted = converter.Run(clang.output);
+  std::optional<std::string> module = converted.succeeded()
+                                          ? std::move(converted.output)
+                                          : ConvertMendedBitcode(clang.output, command, convert);
+  if (!module) return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
+  return {Compilation::Kind::kCompiled, std::move(*module), std::move(clang.errors)};
 }
 
 Compilation Compile(const OpenClToolchain& tools, const std::string& path,
                     const SourceOptions& options, Recipe recipe) {
   const auto attempt = [&] {
     std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
-    return tools.llvm_spirv.empty()
-               ? CompileWithBackEnd(std::move(command))
-               : CompileWithConverter(std::move(command), tools.llvm_spirv, recipe);
+    return tools.llvm_spirv.empty() ? CompileWithBackEnd(std::move(command))
+                                    : CompileWithConverter(command, tools.llvm_spirv, recipe);
   };
   Compilation first = attempt();
   const bool has_long_array = first.log.find("InvalidWordCount") != std::string::npos ||

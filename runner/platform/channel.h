@@ -21,6 +21,9 @@ class Channel {
 
   /// Does nothing if the other end is closed: the next Receive tells.
   void Send(std::span<const uint8_t> message) const;
+  /// The bytes alone, for a program that reads the other end as a file.
+  void SendAll(std::span<const std::byte> bytes) const;
+  FileHandle TakeSocket() { return std::move(socket_); }
   /// No value once the other end is closed.
   std::optional<std::vector<uint8_t>> Receive() const;
 
@@ -30,7 +33,6 @@ class Channel {
 
  private:
   bool ReceiveAll(std::span<std::byte> bytes) const;
-  void SendAll(std::span<const std::byte> bytes) const;
 
   FileHandle socket_;
 };

@@ -1,12 +1,10 @@
 #include "runner/platform/subprocess.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <utility>
 
 #include "runner/platform/files.h"
-#include "runner/platform/system_call.h"
 
 namespace clprintf2vk {
 namespace {
@@ -30,13 +28,6 @@ Subprocess::Subprocess(std::vector<std::string> command, FileHandle input, FileH
 
 Subprocess::Result Subprocess::Wait() {
   return {process_->Wait(), Contents(output_), Contents(errors_)};
-}
-
-Pipe::Pipe() {
-  int ends[2] = {};
-  CheckSystem(pipe2(ends, O_CLOEXEC), "pipe2");
-  reader = FileHandle(ends[0]);
-  writer = FileHandle(ends[1]);
 }
 
 }  // namespace clprintf2vk

@@ -33,10 +33,4 @@ class Subprocess {
   std::optional<Process> process_;
 };
 
-struct Pipe {
-  Pipe();
-  FileHandle reader;
-  FileHandle writer;
-};
-
 }  // namespace clprintf2vk

@@ -1,0 +1,87 @@
+#include "runner/compile/mend_llvm_ir.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+namespace clprintf2vk {
+namespace {
+
+constexpr std::string_view kFreeze = " = freeze ";
+constexpr std::string_view kSwitch = "  switch i";
+constexpr std::string_view kCase = "    i";
+
+/// Removes and returns what comes before the first `end`, or everything if there is none.
+std::string_view TakeUntil(std::string_view& text, std::string_view end) {
+  const std::string_view taken = text.substr(0, text.find(end));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+int64_t LeadingNumber(std::string_view text) {
+  int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+class Mender {
+ public:
+  std::string Mend(std::string_view line) {
+    if (line.starts_with("  %") && line.find(kFreeze) != std::string_view::npos) return Copy(line);
+    if (line.starts_with(kSwitch)) return WidenSwitch(line);
+    if (odd_bits_ != 0 && line.starts_with(kCase)) return WidenCase(line);
+    odd_bits_ = 0;
+    return std::string(line);
+  }
+
+ private:
+  int wide_bits() const { return odd_bits_ < 32 ? 32 : 64; }
+
+  /// `%copy = freeze i32 %value, !dbg !7`
+  static std::string Copy(std::string_view line) {
+    const std::string_view name = TakeUntil(line, kFreeze);
+    line.remove_prefix(kFreeze.size());
+    const std::string_view value = TakeUntil(line, ", !");
+    return fmt::format("{0} = select i1 true, {1}, {1}{2}", name, value, line);
+  }
+
+  /// `switch i2 %value, label %default [`
+  std::string WidenSwitch(std::string_view line) {
+    const int64_t bits = LeadingNumber(line.substr(kSwitch.size()));
+    odd_bits_ = bits > 1 && bits < 64 && bits != 32 ? static_cast<int>(bits) : 0;
+    if (odd_bits_ == 0) return std::string(line);
+    line.remove_prefix(kSwitch.size());
+    const std::string_view value = TakeUntil(line, ", label ");
+    return fmt::format("  %wide.selector.{0} = zext i{1} to i{2}\n{3}{2} %wide.selector.{0}{4}",
+                       switches_++, value, wide_bits(), kSwitch, line);
+  }
+
+  /// `i2 -1, label %arm`
+  std::string WidenCase(std::string_view line) const {
+    line.remove_prefix(line.find(' ', kCase.size()) + 1);
+    const auto value = static_cast<uint64_t>(LeadingNumber(TakeUntil(line, ",")));
+    return fmt::format("{}{} {}{}", kCase, wide_bits(), value & ((uint64_t{1} << odd_bits_) - 1),
+                       line);
+  }
+
+  int odd_bits_ = 0;  ///< The width of the switch whose cases follow, if it is being widened.
+  uint64_t switches_ = 0;
+};
+
+}  // namespace
+
+std::string MendLlvmIr(std::string_view text) {
+  Mender mender;
+  std::string mended;
+  while (!text.empty()) {
+    mended += mender.Mend(TakeUntil(text, "\n"));
+    if (text.empty()) break;
+    mended += '\n';
+    text.remove_prefix(1);
+  }
+  return mended;
+}
+
+}  // namespace clprintf2vk

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clprintf2vk {
+
+/// Rewrites, in LLVM's text form, two things that its optimizer makes and llvm-spirv 15 rejects: a
+/// `freeze` becomes a copy, and a `switch` on an odd width gets a selector of 32 or 64 bits. A copy
+/// means less to LLVM's optimizer, so that must not see the result.
+std::string MendLlvmIr(std::string_view text);
+
+}  // namespace clprintf2vk
