@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 from array import array
@@ -12,12 +13,15 @@ from pathlib import Path
 from typing import Callable
 
 from growth import AXES
+from large_kernels import LARGE_KERNELS
 from measure import Check, Command, Timing, expect_lines, race, report
 from workloads import FLOODS, PLAIN, PROBLEMS
 
 MILLION = 1 << 20
 # OpenCL runtimes lose lines unless they are drained this often.
 OPENCL_BATCH = 16384
+NO_CACHES = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0",
+             "POCL_KERNEL_CACHE": "0", "CUDA_CACHE_DISABLE": "1"}
 # A process inherits its parent's peak memory, so a small one does the measuring.
 PEAK_MEMORY = ("import resource, subprocess, sys;"
                "subprocess.run(sys.argv[1:], stdout=open('output.txt', 'wb'), check=True);"
@@ -110,8 +114,7 @@ def readable(bench: Bench) -> None:
                     "readable.json"], cwd=bench.folder, check=True)
     check = expect_lines(f"call {i}: {longs[i]} {doubles[i]:f} {doubles[i + 10]:g}\n"
                          for i in range(10))
-    cold = replace(bench, stack=bench.stack | {"MESA_SHADER_CACHE_DISABLE": "true",
-                                               "__GL_SHADER_DISK_CACHE": "0"})
+    cold = replace(bench, stack=bench.stack | NO_CACHES)
     stock, ours = cold.race(
         Command("stock layer", ["./stock_host", "readable.spv", "readable.json", "readable", "1",
                                 "1", "1", "longs.bin", "doubles.bin"], check,
@@ -130,6 +133,32 @@ def startup(bench: Bench) -> None:
     report("64 lines from .cl, peer's build cached", source, opencl)
     report("1024 lines, 75 KB module, less compiling",
            replace(large, process=large.process - large.compiling), tiny, within=1)
+
+
+def compiling(bench: Bench) -> None:
+    """From source to results with no cache. Both must leave the same buffer."""
+    cold = replace(bench, stack=bench.stack | NO_CACHES)
+    (bench.folder / "words.bin").write_bytes(array("I", range(7, 7 + 8 * 32 * 3, 3)).tobytes())
+    ratios = []
+    for name, source in LARGE_KERNELS.items():
+        (bench.folder / "generated.cl").write_text(source)
+        results: set[bytes] = set()
+
+        def check(_: bytes) -> str:
+            results.add((bench.folder / "result.bin").read_bytes())
+            return "" if len(results) == 1 else "the results differ"
+
+        ours, opencl = bench.race(
+            cold.ours("generated.cl", 8, check, "--arg=@words.bin", "--save=0=result.bin"),
+            Command("OpenCL", ["./bench-opencl", "generated.cl", "8", "8", "1", "words.bin"], check,
+                    NO_CACHES))
+        report(f"{name}, cold caches", ours, opencl, within=1.5)
+        if not ours.void and not opencl.void:
+            ratios.append(ours.process / opencl.process)
+    if ratios:
+        median = statistics.median(ratios)
+        print(f"median of those: {median:.2f}x the time,"
+              f" target 0.5: {'met' if median <= 0.5 else 'MISSED'}")
 
 
 def tool(bench: Bench, name: str, *words: str) -> Command:
@@ -316,8 +345,8 @@ def data(bench: Bench) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
-    for section in (flood, layer, readable, startup, translation, growth, kernels, memory, formats,
-                    options, data, launches)
+    for section in (flood, layer, readable, startup, compiling, translation, growth, kernels,
+                    memory, formats, options, data, launches)
 }
 # These give the same figures on any Vulkan stack.
 STACK_FREE = {"translation", "growth", "data"}
