@@ -15,6 +15,7 @@
 #include "tools/vk-run/kernel_text.h"
 #include "tools/vk-run/launch_options.h"
 #include "tools/vk-run/listing.h"
+#include "tools/vk-run/loop_limit_retry.h"
 
 namespace clprintf2vk::cli {
 namespace {
@@ -112,7 +113,8 @@ void RunKernel(const RunCommand& command, Console& console) {
   const Program program(input.words, {.entry = input.entry,
                                       .check_bounds = !command.no_check,
                                       .standalone = false,
-                                      .target = device.target()});
+                                      .target = device.target(),
+                                      .may_spend_iterations = true});
   RefuseImpossibleChecks(command, program);
   for (const std::string& warning : program.translation().warnings) console.Warn(warning);
 
@@ -135,7 +137,7 @@ void RunKernel(const RunCommand& command, Console& console) {
     KernelText text(console, interrupts);
     output.on_text = std::bind_front(&KernelText::Print, &text);
     try {
-      result = device.Run(program, arguments, launch, output, options);
+      result = RunWithinLoopLimit(device, program, arguments, launch, output, options);
     } catch (const Error&) {
       text.Finish();
       throw;

@@ -32,6 +32,9 @@ enum class Quirk : uint32_t {
   kWrongRounding,
   kInexactDivision,
   kFlushedSubnormals,
+
+  // Compile time.
+  kInlinedCalls,
 };
 
 }  // namespace clprintf2vk

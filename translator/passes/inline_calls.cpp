@@ -95,11 +95,18 @@ class Inliner {
 }  // namespace
 
 void InlineCalls(ir::Function& function) {
+  InlineCallsExcept(function, [](const ir::Function&) { return false; });
+}
+
+void InlineCallsExcept(ir::Function& function,
+                       const std::function<bool(const ir::Function&)>& keeps) {
   // A call's further results follow it at once.
   Values results;
   ir::Rewrite(function, [&](ir::Builder& builder, Inst* inst) -> Value {
-    if (inst->op == Op::kResult) return results[inst->immediate];
-    if (inst->op != Op::kCall || inst->callee->stays_call) return inst;
+    if (inst->op == Op::kResult) return results.empty() ? inst : results[inst->immediate];
+    if (inst->op != Op::kCall) return inst;
+    results.clear();
+    if (inst->callee->stays_call || keeps(*inst->callee)) return inst;
     results = Inliner(builder, inst).Run();
     if (inst->callee->has_one_caller) inst->callee->Release();
     return results.empty() ? nullptr : results[0];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "translator/ir/module.h"
 
 namespace clprintf2vk {
@@ -9,5 +11,9 @@ namespace clprintf2vk {
 ///
 /// Needs:  the callees have had their own calls inlined.
 void InlineCalls(ir::Function& function);
+
+/// Also leaves the calls of each function that the caller `keeps` for later.
+void InlineCallsExcept(ir::Function& function,
+                       const std::function<bool(const ir::Function&)>& keeps);
 
 }  // namespace clprintf2vk

@@ -103,6 +103,8 @@ constexpr Row kRows[] = {
     {Quirk::kWrongRounding, "wrong-rounding", IsLavapipe},
     {Quirk::kInexactDivision, "inexact-division", MayDivideInexactly},
     {Quirk::kFlushedSubnormals, "flushed-subnormals", MayFlushDoubles},
+
+    {Quirk::kInlinedCalls, "inlined-calls", IsLavapipe},
 };
 
 }  // namespace

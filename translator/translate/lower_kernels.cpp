@@ -37,6 +37,8 @@
 #include "translator/quirks/keep_empty_barriers.h"
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_subnormals.h"
+#include "translator/quirks/roll_library_calls.h"
+#include "translator/quirks/share_calls.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
 #include "translator/quirks/wrap_shuffles.h"
@@ -49,6 +51,7 @@ namespace {
 
 /// Each round of promotion frees one more level of pointers. SYCL at -O0 takes about ten.
 constexpr int kMaxPromotionRounds = 40;
+constexpr uint32_t kAnyHeight = ~uint32_t{0};
 
 std::vector<ir::Function*> CalleesOf(const ir::Function& function) {
   std::vector<ir::Function*> callees;
@@ -182,19 +185,56 @@ class ModuleLowering {
     const reader::NestingGuard guard(depth_, "calls");
     for (ir::Function* callee : CalleesOf(function)) Prepare(*callee, false);
     Guarded(function, [&] {
-      Apply("InlineCalls", function, InlineCalls);
-      Apply("Simplify", function, Simplify);
-      Apply("SplitWideJoins", function, SplitWideJoins);
-      for (int round = 0; round < kMaxPromotionRounds; ++round) {
-        const bool unrolled = UnrollShortCopies(function);
-        if (!PromoteVariables(function, is_kernel) && !unrolled &&
-            !(is_kernel && PromoteConstants(function)))
-          break;
-        Observe("Promote", function);
-        Apply("Simplify", function, Simplify);
-      }
+      InlineAndPromote(function, is_kernel, kAnyHeight);
+      if (MayShareCalls() && (is_kernel || function.stays_call)) InlineTheRest(function, is_kernel);
     });
     prepared_.insert(&function);
+  }
+
+  /// The remedy adds loops, so a driver that rations them gets it only if the caller agrees.
+  bool MayShareCalls() const {
+    return Has(Quirk::kInlinedCalls) && !options_.target.is_portable &&
+           !reader_.source().is_shader() &&
+           (options_.may_spend_iterations || !Has(Quirk::kLoopLimit));
+  }
+
+  /// Leaves the calls that could share a body, if their callee's height is below `kept_below`.
+  void InlineAndPromote(ir::Function& function, bool is_kernel, uint32_t kept_below) {
+    bool is_whole_kernel = is_kernel;
+    const auto keeps = [&](const ir::Function& callee) {
+      const bool is_kept = MayShareCalls() && sharing_.MayShare(callee) &&
+                           sharing_.CalleeHeight(callee) < kept_below;
+      is_whole_kernel &= !is_kept;
+      return is_kept;
+    };
+    Apply("InlineCalls", function, InlineCallsExcept, keeps);
+    Apply("Simplify", function, Simplify);
+    Apply("SplitWideJoins", function, SplitWideJoins);
+    for (int round = 0; round < kMaxPromotionRounds; ++round) {
+      const bool unrolled = UnrollShortCopies(function);
+      if (!PromoteVariables(function, is_whole_kernel) && !unrolled &&
+          !(is_whole_kernel && PromoteConstants(function)))
+        break;
+      Observe("Promote", function);
+      Apply("Simplify", function, Simplify);
+    }
+  }
+
+  /// Inlines the calls that were left, callers first. In a large kernel they share bodies.
+  void InlineTheRest(ir::Function& function, bool is_kernel) {
+    const auto is_large = [&] { return is_kernel && sharing_.IsLarge(function); };
+    bool adds_loops = false;
+    for (uint32_t height = sharing_.KernelHeight(function) - 1; height != 0; --height) {
+      if (is_large()) {
+        Apply("MakeReducible", function, MakeReducible);
+        adds_loops |= sharing_.Merge(function, height);
+        Apply("MakeReducible", function, MakeReducible);
+      }
+      InlineAndPromote(function, is_kernel, height);
+    }
+    if (is_large()) adds_loops |= RollLibraryCalls(function, sharing_);
+    Observe("ShareCalls", function);
+    result_.spends_iterations |= adds_loops && Has(Quirk::kLoopLimit);
   }
 
   /// Takes a function, and those that it still calls, to what the writer accepts.
@@ -263,6 +303,7 @@ class ModuleLowering {
   reader::DeviceLibrary library_;
   reader::ModuleReader reader_;
   ProgramData program_data_;
+  CallSharing sharing_;
   std::unordered_map<const ir::Function*, uint64_t> inlined_sizes_;
   std::unordered_set<const ir::Function*> prepared_;
   std::unordered_map<const ir::Function*, Error> broken_;

@@ -31,6 +31,9 @@ struct TranslateOptions {
   /// Keep those DebugPrintf instructions to the formats that the layer documents, for other tools
   /// that read them. More calls are then inexact.
   bool plain_printf = false;
+  /// Where the target limits a work-item's loop iterations, let a large kernel gain loops that make
+  /// it compile faster. If it then hits the limit, the caller should translate it without them.
+  bool may_spend_iterations = false;
 };
 
 /// A call whose text a stock validation layer cannot show exactly.
@@ -44,7 +47,8 @@ struct Translation {
   Reflection reflection;
   std::vector<std::string> warnings;
   std::vector<InexactCall> inexact_calls;
-  bool was_translated = false;  ///< The input was a translated module, and came back as it is.
+  bool was_translated = false;     ///< The input was a translated module, and came back as it is.
+  bool spends_iterations = false;  ///< TranslateOptions::may_spend_iterations was put to use.
 };
 
 /// The words of a SPIR-V file in either byte order. Throws an Error that says what the bytes are

@@ -1,0 +1,162 @@
+// Kernels so large that their calls share bodies, where a driver would inline each.
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "tests/support/kernels.h"
+#include "tests/support/programs.h"
+
+namespace clprintf2vk::test {
+namespace {
+
+constexpr uint32_t kItems = 19;
+
+#define FOUR(step, i) step(4 * (i)) step(4 * (i) + 1) step(4 * (i) + 2) step(4 * (i) + 3)
+#define SIXTEEN(step, i) \
+  FOUR(step, 4 * (i)) FOUR(step, 4 * (i) + 1) FOUR(step, 4 * (i) + 2) FOUR(step, 4 * (i) + 3)
+#define STIR(i) w[(i) % 4] = (w[(i) % 4] ^ w[((i) + 1) % 4] >> 3) * 77 + key[(i) % 2] + n;
+#define TEXT_OF(...) #__VA_ARGS__
+/// Defines functions for the host, and their text for the device.
+#define ON_BOTH(name, ...) __VA_ARGS__ constexpr const char* name = TEXT_OF(__VA_ARGS__);
+
+// clang-format off
+ON_BOTH(kFunctions,
+  __attribute__((noinline)) unsigned Stir(unsigned* w, const unsigned* key, unsigned n) {
+    SIXTEEN(STIR, 0)
+    if (n % 3 == 0) return w[1];
+    SIXTEEN(STIR, 1) SIXTEEN(STIR, 2) SIXTEEN(STIR, 3)
+    return w[0] + n;
+  }
+  __attribute__((noinline)) unsigned Thrice(unsigned* w, const unsigned* key, unsigned n) {
+    n = Stir(w, key, n);
+    if (n % 2 == 0) n += Stir(w + 4, key, n);
+    return Stir(w + 2, key, n);
+  }
+  // Calls that lanes skip, that nest, that lie in a loop, and whose arguments overlap.
+  unsigned Mixed(unsigned id) {
+    unsigned a[8] = {id, 1, 2, 3, 4, 5, 6, id * id};
+    unsigned b[8] = {7, id + 8, 9, 10, 11, 12, 13, 14};
+    unsigned key[2] = {id * 5, 15};
+    const unsigned first = Thrice(a, key, id);
+    unsigned n = first;
+    if (id % 2 == 0) n += Thrice(b, a, n);
+    if (id == 5) return n;
+    n ^= Thrice(b, key, n);
+    for (unsigned i = 0; i < id % 4; ++i) {
+      n += Stir(a, b + 3, n);
+      if (n % 4 == 1) continue;
+      n += Stir(b, b + 1, i);
+      if (n % 8 == 2) break;
+      n += Stir(a + 4, key, n);
+    }
+    n += Thrice(a, b + 6, first);
+    return n + first + a[0] + a[7] * 3 + b[2] * 5 + b[5] * 7;
+  }
+  unsigned Eight(unsigned id, unsigned n) {
+    unsigned a[8] = {id, n, 2, 3, 4, 5, 6, 7};
+    unsigned b[8] = {7, 8, id, 10, n, 12, 13, 14};
+    if (id % 3 != 0) n += Thrice(a, b, n);
+    n += Thrice(b, a, n);
+    return Stir(b, a, Stir(a, b, n));
+  }
+)
+// clang-format on
+
+TranslateOptions OptionsFor(const Target& target) {
+  return {
+      .check_bounds = true, .standalone = false, .target = target, .may_spend_iterations = true};
+}
+
+bool GainsLoops(const Module& module) {
+  Target target{.is_portable = false, .quirks = 0};
+  for (const char* name : {"inlined-calls", "loop-limit"}) target.Set(*QuirkNamed(name), true);
+  return Translate(module, OptionsFor(target)).spends_iterations;
+}
+
+/// Runs one group on `values`.
+template <typename T>
+std::vector<T> ResultsOf(const std::string& source, const std::string& level,
+                         std::vector<T> values) {
+  const Module module = OpenClModule(source, {.optimization = level});
+  EXPECT_TRUE(GainsLoops(module));
+  const std::vector<Argument> arguments{ByPointer(values)};
+  SharedDevice().Run(Program(module, OptionsFor(SharedDevice().target())), arguments,
+                     {.global = {kItems}, .local = {kItems}}, {.on_text = [](std::string_view) {}});
+  return values;
+}
+
+std::string KernelWith(const std::string& body) {
+  return fmt::format("{} kernel void k(global uint* out) {{ uint id = get_global_id(0); {} }}",
+                     kFunctions, body);
+}
+
+TEST(LargeKernelsTest, CallsShareABody) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Mixed(id);
+  for (const char* level : {"0", "2"}) {
+    EXPECT_EQ(ResultsOf(KernelWith("out[id] = Mixed(id);"), level, std::vector<uint32_t>(kItems)),
+              expected)
+        << "at -O" << level;
+  }
+}
+
+TEST(LargeKernelsTest, BarriersBetweenCallsStillMeet) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Eight(id, Eight((id + 9) % kItems, 1));
+  const std::string source = KernelWith(R"(
+      local uint passed[19];
+      passed[id] = Eight(id, 1);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[id] = Eight(id, passed[(id + 9) % 19]);)");
+  EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
+}
+
+TEST(LargeKernelsTest, LibraryCallsRollIntoALoop) {
+  constexpr int kRounds = 40;
+  std::string body;
+  for (int round = 0; round < kRounds; ++round) {
+    body += fmt::format("y = fma(x, y, {0}.5); x = -fma(fmod(y, 3.0), x, 0.{0}) / 4; ", round);
+    if (round == 7) body += "const double early = y; ";
+  }
+  std::vector<double> values(kItems);
+  std::iota(values.begin(), values.end(), 0.1);
+  std::vector<double> expected;
+  for (double x : values) {
+    double y = x;
+    double early = 0;
+    for (int round = 0; round < kRounds; ++round) {
+      y = std::fma(x, y, round + 0.5);
+      x = -std::fma(std::fmod(y, 3.0), x, std::stod(fmt::format("0.{}", round))) / 4;
+      if (round == 7) early = y;
+    }
+    expected.push_back(std::fma(x, y, early));
+  }
+  const std::string source = fmt::format(
+      "kernel void k(global double* p) {{ p += get_global_id(0); double x = *p, y = x; {}"
+      " *p = fma(x, y, early); }}",
+      body);
+  EXPECT_EQ(ResultsOf(source, "2", values), expected);
+}
+
+// The source's own 20,000 iterations are within every driver's limit. With a lap for each call
+// they are not.
+TEST(LargeKernelsTest, AddedLoopsNeverFailAKernel) {
+  uint32_t expected = 1;
+  for (uint32_t i = 0; i < 20000; ++i) expected = Eight(i, Eight(i + 1, expected));
+  const std::string source = KernelWith(R"(
+      uint n = 1;
+      printf("before\n");
+      for (uint i = 0; i < out[0]; ++i) n = Eight(i, Eight(i + 1, n));
+      printf("%u\n", n);)");
+  const TempFolder folder;
+  const ProgramResult result = RunProgram(
+      {BuiltProgram("vk-run"), folder.Write("k.cl", source), "--global=1", "--arg=u32[1]=20000"});
+  EXPECT_EQ(result.errors, "");
+  EXPECT_EQ(result.output, fmt::format("before\n{}\n", expected));
+}
+
+}  // namespace
+}  // namespace clprintf2vk::test

@@ -1,0 +1,338 @@
+#include "translator/quirks/share_calls.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "translator/ir/builder.h"
+#include "translator/ir/cfg.h"
+#include "translator/ir/loop_facts.h"
+#include "translator/ir/ssa.h"
+
+namespace clprintf2vk {
+namespace {
+
+using ir::Block;
+using ir::Inst;
+using ir::Op;
+using ir::Value;
+using ir::Values;
+using Footprint = CallSharing::Footprint;
+
+constexpr uint64_t kSmallestSharedBody = 200;
+/// Every lap passes the test of every call, so run time grows with the square of this.
+constexpr size_t kMostCallsPerBody = 32;
+constexpr uint64_t kMostCopiedBytes = 1024;
+
+/// Whether it matters which other work-items run `inst` at the same time.
+bool Synchronizes(const Inst* inst) {
+  return inst->op == Op::kBarrier || inst->op == Op::kFence || inst->op == Op::kSubgroup ||
+         inst->op == Op::kCollective || inst->op == Op::kAtomic || inst->is_volatile;
+}
+
+/// Later passes must know a format, an assertion's text and an image.
+bool NeedsConstants(const Inst* inst) {
+  return inst->op == Op::kPrintf || (inst->op == Op::kUnreachable && !inst->operands.empty()) ||
+         inst->op == Op::kImageRead || inst->op == Op::kImageWrite || inst->op == Op::kImageQuery;
+}
+
+bool IsFixedOffset(const Inst* inst) {
+  return inst->op == Op::kPtrAdd && ir::IsLeaf(inst->operands[0]->op) &&
+         inst->operands[1]->is_constant();
+}
+
+/// A pointer as its base and a constant offset.
+std::pair<Value, uint64_t> Split(Value pointer) {
+  if (!IsFixedOffset(pointer)) return {pointer, 0};
+  return {pointer->operands[0], pointer->operands[1]->immediate};
+}
+
+Footprint Reaching(uint64_t bytes, bool writes) {
+  return {.is_known = bytes <= kMostCopiedBytes,
+          .is_written = writes,
+          .begin = 0,
+          .end = bytes,
+          .unit = ir::AlignAt(8, bytes)};
+}
+
+/// Calls of one function that will share its body.
+struct Group {
+  Values calls;
+  /// For each parameter, the variable that its arguments are copied to and from, or null.
+  std::vector<ir::Variable*> copies;
+  Block* body = nullptr;
+  /// One slot for each argument, then one for each result, then one for the call's number.
+  uint32_t first_slot = 0;
+  std::vector<std::pair<uint64_t, Block*>> returns;
+
+  ir::Function& callee() const { return *calls[0]->callee; }
+  uint32_t ResultSlot(size_t k) const { return first_slot + callee().parameters.size() + k; }
+  uint32_t NumberSlot() const { return ResultSlot(callee().result_bits.size()); }
+  bool IsSameInAll(size_t k) const {
+    return std::ranges::all_of(calls, [&](const Inst* call) {
+      const auto pointer = Split(call->operands[k]);
+      return ir::IsLeaf(pointer.first->op) && pointer == Split(calls[0]->operands[k]);
+    });
+  }
+};
+
+class CallMerger {
+ public:
+  CallMerger(CallSharing& sharing, ir::Function& kernel)
+      : sharing_(sharing), kernel_(kernel), b_(kernel) {}
+
+  bool Run(uint32_t height) {
+    FindGroups(height);
+    if (groups_.empty()) return false;
+    variables_ = sharing_.FindFootprints(kernel_);
+    uint32_t next_slot = ir::DemotePhis(kernel_);
+    for (Group& group : groups_) {
+      group.first_slot = next_slot;
+      next_slot = group.NumberSlot() + 1;
+      for (size_t k = 0; k < group.callee().parameters.size(); ++k)
+        group.copies.push_back(VariableForCopies(group, k));
+      for (const Inst* call : group.calls) group_of_[call] = &group;
+      group.body = kernel_.NewBlock();
+    }
+    for (Block* block : std::vector(kernel_.blocks)) CutAtCalls(block);
+    for (const Group& group : groups_) EmitBody(group);
+    ir::ResolveOperands(kernel_);
+    ir::SortBlocks(kernel_);
+    HoistFixedOffsets();
+    ir::DemoteStrandedValues(kernel_, next_slot);
+    ir::BuildSsa(kernel_);
+    return true;
+  }
+
+ private:
+  /// A group lies in one loop and in one stretch without synchronization. Blocks are in topological
+  /// order, so any path between two of its calls stays in that stretch.
+  void FindGroups(uint32_t height) {
+    const ir::LoopForest loops(kernel_);
+    const std::set<const ir::Loop*> synchronizing = ir::LoopsWith(kernel_, loops, Synchronizes);
+    std::map<std::pair<const ir::Function*, const ir::Loop*>, size_t> open;
+    for (const Block* block : kernel_.blocks) {
+      const ir::Loop* loop = loops.LoopOf(block);
+      if (loop != nullptr && loop->header == block && synchronizing.contains(loop)) open.clear();
+      for (Inst* inst : block->insts) {
+        if (Synchronizes(inst)) open.clear();
+        if (inst->op != Op::kCall || !sharing_.MayShare(*inst->callee) ||
+            sharing_.CalleeHeight(*inst->callee) != height)
+          continue;
+        const auto [entry, is_new] = open.try_emplace({inst->callee, loop}, groups_.size());
+        if (is_new) groups_.emplace_back();
+        Values& calls = groups_[entry->second].calls;
+        calls.push_back(inst);
+        if (calls.size() == kMostCallsPerBody) open.erase(entry);
+      }
+    }
+    std::erase_if(groups_, [&](const Group& group) {
+      return (group.calls.size() - 1) * sharing_.CalleeSize(group.callee()) < kLeastSaving ||
+             group.calls.size() == 1;
+    });
+  }
+
+  /// Whether argument `k` is the callee's only way to some bytes of a private variable.
+  bool MayCopy(const Inst* call, size_t k) {
+    const auto [base, offset] = Split(call->operands[k]);
+    const Footprint own = sharing_.FootprintOf(*call->callee, k);
+    if (base->op != Op::kAddress || base->variable->space != ir::Space::kPrivate ||
+        base->variable->outlives_call || !variables_.at(base).is_known || own.is_empty() ||
+        offset + own.end > base->variable->size)
+      return false;
+    for (size_t j = 0; j < call->operands.size(); ++j) {
+      const auto [other_base, other_offset] = Split(call->operands[j]);
+      if (j == k || other_base != base) continue;
+      const Footprint other = sharing_.FootprintOf(*call->callee, j);
+      if (!other.is_empty() && (own.is_written || other.is_written) &&
+          offset + own.begin < other_offset + other.end &&
+          other_offset + other.begin < offset + own.end)
+        return false;
+    }
+    return true;
+  }
+
+  ir::Variable* VariableForCopies(const Group& group, size_t k) {
+    if (group.IsSameInAll(k) ||
+        !std::ranges::all_of(group.calls, [&](const Inst* call) { return MayCopy(call, k); }))
+      return nullptr;
+    const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
+    if (footprint.end > kMostCopiedBytes) return nullptr;
+    ir::Variable model;
+    model.name = Split(group.calls[0]->operands[k]).first->variable->name;
+    model.size = footprint.end;
+    model.align = ir::Variable::kPlacedAlign;
+    return kernel_.module.NewVariable(model);
+  }
+
+  enum class Direction { kIn, kOut };
+
+  void CopyArguments(const Group& group, const Inst* call, Direction direction) {
+    for (size_t k = 0; k < group.copies.size(); ++k) {
+      if (group.copies[k] == nullptr) continue;
+      const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
+      if (direction == Direction::kOut && !footprint.is_written) continue;
+      const auto [base, offset] = Split(call->operands[k]);
+      const uint32_t unit = ir::AlignAt(footprint.unit, offset);
+      const ir::Access access{ir::Space::kPrivate, unit};
+      for (uint64_t at = footprint.begin; at < footprint.end; at += unit) {
+        Value from = b_.PtrAdd(base, offset + at);
+        Value to = b_.PtrAdd(b_.Address(group.copies[k]), at);
+        if (direction == Direction::kOut) std::swap(from, to);
+        b_.Store(to, b_.Load(from, 8 * unit, access), access);
+      }
+    }
+  }
+
+  /// Leaves the builder in the block that the body returns to.
+  void JumpToBody(Group& group, Inst* call) {
+    b_.set_location(call->location);
+    for (size_t k = 0; k < call->operands.size(); ++k) {
+      if (group.copies[k] == nullptr && !group.IsSameInAll(k))
+        b_.WriteSlot(group.first_slot + k, call->operands[k]);
+    }
+    CopyArguments(group, call, Direction::kIn);
+    b_.WriteSlot(group.NumberSlot(), b_.U32(group.returns.size()));
+    b_.Branch(group.body);
+    b_.Start(kernel_.NewBlock());
+    group.returns.emplace_back(group.returns.size(), b_.block());
+    CopyArguments(group, call, Direction::kOut);
+    if (call->bits != 0) call->replacement = b_.ReadSlot(group.ResultSlot(0), call->bits);
+  }
+
+  void CutAtCalls(Block* block) {
+    const Block::List<Value> insts = std::exchange(block->insts, {});
+    Block::List<Block*> successors = std::exchange(block->successors, {});
+    Block::List<Block::Case> cases = std::exchange(block->cases, {});
+    b_.set_block(block);
+    for (Inst* inst : insts) {
+      const auto found = group_of_.find(inst->op == Op::kResult ? inst->operands[0] : inst);
+      if (found == group_of_.end()) {
+        b_.Append(inst);
+      } else if (inst->op == Op::kResult) {
+        inst->replacement = b_.ReadSlot(found->second->ResultSlot(inst->immediate), inst->bits);
+      } else {
+        JumpToBody(*found->second, inst);
+      }
+    }
+    for (Block* to : successors) *std::ranges::find(to->predecessors, block) = b_.block();
+    b_.block()->successors = std::move(successors);
+    b_.block()->cases = std::move(cases);
+  }
+
+  void EmitBody(const Group& group) {
+    ir::Function& callee = group.callee();
+    b_.Start(group.body);
+    b_.set_location(group.calls[0]->location);
+    Values arguments;
+    for (size_t k = 0; k < callee.parameters.size(); ++k) {
+      if (group.copies[k] != nullptr) {
+        arguments.push_back(b_.Address(group.copies[k]));
+      } else if (group.IsSameInAll(k)) {
+        arguments.push_back(group.calls[0]->operands[k]);
+      } else {
+        arguments.push_back(b_.ReadSlot(group.first_slot + k, callee.parameters[k]->bits));
+      }
+    }
+    Value call = b_.Call(&callee, arguments);
+    Values results;
+    for (size_t k = 0; k < callee.result_bits.size(); ++k)
+      results.push_back(k == 0 ? call : b_.Emit(Op::kResult, callee.result_bits[k], {call}, k));
+    for (size_t k = 0; k < results.size(); ++k) b_.WriteSlot(group.ResultSlot(k), results[k]);
+    b_.Switch(b_.ReadSlot(group.NumberSlot(), 32), group.returns.back().second, group.returns);
+  }
+
+  /// An address that went through a phi would keep its variable in memory.
+  void HoistFixedOffsets() {
+    Values hoisted;
+    for (Block* block : kernel_.blocks) {
+      std::erase_if(block->insts, [&](Inst* inst) {
+        if (IsFixedOffset(inst)) hoisted.push_back(inst);
+        return IsFixedOffset(inst);
+      });
+    }
+    ir::EmitAtEntry(kernel_, [&](ir::Builder& b) {
+      for (Inst* inst : hoisted) b.Append(inst);
+    });
+  }
+
+  CallSharing& sharing_;
+  ir::Function& kernel_;
+  ir::Builder b_;
+  std::vector<Group> groups_;
+  std::unordered_map<const Inst*, Group*> group_of_;
+  CallSharing::Footprints variables_;
+};
+
+}  // namespace
+
+void CallSharing::Footprint::Add(const Footprint& other, uint64_t offset) {
+  // An offset with high bits is negative, or far outside any variable.
+  is_known &= other.is_known && offset >> 32 == 0;
+  if (other.is_empty()) return;
+  is_written |= other.is_written;
+  begin = std::min(begin, offset + other.begin);
+  end = std::max(end, offset + other.end);
+  unit = std::min(unit, ir::AlignAt(other.unit, offset));
+}
+
+CallSharing::Footprints CallSharing::FindFootprints(const ir::Function& function) {
+  const auto use = [&](const Inst* inst, size_t k) -> Footprint {
+    if (IsFixedOffset(inst)) return {};
+    if ((inst->op == Op::kLoad || inst->op == Op::kStore) && k == 0)
+      return Reaching(inst->access_bits / 8, inst->op == Op::kStore);
+    if (inst->op == Op::kCopy && k < 2 && inst->operands[2]->is_constant())
+      return Reaching(inst->operands[2]->immediate, k == 0);
+    if (inst->op == Op::kCall) return FootprintOf(*inst->callee, k);
+    return {.is_known = false};
+  };
+  Footprints footprints;
+  function.ForEachInst([&](const Inst* inst) {
+    for (size_t k = 0; k < inst->operands.size(); ++k) {
+      const auto [base, offset] = Split(inst->operands[k]);
+      if (base->op == Op::kParameter || base->op == Op::kAddress)
+        footprints[base].Add(use(inst, k), offset);
+    }
+  });
+  return footprints;
+}
+
+Footprint CallSharing::FootprintOf(const ir::Function& callee, size_t parameter) {
+  const Footprints& footprints = FactsOf(callee).footprints;
+  const auto found = footprints.find(callee.parameters[parameter]);
+  return found != footprints.end() ? found->second : Footprint{};
+}
+
+CallSharing::Facts CallSharing::Measure(const ir::Function& function) {
+  Facts facts;
+  function.ForEachInst([&](const Inst* inst) {
+    ++facts.size;
+    facts.is_tied_to_call |= Synchronizes(inst) || NeedsConstants(inst);
+    if (inst->op != Op::kCall) return;
+    facts.size += FactsOf(*inst->callee).size;
+    if (MayShare(*inst->callee))
+      facts.height = std::max(facts.height, FactsOf(*inst->callee).height + 1);
+  });
+  return facts;
+}
+
+const CallSharing::Facts& CallSharing::FactsOf(const ir::Function& callee) {
+  if (const auto known = facts_.find(&callee); known != facts_.end()) return known->second;
+  Facts facts = Measure(callee);
+  facts.footprints = FindFootprints(callee);
+  return facts_[&callee] = std::move(facts);
+}
+
+bool CallSharing::MayShare(const ir::Function& callee) {
+  if (callee.stays_call || callee.has_one_caller) return false;
+  const Facts& facts = FactsOf(callee);
+  return facts.size >= kSmallestSharedBody && !facts.is_tied_to_call;
+}
+
+bool CallSharing::Merge(ir::Function& kernel, uint32_t height) {
+  return CallMerger(*this, kernel).Run(height);
+}
+
+}  // namespace clprintf2vk

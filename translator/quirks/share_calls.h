@@ -1,0 +1,71 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "translator/ir/module.h"
+
+// Quirk::kInlinedCalls. lavapipe 22.3 and 26.2 inline every call, and LLVM's back end then takes
+// time that grows at least as fast as the result. Only a loop lets several calls share one body.
+
+namespace clprintf2vk {
+
+/// A kernel with fewer instructions than this, calls included, compiles quickly and gains no loop.
+inline constexpr uint64_t kLargeKernel = 6000;
+/// A shared body must save this many instructions, to pay for its loop.
+inline constexpr uint64_t kLeastSaving = 600;
+
+/// Lets the calls of one large function jump to a single copy of it, which jumps back by a switch.
+///
+/// Such calls are left in place while callees are prepared. The kernel then inlines them from the
+/// top down, so that calls from different functions meet. No barrier, collective, atomic or
+/// volatile access ever lies in a new loop, because lanes may pass through it in different laps.
+class CallSharing {
+ public:
+  /// Whether `callee` is large, and does nothing that ties it to one call. It must be prepared.
+  bool MayShare(const ir::Function& callee);
+  /// One more than the greatest height of the shareable functions that it calls.
+  uint32_t CalleeHeight(const ir::Function& callee) { return FactsOf(callee).height; }
+  uint32_t KernelHeight(const ir::Function& kernel) { return Measure(kernel).height; }
+  /// How many instructions the driver will see.
+  uint64_t CalleeSize(const ir::Function& callee) { return FactsOf(callee).size; }
+  bool IsLarge(const ir::Function& kernel) { return Measure(kernel).size >= kLargeKernel; }
+
+  /// Merges calls of the shareable functions of one height, and returns whether it did. A private
+  /// variable that a callee reaches at constant offsets is copied in and out, and so can still be
+  /// promoted.
+  ///
+  /// Needs: MakeReducible, and Simplify has folded the addresses.
+  bool Merge(ir::Function& kernel, uint32_t height);
+
+  /// The bytes that a function reaches through a pointer.
+  struct Footprint {
+    bool is_known = true;
+    bool is_written = false;
+    uint64_t begin = ~uint64_t{0};
+    uint64_t end = 0;
+    uint32_t unit = 8;  ///< Divides the offset and the size of each access.
+
+    bool is_empty() const { return begin >= end; }
+    void Add(const Footprint& other, uint64_t offset);
+  };
+  using Footprints = std::unordered_map<ir::Value, Footprint>;
+
+  /// For each parameter and variable that `function` uses.
+  Footprints FindFootprints(const ir::Function& function);
+  Footprint FootprintOf(const ir::Function& callee, size_t parameter);
+
+ private:
+  struct Facts {
+    uint64_t size = 0;
+    uint32_t height = 1;
+    bool is_tied_to_call = false;
+    Footprints footprints;
+  };
+
+  Facts Measure(const ir::Function& function);
+  const Facts& FactsOf(const ir::Function& callee);
+
+  std::unordered_map<const ir::Function*, Facts> facts_;
+};
+
+}  // namespace clprintf2vk
