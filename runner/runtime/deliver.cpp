@@ -68,7 +68,7 @@ class Deliverer {
     if (!shown.missing.empty() || header_.counters.cursor > launch_.plan.capacity) {
       problems.push_back(Loss(shown));
     }
-    if (problems.empty() && shown.start.damaged_words != 0) {
+    if (problems.empty() && (shown.start.damaged_words != 0 || header_.counters.faults != 0)) {
       problems.emplace_back(ErrorCode::kKernelFault,
                             fmt::format("kernel '{}' overwrote some of its own output{}",
                                         kernel_.name, CheckingNote()));
