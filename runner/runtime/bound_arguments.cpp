@@ -7,6 +7,19 @@
 #include "clprintf2vk/faults.h"
 #include "runner/runtime/fit_image.h"
 
+namespace clprintf2vk {
+
+std::optional<std::string> WhyUnbindable(const Kernel& kernel) {
+  const auto other =
+      std::ranges::find(kernel.parameters, Parameter::Kind::kOtherResource, &Parameter::kind);
+  if (other == kernel.parameters.end()) return std::nullopt;
+  return fmt::format(
+      "no argument can supply '{}' ({}); only a Vulkan program of your own can bind it",
+      other->name, other->type);
+}
+
+}  // namespace clprintf2vk
+
 namespace clprintf2vk::runtime {
 
 using Kind = Parameter::Kind;
@@ -23,6 +36,7 @@ std::string BufferName(const Kernel& kernel, const BoundArguments::Origin& origi
 }
 
 ArgumentBinder::ArgumentBinder(const Kernel& kernel, size_t argument_count) : kernel_(kernel) {
+  if (const auto reason = WhyUnbindable(kernel)) throw Error(ErrorCode::kUnsupported, *reason);
   if (argument_count != kernel.parameters.size()) {
     Fail(ErrorCode::kInvalidArgument, "kernel '{}' takes {} arguments, and was given {}",
          kernel.name, kernel.parameters.size(), argument_count);

@@ -75,6 +75,16 @@ void CheckLayout(const Kernel& kernel, std::span<const vulkan::Binding> bindings
                 device.limits().maxBoundDescriptorSets, "descriptor sets", device);
   RequireAtMost(kernel.push_constant_size, device.limits().maxPushConstantsSize,
                 "bytes of push constants", device);
+  using enum Parameter::Kind;
+  const auto count = [&](Parameter::Kind kind) {
+    return std::ranges::count(kernel.parameters, kind, &Parameter::kind);
+  };
+  RequireAtMost(count(kStorageImage), device.limits().maxPerStageDescriptorStorageImages,
+                "storage images", device);
+  RequireAtMost(count(kTexture) + count(kCombinedTexture),
+                device.limits().maxPerStageDescriptorSampledImages, "textures", device);
+  RequireAtMost(count(kTextureSampler) + count(kCombinedTexture),
+                device.limits().maxPerStageDescriptorSamplers, "samplers", device);
 }
 
 void CheckDescriptors(const Kernel& kernel, const BoundArguments& arguments,

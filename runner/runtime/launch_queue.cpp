@@ -76,7 +76,7 @@ void RecordDispatch(VkCommandBuffer commands, const CompiledLaunch& launch, VkPi
                     const vulkan::DescriptorSet& stream, std::span<const std::byte> push_constants,
                     const Extent& groups) {
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-  for (const auto& [number, set] : *launch.sets) set.Bind(commands, launch.layout, number);
+  launch.resources->Bind(commands, launch.layout);
   stream.Bind(commands, launch.layout, launch.stream_set);
   if (!push_constants.empty()) {
     vkCmdPushConstants(commands, launch.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
@@ -123,6 +123,9 @@ void LaunchQueue::Warm(const QueuedLaunch& launch) {
   const std::vector<std::byte> push_constants(launch.kernel->description().push_constant_size);
   for (const CompiledLaunch::Dispatch& dispatch : launch.compiled.dispatches) {
     if (!dispatch.is_new) continue;
+    // Even an empty dispatch needs its images in their layout.
+    if (const ShaderResources& resources = *launch.compiled.resources; resources.has_copies())
+      vulkan::RunNow(context, std::bind_front(&ShaderResources::RecordCopiesIn, &resources));
     vulkan::RunNow(context, [&](VkCommandBuffer commands) {
       RecordDispatch(commands, launch.compiled, dispatch.pipeline, work_->stream.ParameterSet(0),
                      push_constants, {0, 0, 0});
@@ -150,6 +153,8 @@ void LaunchQueue::Enqueue(QueuedLaunch launch) {
   launch.slot = work_->stream.Reserve(launch.plan, launch.range, launch.destination);
   const QueuedLaunch& queued = work_->launches.emplace_back(std::move(launch));
 
+  const ShaderResources& resources = *queued.compiled.resources;
+  if (resources.has_copies()) Record(std::bind_front(&ShaderResources::RecordCopiesIn, &resources));
   for (const CompiledLaunch::Dispatch& dispatch : queued.compiled.dispatches) {
     if (breakdown_) break;
     const std::vector<std::byte> push_constants =
@@ -159,6 +164,8 @@ void LaunchQueue::Enqueue(QueuedLaunch launch) {
                      push_constants, dispatch.groups.count);
     });
   }
+  if (resources.has_copies() && !breakdown_)
+    Record(std::bind_front(&ShaderResources::RecordCopiesOut, &resources));
 }
 
 void LaunchQueue::Copy(const Slice& from, const Slice& to) {

@@ -92,8 +92,8 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
 const vulkan::DescriptorSet& OutputStream::ParameterSet(size_t slot) {
   if (slot == parameter_sets_.size()) {
     const vulkan::Binding binding{.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
-    const VkDescriptorBufferInfo buffer{parameters_.get(), slot * Arena::kAlignment,
-                                        sizeof(StreamParameters)};
+    const vulkan::Descriptor buffer = VkDescriptorBufferInfo{
+        parameters_.get(), slot * Arena::kAlignment, sizeof(StreamParameters)};
     parameter_sets_.emplace_back(context_->device(), std::span(&binding, 1), std::span(&buffer, 1),
                                  0);
   }

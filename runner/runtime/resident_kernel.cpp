@@ -8,27 +8,11 @@ namespace clprintf2vk::runtime {
 namespace {
 
 std::vector<vulkan::Binding> ListBindings(const Kernel& kernel) {
-  std::vector<vulkan::Binding> bindings;
-  for (const Parameter& parameter : kernel.parameters) {
-    if (parameter.kind == Parameter::Kind::kStorageBuffer) {
-      bindings.push_back({parameter.set, parameter.binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
-    } else if (parameter.kind == Parameter::Kind::kUniformBuffer) {
-      bindings.push_back({parameter.set, parameter.binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
-    }
-  }
+  std::vector<vulkan::Binding> bindings = ListDescriptors(kernel);
   uint32_t free_set = 0;
   while (std::ranges::count(bindings, free_set, &vulkan::Binding::set) != 0) ++free_set;
   bindings.push_back({free_set, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
   return bindings;
-}
-
-/// A shader reads whole words, or a uniform block's whole rows, unless it has narrower accesses. A
-/// buffer has padding for that.
-uint64_t BoundSize(const Kernel& kernel, size_t parameter, uint64_t size) {
-  const auto is_narrow = [](const std::string& feature) { return feature.ends_with("BitAccess"); };
-  uint64_t unit = std::ranges::any_of(kernel.features, is_narrow) ? 1 : 4;
-  if (kernel.parameters[parameter].kind == Parameter::Kind::kUniformBuffer) unit = 16;
-  return (size + unit - 1) / unit * unit;
 }
 
 size_t SpecSize(const SpecConstant& constant, const Kernel& kernel) {
@@ -58,7 +42,7 @@ CompiledLaunch ResidentKernel::Compile(const Range& range, const BoundArguments&
 
   const std::lock_guard lock(mutex_);
   vulkan::ComputeShader& shader = Shader(stream);
-  CompiledLaunch launch{shader.layout(), stream.descriptor_set, Sets(arguments, buffers), {}};
+  CompiledLaunch launch{shader.layout(), stream.descriptor_set, Resources(arguments, buffers), {}};
   const uint32_t* const limit = device_.limits().maxComputeWorkGroupCount;
   for (const GroupBlock& groups : SplitRange(range, {limit[0], limit[1], limit[2]})) {
     const vulkan::Specialization specialization = Specialize(range, arguments, groups);
@@ -123,30 +107,25 @@ vulkan::Specialization ResidentKernel::Specialize(const Range& range,
   return specialization;
 }
 
-std::shared_ptr<const CompiledLaunch::Sets> ResidentKernel::Sets(
+std::shared_ptr<const ShaderResources> ResidentKernel::Resources(
     const BoundArguments& arguments, std::span<const SharedBuffer> buffers) {
+  const auto make = [&] {
+    return std::make_shared<ShaderResources>(module_->context(), description_, arguments, buffers);
+  };
+  if (description_.is_shader && (!arguments.images.empty() || !arguments.samplers.empty()))
+    return make();
   const auto is_latest = [&](const BoundArguments::Descriptor& descriptor, const auto& latest) {
     return buffers[descriptor.buffer] == latest.lock();
   };
-  if (latest_sets_ && std::ranges::equal(arguments.descriptors, latest_buffers_, is_latest)) {
-    return latest_sets_;
+  if (latest_resources_ && std::ranges::equal(arguments.descriptors, latest_buffers_, is_latest)) {
+    return latest_resources_;
   }
 
-  std::vector<VkDescriptorBufferInfo> infos;
-  for (const BoundArguments::Descriptor& descriptor : arguments.descriptors) {
-    infos.push_back(
-        {buffers[descriptor.buffer]->get(), 0,
-         BoundSize(description_, descriptor.parameter, buffers[descriptor.buffer]->size())});
-  }
-  const std::span own = std::span(bindings_).first(infos.size());
-  const auto sets = std::make_shared<CompiledLaunch::Sets>();
-  for (const vulkan::Binding& binding : own) {
-    sets->try_emplace(binding.set, module_->context()->device(), own, infos, binding.set);
-  }
+  latest_resources_ = make();
   latest_buffers_.clear();
   for (const auto& descriptor : arguments.descriptors)
     latest_buffers_.push_back(buffers[descriptor.buffer]);
-  return latest_sets_ = sets;
+  return latest_resources_;
 }
 
 }  // namespace clprintf2vk::runtime

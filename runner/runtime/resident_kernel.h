@@ -9,6 +9,7 @@
 #include "runner/runtime/bound_arguments.h"
 #include "runner/runtime/range.h"
 #include "runner/runtime/resident_module.h"
+#include "runner/runtime/shader_resources.h"
 #include "runner/vulkan/pipeline.h"
 
 namespace clprintf2vk::runtime {
@@ -20,12 +21,10 @@ struct CompiledLaunch {
     VkPipeline pipeline = VK_NULL_HANDLE;
     bool is_new = false;  ///< The pipeline has never been dispatched.
   };
-  /// A shader's own descriptor sets, by number.
-  using Sets = std::map<uint32_t, vulkan::DescriptorSet>;
 
   VkPipelineLayout layout = VK_NULL_HANDLE;
   uint32_t stream_set = 0;
-  std::shared_ptr<const Sets> sets;
+  std::shared_ptr<const ShaderResources> resources;
   std::vector<Dispatch> dispatches;
 };
 
@@ -47,7 +46,7 @@ class ResidentKernel {
   vulkan::ComputeShader& Shader(const StreamOptions& stream);
   vulkan::Specialization Specialize(const Range& range, const BoundArguments& arguments,
                                     const GroupBlock& groups) const;
-  std::shared_ptr<const CompiledLaunch::Sets> Sets(const BoundArguments& arguments,
+  std::shared_ptr<const ShaderResources> Resources(const BoundArguments& arguments,
                                                    std::span<const SharedBuffer> buffers);
 
   std::shared_ptr<ResidentModule> module_;
@@ -60,9 +59,9 @@ class ResidentKernel {
 
   std::mutex mutex_;
   std::map<StreamOptions, vulkan::ComputeShader> shaders_;
-  // The latest launch's sets serve the next, if that has the same buffers.
+  // The latest launch's resources serve the next, if that has the same buffers and no images.
   std::vector<std::weak_ptr<vulkan::Buffer>> latest_buffers_;
-  std::shared_ptr<const CompiledLaunch::Sets> latest_sets_;
+  std::shared_ptr<const ShaderResources> latest_resources_;
 };
 
 }  // namespace clprintf2vk::runtime

@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "clprintf2vk/fail.h"
+#include "runner/vulkan/memory_type.h"
 #include "runner/vulkan/submission.h"
 
 namespace clprintf2vk::vulkan {
@@ -16,17 +17,6 @@ constexpr uint64_t kPadding = 16;
 constexpr VkMemoryPropertyFlags kMappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 constexpr auto kHostPages = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
-
-uint32_t FindMemoryType(const PhysicalDevice& device, uint32_t allowed,
-                        std::initializer_list<VkMemoryPropertyFlags> preferences) {
-  for (const VkMemoryPropertyFlags wanted : preferences) {
-    for (uint32_t i = 0; i < device.memory().memoryTypeCount; ++i) {
-      const VkMemoryPropertyFlags flags = device.memory().memoryTypes[i].propertyFlags;
-      if ((allowed >> i & 1) != 0 && (flags & wanted) == wanted) return i;
-    }
-  }
-  Fail(ErrorCode::kDriver, "{} has no suitable memory type for a buffer", device.name());
-}
 
 void RequireAllocatable(const PhysicalDevice& device, uint64_t size) {
   if (size <= device.max_allocation()) return;
@@ -101,7 +91,8 @@ void Buffer::CreateHandle(uint64_t size, const void* next) {
           .size = size,
           .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                    VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                   VK_BUFFER_USAGE_TRANSFER_DST_BIT});
+                   VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                   VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT});
 }
 
 void Buffer::Allocate(uint64_t size, uint32_t type, const void* next) {

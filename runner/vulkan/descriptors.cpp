@@ -16,7 +16,7 @@ OwnedSetLayout CreateSetLayout(VkDevice device, std::span<const Binding> binding
 }
 
 DescriptorSet::DescriptorSet(VkDevice device, std::span<const Binding> bindings,
-                             std::span<const VkDescriptorBufferInfo> buffers, uint32_t set)
+                             std::span<const Descriptor> descriptors, uint32_t set)
     : layout_(CreateSetLayout(device, bindings, set)) {
   std::vector<VkDescriptorPoolSize> sizes;
   for (const Binding& binding : bindings) {
@@ -38,12 +38,15 @@ DescriptorSet::DescriptorSet(VkDevice device, std::span<const Binding> bindings,
 
   for (size_t i = 0; i < bindings.size(); ++i) {
     if (bindings[i].set != set) continue;
-    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = set_,
-                                     .dstBinding = bindings[i].binding,
-                                     .descriptorCount = 1,
-                                     .descriptorType = bindings[i].type,
-                                     .pBufferInfo = &buffers[i]};
+    const VkWriteDescriptorSet write{
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = set_,
+        .dstBinding = bindings[i].binding,
+        .descriptorCount = 1,
+        .descriptorType = bindings[i].type,
+        .pImageInfo = std::get_if<VkDescriptorImageInfo>(&descriptors[i]),
+        .pBufferInfo = std::get_if<VkDescriptorBufferInfo>(&descriptors[i]),
+        .pTexelBufferView = std::get_if<VkBufferView>(&descriptors[i])};
     vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
   }
 }

@@ -25,6 +25,7 @@ class PhysicalDevice {
 
   /// Whether it has a feature, subgroup operation or extension that we use, by Vulkan's name.
   bool Has(std::string_view name) const { return offered_.contains(name); }
+  VkPhysicalDevice handle() const { return handle_; }
   std::string_view name() const { return core_.deviceName; }
   bool is_cpu() const { return core_.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
   const VkPhysicalDeviceLimits& limits() const { return core_.limits; }

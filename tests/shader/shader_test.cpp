@@ -160,18 +160,36 @@ TEST(ShaderTest, TakesSizesFromSpecializationConstants) {
               Contains(FieldsAre(9, "kLoud", ScalarKind::kBool, 32, 1, false, false)));
 }
 
-TEST(ShaderTest, RefusesResourcesThatNoArgumentSupplies) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"layout(binding = 0, r32f) uniform image2D r; void main() { imageStore(r, ivec2(0), "
-       "vec4(0)); }",
-       "'r' is an image"},
-      {"layout(binding = 0) uniform sampler2D r; void main() { textureLod(r, vec2(0), 0); }",
-       "'r' is a sampler"},
-      {"layout(binding = 0) buffer B { int x; } r[2]; void main() { r[1].x = 0; }",
-       "'r' is an array of buffers"}};
-  for (const auto& test : cases) {
-    EXPECT_THAT([&] { Translate(Glsl(test.first)); }, ThrowsMessage<Error>(HasSubstr(test.second)));
-  }
+TEST(ShaderTest, ListsResourcesThatItOnlyPassesThrough) {
+  const Kernel kernel = Translate(Glsl(R"(
+      #extension GL_EXT_ray_query : require
+      #extension GL_EXT_nonuniform_qualifier : require
+      layout(binding = 0, rg16f) uniform image2DArray a;
+      layout(binding = 1) uniform samplerCube b;
+      layout(binding = 2) buffer B { int x; } c[2];
+      layout(binding = 3) uniform usampler2D d[];
+      layout(binding = 4) uniform accelerationStructureEXT e;
+      layout(binding = 5) uniform sampler2DShadow f;
+      layout(binding = 6, rgb10_a2) uniform image1D g;
+      layout(binding = 7) uniform samplerCube unused;
+      void main() {
+        rayQueryEXT query;
+        rayQueryInitializeEXT(query, e, 0, 255, vec3(0), 0, vec3(1), 1);
+        imageStore(a, ivec3(0), textureLod(b, vec3(1), 0) + imageLoad(g, 0));
+        debugPrintfEXT("%u %f", texelFetch(d[c[1].x], ivec2(0), 0).x, textureLod(f, vec3(0), 0));
+      })"))
+                            .reflection.kernels[0];
+  std::vector<std::pair<Parameter::Kind, std::string>> parameters;
+  parameters.reserve(kernel.parameters.size());
+  for (const Parameter& p : kernel.parameters) parameters.emplace_back(p.kind, p.type);
+  using enum Parameter::Kind;
+  EXPECT_THAT(parameters, ElementsAre(FieldsAre(kStorageImage, "rg16f image2DArray"),
+                                      FieldsAre(kOtherResource, "samplerCube"),
+                                      FieldsAre(kOtherResource, "array[2] of buffer int"),
+                                      FieldsAre(kOtherResource, "array[] of usampler2D"),
+                                      FieldsAre(kOtherResource, "accelerationStructureEXT"),
+                                      FieldsAre(kOtherResource, "sampler2DShadow"),
+                                      FieldsAre(kOtherResource, "rgb10_a2 image1D")));
 }
 
 TEST(ShaderTest, NamesTheShaderAndLineOfABadCall) {

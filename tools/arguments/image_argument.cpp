@@ -81,11 +81,13 @@ class SamplerWords {
     return true;
   }
 
-  /// Only normalized coordinates can repeat, so the one word implies the other.
-  Sampler sampler() const {
+  /// Only normalized coordinates can repeat, so the one word implies the other. They are also
+  /// what a shader expects.
+  Sampler sampler(const Parameter& parameter) const {
     const Sampler::Addressing addressing = addressing_.value_or(Sampler::Addressing::kNone);
-    return {normalized_.value_or(addressing >= Sampler::Addressing::kRepeat), addressing,
-            linear_.value_or(false)};
+    return {normalized_.value_or(parameter.is_descriptor() ||
+                                 addressing >= Sampler::Addressing::kRepeat),
+            addressing, linear_.value_or(false)};
   }
 
  private:
@@ -154,18 +156,18 @@ ImageWords ParseImageWords(std::span<const std::string_view> words, const Parame
           "{} is no channel order or type\n  note: the orders are {}\n  note: the types are {}",
           Quoted(word), ListNames(AllOrders()), ListNames(AllTypes()));
     }
-    parsed.sampler = sampler.sampler();
+    parsed.sampler = sampler.sampler(parameter);
   }
   return parsed;
 }
 
-Sampler ParseSampler(std::span<const std::string_view> words) {
+Sampler ParseSampler(std::span<const std::string_view> words, const Parameter& parameter) {
   SamplerWords parsed;
   for (const std::string_view word : words) {
     if (!parsed.Take(word))
       FailUsage("a sampler takes {}; and not {}", kSamplerWords, Quoted(word));
   }
-  return parsed.sampler();
+  return parsed.sampler(parameter);
 }
 
 ImageShape ShapeImage(Array& array, bool is_png, const ImageWords& words, const ImageType& type) {

@@ -20,7 +20,7 @@ struct ImageWords {
 
 ImageWords ParseImageWords(std::span<const std::string_view> words, const Parameter& parameter);
 /// The words after "sampler:".
-Sampler ParseSampler(std::span<const std::string_view> words);
+Sampler ParseSampler(std::span<const std::string_view> words, const Parameter& parameter);
 
 /// The image that `array` is to a parameter of this type. The array learns its channels, and the
 /// pixels of a PNG file are put in their order.

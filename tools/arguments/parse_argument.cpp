@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 /// The most dimensions that every version of NumPy opens.
 constexpr size_t kMaxExtents = 32;
+constexpr size_t kMaxExampleScalars = 64;
 constexpr NumberType kCount{NumberType::Kind::kUnsigned, 64};
 constexpr std::string_view kLocalPrefix = "local:";
 constexpr std::string_view kSamplerWord = "sampler";
@@ -212,6 +213,30 @@ ParsedArgument ParseValue(std::string_view text, const Parameter& parameter,
   return parsed;
 }
 
+/// A uniform block as if it were a struct that is passed by value, if its scalars are known.
+std::optional<Parameter> BlockAsValue(const Parameter& parameter) {
+  if (parameter.kind != Parameter::Kind::kUniformBuffer) return std::nullopt;
+  Parameter value{.size = parameter.size};
+  for (const BlockMember& member : parameter.members)
+    value.fields.insert(value.fields.end(), member.fields.begin(), member.fields.end());
+  if (value.fields.empty()) return std::nullopt;
+  return value;
+}
+
+ParsedArgument ParseBlock(std::string_view text, const Parameter& block,
+                          const ArgumentContext& context) {
+  const ParsedArgument value = ParseValue(text, block, context);
+  if (!value.buffers.empty())
+    FailUsage(
+        "a buffer reference in a uniform block can only be null\n  note: make it a push constant");
+  const std::vector<std::byte>& bytes = std::get<ValueArgument>(value.argument).bytes;
+  ParsedArgument parsed;
+  parsed.argument =
+      AddBuffer(parsed, {{NumberType::Kind::kUnsigned, 8},
+                         {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
+  return parsed;
+}
+
 /// A buffer, perhaps after words and a colon.
 ParsedArgument ParseImage(std::string_view text, const Parameter& parameter,
                           const ArgumentContext& context) {
@@ -245,11 +270,13 @@ ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
   text = Trim(text);
   if (parameter.kind == Parameter::Kind::kValue) return ParseValue(text, parameter, context);
   if (parameter.image) return ParseImage(text, parameter, context);
+  if (const std::optional<Parameter> block = BlockAsValue(parameter); block && !IsBuffer(text))
+    return ParseBlock(text, *block, context);
   ParsedArgument parsed;
   if (parameter.is_sampler()) {
     if (text.substr(0, text.find(':')) != kSamplerWord) FailKind(text, parameter);
-    parsed.argument =
-        ParseSampler(SplitList(text.substr(std::min(kSamplerWord.size() + 1, text.size()))));
+    parsed.argument = ParseSampler(
+        SplitList(text.substr(std::min(kSamplerWord.size() + 1, text.size()))), parameter);
   } else if (parameter.kind == Parameter::Kind::kLocal) {
     if (!text.starts_with(kLocalPrefix)) FailKind(text, parameter);
     const uint64_t size = RequireNumber(Trim(text.substr(kLocalPrefix.size())), kCount);
@@ -269,6 +296,12 @@ std::string ExampleArgument(const Parameter& parameter) {
   if (parameter.kind == Parameter::Kind::kLocal) return "local:1024";
   if (parameter.image) return ExampleImage(*parameter.image);
   if (parameter.is_sampler()) return "sampler:clamp_to_edge,nearest";
+  if (const std::optional<Parameter> block = BlockAsValue(parameter)) {
+    const bool can_be_typed =
+        block->fields.size() <= kMaxExampleScalars &&
+        std::ranges::count(block->fields, ScalarKind::kPointer, &Field::kind) == 0;
+    return can_be_typed ? ExampleArgument(*block) : fmt::format("u8[{}]", block->size);
+  }
   if (parameter.kind != Parameter::Kind::kValue) {
     std::string name = "u8";
     if (!parameter.fields.empty()) {

@@ -63,6 +63,8 @@ std::string DescribeKernel(const Kernel& kernel, std::string_view command) {
       text += fmt::format(" (set {}, binding {})", parameter.set, parameter.binding);
     }
     text += '\n';
+    for (const BlockMember& member : parameter.members)
+      text += fmt::format("    {} {} (offset {})\n", member.type, member.name, member.offset);
   }
   if (kernel.required_local_size) {
     text += fmt::format("  group size: {}\n", Triple(*kernel.required_local_size));
@@ -70,6 +72,8 @@ std::string DescribeKernel(const Kernel& kernel, std::string_view command) {
   if (kernel.local_memory_size != 0) {
     text += fmt::format("  local memory: {} bytes\n", kernel.local_memory_size);
   }
+  if (const auto reason = WhyUnbindable(kernel))
+    return text + fmt::format("  cannot run: {}\n", *reason);
   return text + fmt::format("  run: {}\n", command);
 }
 

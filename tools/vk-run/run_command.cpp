@@ -28,6 +28,7 @@ std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Inpu
     return fmt::format("\n  note: the kernel is {}\n  note: for example, {}", Signature(kernel),
                        ExampleCommand(command.input, input, kernel));
   };
+  if (const auto reason = WhyUnbindable(kernel)) throw Error(ErrorCode::kUnsupported, *reason);
   const size_t count = kernel.parameters.size();
   if (command.arguments.size() != count) {
     FailUsage("the kernel takes {} argument{}, and the command line gives {}{}", count,

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "clprintf2vk/fail.h"
 #include "translator/shader/shader_features.h"
+#include "translator/shader/shader_images.h"
 
 namespace clprintf2vk {
 namespace {
@@ -22,6 +24,36 @@ constexpr int kMaxTypeDepth = 64;
 constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 31;
 /// No device has more.
 constexpr uint64_t kMaxPushConstantBytes = 4096;
+/// A uniform block's scalars are listed up to these limits. Nobody types more.
+constexpr uint64_t kMaxListedBlockBytes = 64 << 10;
+constexpr uint64_t kMaxListedScalars = 4096;
+
+using Kind = Parameter::Kind;
+using Place = std::pair<uint32_t, uint32_t>;  // A set and a binding.
+
+bool IsArray(const Instruction& type) {
+  return type.op() == Op::OpTypeArray || type.op() == Op::OpTypeRuntimeArray;
+}
+
+void MakeOtherResource(Parameter& parameter, std::string type) {
+  parameter.kind = Kind::kOtherResource;
+  parameter.type = std::move(type);
+  parameter.image.reset();
+}
+
+/// Makes `first` serve a second variable that is used at the same binding.
+void Share(Parameter& first, Parameter second) {
+  if (first.kind == Kind::kTextureSampler) std::swap(first, second);
+  const bool takes_sampler = first.kind == Kind::kTexture || first.kind == Kind::kCombinedTexture;
+  if (takes_sampler && second.kind == Kind::kTextureSampler &&
+      first.image->dimensions != ImageType::Dimensions::kBuffer) {
+    first.kind = Kind::kCombinedTexture;
+  } else if (first.kind != second.kind || (first.image && first.type != second.type)) {
+    MakeOtherResource(first, fmt::format("{} and {} at one binding", first.type, second.type));
+  } else if (first.image && first.image->access != second.image->access) {
+    first.image->access = ImageType::Access::kReadWrite;
+  }
+}
 
 std::optional<Field> ScalarField(const Instruction& type) {
   switch (type.op()) {
@@ -54,67 +86,106 @@ class EntryReflector {
       const std::vector<Id>& variables = module_.SummaryOf(function).variables;
       used.insert(variables.begin(), variables.end());
     }
+    ReflectResources(used, FindSamplings(module_, functions));
     ReflectVariables(used);
     return std::move(kernel_);
   }
 
  private:
-  void ReflectVariables(const std::set<Id>& used) {
-    // The author of a lone shader counts every buffer that it declares.
+  void ReflectResources(const std::set<Id>& used, std::span<const SampledVariables> samplings) {
+    // The author of a lone shader counts every resource that it declares.
     const bool is_alone = module_[Section::kEntryPoints].size() == 1;
-    std::map<std::pair<uint32_t, uint32_t>, Parameter> buffers;
-    Id push_constants = 0;
+    std::map<Place, Parameter> resources;
+    std::map<Place, Parameter> unused;
     for (const Instruction& variable : module_[Section::kGlobals]) {
       if (variable.op() != Op::OpVariable) continue;
       const Id id = variable[2];
-      const auto storage = static_cast<StorageClass>(variable[3]);
-      if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform) {
-        if (!is_alone && !used.contains(id)) continue;
-        Parameter buffer = ReflectBuffer(id, storage);
-        buffers.try_emplace({buffer.set, buffer.binding}, std::move(buffer));
-      } else if (!used.contains(id)) {
-        continue;
-      } else if (storage == StorageClass::PushConstant) {
-        push_constants = id;
-      } else if (storage == StorageClass::Workgroup) {
-        kernel_.local_memory_size += PackedSize(module_.PointeeOf(id), 0);
-      } else if (storage == StorageClass::UniformConstant) {
-        RefuseOpaque(id);
+      if (!is_alone && !used.contains(id)) continue;
+      const std::optional<Parameter> resource =
+          ReflectResource(id, static_cast<StorageClass>(variable[3]));
+      if (!resource) continue;
+      if (!used.contains(id)) {
+        if (resource->kind != Kind::kOtherResource) unused.emplace(PlaceOf(id), *resource);
+      } else if (const auto [known, is_new] = resources.emplace(PlaceOf(id), *resource); !is_new) {
+        Share(known->second, *resource);
       }
     }
-    for (auto& [place, buffer] : buffers) kernel_.parameters.push_back(std::move(buffer));
+    resources.merge(unused);
+
+    std::map<Place, uint32_t> indices;
+    for (auto& [place, resource] : resources) {
+      std::tie(resource.set, resource.binding) = place;
+      indices[place] = kernel_.parameters.size();
+      kernel_.parameters.push_back(std::move(resource));
+    }
+    ReflectSamplings(samplings, indices);
+  }
+
+  void ReflectSamplings(std::span<const SampledVariables> samplings,
+                        const std::map<Place, uint32_t>& indices) {
+    std::vector<Parameter>& parameters = kernel_.parameters;
+    for (const SampledVariables& variables : samplings) {
+      const auto texture = indices.find(PlaceOf(variables.texture));
+      const auto sampler = indices.find(PlaceOf(variables.sampler));
+      if (texture == indices.end() || sampler == indices.end()) continue;
+      kernel_.samplings.push_back({texture->second, sampler->second, variables.needs_normalized});
+      Parameter& parameter = parameters[sampler->second];
+      if (variables.compares && parameter.kind != Kind::kOtherResource)
+        MakeOtherResource(parameter, parameter.type + "Shadow");
+    }
+    std::erase_if(kernel_.samplings, [&](const Sampling& sampling) {
+      const Kind sampler = parameters[sampling.sampler].kind;
+      return !parameters[sampling.texture].image ||
+             (sampler != Kind::kTextureSampler && sampler != Kind::kCombinedTexture);
+    });
+  }
+
+  void ReflectVariables(const std::set<Id>& used) {
+    Id push_constants = 0;
+    for (const Id id : used) {
+      const auto storage = static_cast<StorageClass>(module_.Definition(id)[3]);
+      if (storage == StorageClass::PushConstant) push_constants = id;
+      if (storage == StorageClass::Workgroup)
+        kernel_.local_memory_size += PackedSize(module_.PointeeOf(id), 0);
+    }
     if (push_constants != 0) ReflectPushConstants(module_.PointeeOf(push_constants));
   }
 
-  void RefuseOpaque(Id variable) const {
-    Instruction type = module_.PointeeOf(variable);
-    if (type.op() == Op::OpTypeArray || type.op() == Op::OpTypeRuntimeArray) {
-      type = module_.Definition(type[2]);
-    }
-    if (type.op() == Op::OpTypeInt) return;  // A printf string.
-    const char* what = type.op() == Op::OpTypeImage ? "an image"
-                       : type.op() == Op::OpTypeSampler || type.op() == Op::OpTypeSampledImage
-                           ? "a sampler"
-                           : "an opaque resource";
-    Fail(ErrorCode::kUnsupported,
-         "'{}' is {}, and only buffers can be bound\n  note: pass the data in a storage buffer",
-         annotations_.Name(variable), what);
+  Place PlaceOf(Id variable) const {
+    return {annotations_.DecorationValue(variable, Decoration::DescriptorSet).value_or(0),
+            annotations_.DecorationValue(variable, Decoration::Binding).value_or(0)};
   }
 
-  Parameter ReflectBuffer(Id variable, StorageClass storage) const {
-    const Instruction block = module_.PointeeOf(variable);
-    Parameter buffer{.name = std::string(annotations_.Name(variable))};
-    if (block.op() != Op::OpTypeStruct) {
-      Fail(ErrorCode::kUnsupported,
-           "'{}' is an array of buffers, which cannot be bound\n  note: give each its own binding",
-           buffer.name);
+  /// No value for a variable that has no descriptor.
+  std::optional<Parameter> ReflectResource(Id variable, StorageClass storage) {
+    const bool is_buffer =
+        storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform;
+    if (!is_buffer && storage != StorageClass::UniformConstant) return std::nullopt;
+    Instruction type = module_.PointeeOf(variable);
+    std::string extents;
+    for (int depth = 0; IsArray(type); type = module_.Definition(type[2])) {
+      CheckDepth(++depth);
+      extents += type.op() == Op::OpTypeArray ? fmt::format("[{}]", ElementCount(type)) : "[]";
     }
+    if (!is_buffer && type.op() == Op::OpTypeInt) return std::nullopt;  // A printf string.
+    if (is_buffer && type.op() != Op::OpTypeStruct)
+      Fail(ErrorCode::kInvalidModule, "malformed module: a buffer must be a struct");
+
+    Parameter resource =
+        is_buffer ? ReflectBuffer(variable, type, storage) : ReflectOpaque(module_, variable, type);
+    if (!is_buffer) resource.name = annotations_.Name(variable);
+    if (!extents.empty())
+      MakeOtherResource(resource, fmt::format("array{} of {}", extents, resource.type));
+    return resource;
+  }
+
+  Parameter ReflectBuffer(Id variable, const Instruction& block, StorageClass storage) {
+    Parameter buffer{.name = std::string(annotations_.Name(variable))};
     const bool is_storage = storage == StorageClass::StorageBuffer ||
                             annotations_.DecorationValue(block[1], Decoration::BufferBlock);
     buffer.kind = is_storage ? Parameter::Kind::kStorageBuffer : Parameter::Kind::kUniformBuffer;
     buffer.type = is_storage ? "buffer" : "uniform";
-    buffer.set = annotations_.DecorationValue(variable, Decoration::DescriptorSet).value_or(0);
-    buffer.binding = annotations_.DecorationValue(variable, Decoration::Binding).value_or(0);
+    if (!is_storage) ReflectMembers(block, buffer);
     if (block.size() == 3) {
       if (buffer.name.empty()) buffer.name = annotations_.MemberName(block[1], 0);
       Instruction element = module_.Definition(block[2]);
@@ -132,15 +203,40 @@ class EntryReflector {
     return buffer;
   }
 
+  void ReflectMembers(const Instruction& block, Parameter& buffer) {
+    FieldList list{.max_bytes = kMaxListedBlockBytes, .max_scalars = kMaxListedScalars};
+    for (uint32_t member = 0; member + 2 < block.size(); ++member) {
+      const size_t first = list.fields.size();
+      AddMemberFields(block, member, 0, list, 0);
+      buffer.members.push_back({std::string(annotations_.MemberName(block[1], member)),
+                                TypeName(module_.Definition(block[member + 2]), 0),
+                                OffsetOf(block, member),
+                                {list.fields.begin() + first, list.fields.end()}});
+    }
+    if (list.is_too_large || list.has_open_length) {
+      for (BlockMember& member : buffer.members) member.fields.clear();
+      return;
+    }
+    for (const Field& field : list.fields)
+      buffer.size = std::max(buffer.size, field.offset + field.bits / 8);
+  }
+
   void ReflectPushConstants(const Instruction& block) {
     if (block.op() != Op::OpTypeStruct)
       Fail(ErrorCode::kInvalidModule, "malformed module: push constants must be a struct");
+    FieldList list{.max_bytes = kMaxPushConstantBytes, .max_scalars = kMaxPushConstantBytes};
     for (uint32_t member = 0; member + 2 < block.size(); ++member) {
       const Instruction type = module_.Definition(block[member + 2]);
       Parameter parameter{.name = std::string(annotations_.MemberName(block[1], member)),
                           .type = TypeName(type, 0)};
-      AddMemberFields(block, member, 0, parameter.fields, 0);
-      parameter.offset = *annotations_.MemberDecorationValue(block[1], member, Decoration::Offset);
+      const size_t first = list.fields.size();
+      AddMemberFields(block, member, 0, list, 0);
+      if (list.is_too_large) {
+        Fail(ErrorCode::kLimitExceeded, "the push constants take more than the limit of {} bytes",
+             kMaxPushConstantBytes);
+      }
+      parameter.fields.assign(list.fields.begin() + first, list.fields.end());
+      parameter.offset = OffsetOf(block, member);
       for (Field& field : parameter.fields) {
         field.offset -= parameter.offset;
         parameter.size = std::max(parameter.size, field.offset + field.bits / 8);
@@ -162,32 +258,49 @@ class EntryReflector {
     bool is_row_major = false;
   };
 
-  void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base,
-                       std::vector<Field>& fields, int depth) {
+  /// The scalars of a block, as far as its limits.
+  struct FieldList {
+    uint64_t max_bytes = 0;
+    uint64_t max_scalars = 0;
+    std::vector<Field> fields{};
+    uint64_t parts = 0;  ///< Scalars and all that hold them, since a struct may be empty.
+    bool is_too_large = false;
+    bool has_open_length = false;  ///< Of an array, which the host may choose.
+  };
+
+  uint32_t OffsetOf(const Instruction& owner, uint32_t member) const {
     const std::optional<uint32_t> offset =
         annotations_.MemberDecorationValue(owner[1], member, Decoration::Offset);
-    if (!offset) Fail(ErrorCode::kInvalidModule, "malformed module: a push constant has no offset");
+    if (!offset)
+      Fail(ErrorCode::kInvalidModule, "malformed module: a block's member has no offset");
+    return *offset;
+  }
+
+  void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base, FieldList& list,
+                       int depth) {
     const MatrixLayout matrix{
         annotations_.MemberDecorationValue(owner[1], member, Decoration::MatrixStride).value_or(0),
         annotations_.MemberDecorationValue(owner[1], member, Decoration::RowMajor).has_value()};
-    AddFields(module_.Definition(owner[member + 2]), base + *offset, matrix, 0, fields, depth + 1);
+    AddFields(module_.Definition(owner[member + 2]), base + OffsetOf(owner, member), matrix, 0,
+              list, depth + 1);
   }
 
   /// `step` is the distance between a vector's components, or 0 if they are adjacent.
   void AddFields(const Instruction& type, uint64_t offset, MatrixLayout matrix, uint64_t step,
-                 std::vector<Field>& fields, int depth) {
+                 FieldList& list, int depth) {
     CheckDepth(depth);
-    if (offset >= kMaxPushConstantBytes || ++push_constant_parts_ > 4 * kMaxPushConstantBytes) {
-      Fail(ErrorCode::kLimitExceeded, "the push constants take more than the limit of {} bytes",
-           kMaxPushConstantBytes);
-    }
+    list.is_too_large |= offset >= list.max_bytes || ++list.parts > 4 * list.max_scalars ||
+                         list.fields.size() >= list.max_scalars ||
+                         type.op() == Op::OpTypeRuntimeArray;
+    if (list.is_too_large) return;
+    list.has_open_length |=
+        type.op() == Op::OpTypeArray && module_.Definition(type[3]).op() != Op::OpConstant;
     if (std::optional<Field> field = ScalarField(type)) {
       field->offset = static_cast<uint32_t>(offset);
-      return fields.push_back(*field);
+      return list.fields.push_back(*field);
     }
     if (type.op() == Op::OpTypeStruct) {
-      for (uint32_t i = 0; i + 2 < type.size(); ++i)
-        AddMemberFields(type, i, offset, fields, depth);
+      for (uint32_t i = 0; i + 2 < type.size(); ++i) AddMemberFields(type, i, offset, list, depth);
       return;
     }
     const Instruction element = module_.Definition(type[2]);
@@ -198,8 +311,8 @@ class EntryReflector {
           matrix.is_row_major ? PackedSize(module_.Definition(element[2]), depth) : matrix.stride;
       step = matrix.is_row_major ? matrix.stride : 0;
     }
-    for (uint64_t i = 0; i < ElementCount(type); ++i) {
-      AddFields(element, offset + i * stride, matrix, step, fields, depth + 1);
+    for (uint64_t i = 0; i < ElementCount(type) && !list.is_too_large; ++i) {
+      AddFields(element, offset + i * stride, matrix, step, list, depth + 1);
     }
   }
 
@@ -306,7 +419,6 @@ class EntryReflector {
   const spirv::Annotations& annotations_;
   Kernel kernel_;
   std::unordered_map<Id, uint64_t> sizes_;
-  size_t push_constant_parts_ = 0;
 };
 
 }  // namespace

@@ -8,10 +8,8 @@
 
 namespace clprintf2vk {
 
-/// Describes a compute entry point whose `functions` are given. Its parameters are its buffers in
+/// Describes a compute entry point whose `functions` are given. Its parameters are its resources in
 /// order of set and binding, and then the members of its push constants.
-///
-/// Throws Error if it uses an image, a sampler or another resource that no argument can supply.
 Kernel ReflectEntryPoint(const ShaderModule& module, const spirv::Instruction& entry_point,
                          std::span<const spirv::Id> functions);
 

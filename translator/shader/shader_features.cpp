@@ -53,11 +53,15 @@ std::string FeatureOfAtomic(const ShaderModule& module, const Instruction& instr
   const Instruction pointer = module.TypeOf(instruction[spirv::AtomicPointerPosition(op)]);
   if (pointer.op() != Op::OpTypePointer) return "";
   const Instruction number = module.Definition(pointer[3]);
-  return spirv::AtomicFeature(
-      {.op = op,
-       .bits = number[2],
-       .is_float = number.op() == Op::OpTypeFloat,
-       .is_local = pointer[2] == spirv::Word(spv::StorageClass::Workgroup)});
+  std::string feature =
+      spirv::AtomicFeature({.op = op,
+                            .bits = number[2],
+                            .is_float = number.op() == Op::OpTypeFloat,
+                            .is_local = pointer[2] == spirv::Word(spv::StorageClass::Workgroup)});
+  constexpr std::string_view kOfBuffers = "shaderBuffer";
+  if (pointer[2] == spirv::Word(spv::StorageClass::Image) && feature.starts_with(kOfBuffers))
+    feature.replace(0, kOfBuffers.size(), "shaderImage");
+  return feature;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "clprintf2vk/message.h"
+#include "clprintf2vk/reflection.h"
 
 // What run.h and runtime.h share.
 
@@ -39,6 +40,9 @@ struct Output {
   bool tag = false;                ///< Start each call's text with its work-item and source line.
   bool json = false;               ///< Make each call's text one JSON object.
 };
+
+/// Names a resource of the shader that no argument can supply, if it has one.
+std::optional<std::string> WhyUnbindable(const Kernel& kernel);
 
 using WarningCallback = std::function<void(std::string_view)>;
 

@@ -1,0 +1,145 @@
+#include "tests/cli/command_fixture.h"
+
+// Every expected value follows from the arguments by the arithmetic beside it.
+
+namespace clprintf2vk {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class ShaderResourcesTest : public CommandFixture {
+ protected:
+  void WriteGlsl(const std::string& body) const {
+    sandbox.Write("s.glsl", "#version 460\n#extension GL_EXT_debug_printf : enable\n" + body);
+  }
+
+  /// What a validated run prints, which must not depend on where the device keeps its memory.
+  std::string Run(const std::string& arguments, const std::string& file = "s.glsl") const {
+    const std::string command = "set -f +B; vk-run " + file + " --validate ";
+    std::string text = Output(command + arguments);
+    EXPECT_EQ(
+        Output(command + "--transport direct --without VK_EXT_external_memory_host " + arguments),
+        text);
+    return text;
+  }
+
+  std::string Refusal(int status, const std::string& arguments) const {
+    return Errors(status, "set -f +B; vk-run s.glsl " + arguments);
+  }
+};
+
+TEST_F(ShaderResourcesTest, AUniformBlockIsLaidOutFromItsScalars) {
+  WriteGlsl(R"(
+    struct Light { vec3 place; int on; };
+    layout(binding = 0) uniform Scene {
+      float a; vec3 b; uint c[2]; mat2 m; layout(row_major) mat2 r; Light lights[2];
+    };
+    void main() {
+      debugPrintfEXT("%g %g %u %g %g %g %d", a, b.z, c[1], m[1][0], r[1][0], lights[1].place.x,
+                     lights[1].on);
+    })");
+  EXPECT_EQ(Run("--arg {1,{2,3,4},{5,6},{7,8,9,10},{11,12,13,14},{15,16,17,18},{19,20,21,-22}}"),
+            "1 4 6 9 13 19 -22\n");
+  EXPECT_EQ(Output("vk-run s.glsl --arg 'u8[160]'"), "0 0 0 0 0 0 0\n");
+  EXPECT_THAT(Refusal(2, "--arg {1,2}"), HasSubstr("22 scalars"));
+  EXPECT_THAT(Output("clprintf2vk s.glsl -q -o s.spv; vk-run s.spv --list"),
+              AllOf(HasSubstr("float3 b (offset 16)"), HasSubstr("Light[2] lights (offset 128)")));
+}
+
+TEST_F(ShaderResourcesTest, AnHlslConstantBufferFollowsItsOwnPacking) {
+  sandbox.Write("s.hlsl", R"(
+    cbuffer Constants { float a; float3 b; float2x3 m; int c[2]; };
+    [numthreads(1, 1, 1)] void Main() { printf("%g %g %g %d", a, b.x, m[1][0], c[1]); })");
+  EXPECT_EQ(Run("--arg {1,{2,3,4},{5,6,7,8,9,10},{11,12}}", "s.hlsl"), "1 2 8 12\n");
+}
+
+TEST_F(ShaderResourcesTest, StorageImagesOfEveryShapeAreReadAndWritten) {
+  WriteGlsl(R"(
+    layout(binding = 0, r32f) uniform image1D line;
+    layout(binding = 1, rg16f) uniform image1DArray lines;
+    layout(binding = 2, rgba8) uniform image2D plane;
+    layout(binding = 3, r16i) uniform iimage2DArray planes;
+    layout(binding = 4, r32ui) uniform uimage3D volume;
+    layout(binding = 5, r32i) uniform iimageBuffer texels;
+    void main() {
+      imageStore(line, 0, imageLoad(line, 2) * 2);
+      imageStore(lines, ivec2(0, 1), imageLoad(lines, ivec2(1, 0)).grba);
+      imageStore(plane, ivec2(0, 1), 1 - imageLoad(plane, ivec2(0, 0)));
+      imageStore(planes, ivec3(1, 0, 1), -imageLoad(planes, ivec3(0, 1, 0)));
+      imageAtomicAdd(volume, ivec3(0, 1, 1), 100);
+      imageStore(texels, 1, ivec4(imageSize(texels)));
+    })");
+  EXPECT_EQ(Run("--arg f32[]=1,2,3 --arg f16[2,2,2]=1,2,3,4,5,6,7,8 --arg u8[2,1,4]=0,55,255,25 "
+                "--arg i16[2,2,2]=1,2,3,4,5,6,7,8 --arg u32[2,2,3]=1 --arg i32[]=7,8,9 "
+                "--print 0 --print 1 --print 2 --print 3 --print 4 --print 5 | xargs"),
+            "6 2 3 1 2 3 4 4 3 7 8 0 55 255 25 255 200 0 230 1 2 3 4 5 -3 7 8 "
+            "1 1 1 1 1 1 1 1 1 101 1 1 7 3 9\n");
+}
+
+TEST_F(ShaderResourcesTest, TexturesOfEveryShapeAreSampled) {
+  WriteGlsl(R"(
+    #extension GL_EXT_samplerless_texture_functions : require
+    layout(binding = 0) uniform sampler1D line;
+    layout(binding = 1) uniform usampler2DArray planes;
+    layout(binding = 2) uniform sampler3D volume;
+    layout(binding = 3) uniform isamplerBuffer texels;
+    layout(binding = 4) uniform texture2D plane;
+    void main() {
+      debugPrintfEXT("%g %u %g %d %.3f", texture(line, 0.6).r, texture(planes, vec3(9, 0.1, 1)).r,
+                     texture(volume, vec3(0.5)).r, texelFetch(texels, 1).g,
+                     texelFetch(plane, ivec2(0), 0).r);
+    })");
+  // The volume's centre is the mean of its texels, and 188 is 0.503 in sRGB.
+  EXPECT_EQ(Run("--arg f32[]=1,2,3,4 --arg u8[2,2,2]=1,2,3,4,5,6,7,8 "
+                "--arg linear:f16[2,2,2]=1,2,3,4,5,6,7,8 --arg i32[2,2]=1,2,3,-4 "
+                "--arg sbgra:u8[1,1,4]=0,0,188,255 | sed 's/0[.]50[1-5]/sRGB/'"),
+            "3 6 4.5 -4 sRGB\n");
+}
+
+TEST_F(ShaderResourcesTest, EachSamplerModeHasItsEffect) {
+  WriteGlsl(R"(
+    layout(binding = 0) uniform texture2D picture;
+    layout(binding = 1) uniform sampler edge;
+    layout(binding = 2) uniform sampler border;
+    layout(binding = 3) uniform sampler repeat;
+    layout(binding = 4) uniform sampler mirror;
+    layout(binding = 5) uniform sampler blend;
+    layout(binding = 6) uniform sampler texels;
+    float At(sampler s, float x) { return textureLod(sampler2D(picture, s), vec2(x, 0.5), 0).r; }
+    void main() {
+      debugPrintfEXT("%g %g %g %g %g %g", At(edge, 1.375), At(border, 1.375), At(repeat, 1.375),
+                     At(mirror, 1.375), At(blend, 0.3125), At(texels, 2.5));
+    })");
+  // 1.375 is in texel 5 of 4, and 0.3125 is three quarters of the way from texel 0 to texel 1.
+  EXPECT_EQ(Run("--arg f16[1,4]=10,20,30,40 --arg sampler --arg sampler:clamp "
+                "--arg sampler:repeat --arg sampler:mirrored_repeat --arg sampler:linear "
+                "--arg sampler:unnormalized"),
+            "40 0 20 30 17.5 30\n");
+}
+
+TEST_F(ShaderResourcesTest, WhatVulkanLeavesUndefinedIsAnError) {
+  WriteGlsl(R"(
+    layout(binding = 0, rgba8) uniform image2D picture;
+    layout(binding = 1) uniform usampler3D volume;
+    void main() { imageStore(picture, ivec2(0), vec4(texture(volume, vec3(0)))); })");
+  EXPECT_THAT(Refusal(2, "--arg f32[1,1,4] --arg u8[1,1,1]"), HasSubstr("rgba unorm8"));
+  const std::string picture = "--arg u8[1,1,4] --arg ";
+  EXPECT_THAT(Refusal(2, picture + "f32[1,1,1]"), HasSubstr("not f32"));
+  EXPECT_THAT(Refusal(1, picture + "linear:u8[1,1,1]"), HasSubstr("no linear filter"));
+  EXPECT_THAT(Refusal(1, picture + "unnormalized:u8[1,1,1]"), HasSubstr("needs normalized"));
+  EXPECT_THAT(Refusal(1, picture + "argb:u8[1,1,1,4]"), HasSubstr("'argb unsigned8'"));
+  EXPECT_THAT(Refusal(1, picture + "u8[1,1,1000000]"), HasSubstr("width is 1000000"));
+}
+
+TEST_F(ShaderResourcesTest, AResourceThatCannotBeSuppliedIsTranslatedAndNamed) {
+  WriteGlsl(R"(
+    layout(binding = 0) uniform samplerCube sky;
+    void main() { debugPrintfEXT("%f", texture(sky, vec3(1)).r); })");
+  EXPECT_THAT(Output("clprintf2vk s.glsl -o s.spv --reflect -"), HasSubstr("other_resource"));
+  EXPECT_THAT(Output("vk-run s.spv --list"), HasSubstr("cannot run"));
+  EXPECT_THAT(Refusal(1, ""), HasSubstr("'sky' (samplerCube)"));
+}
+
+}  // namespace
+}  // namespace clprintf2vk
