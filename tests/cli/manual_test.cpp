@@ -67,7 +67,7 @@ TEST_P(ManualTest, CommandsPrintWhatThePageShows) {
 
 INSTANTIATE_TEST_SUITE_P(, ManualTest,
                          testing::Values("README.md", "docs/checks.md", "docs/commands.md",
-                                         "docs/tutorial.md"),
+                                         "docs/images.md", "docs/tutorial.md"),
                          [](const auto& page) { return fs::path(page.param).stem().string(); });
 
 }  // namespace

@@ -12,6 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const Parameter kParameters[] = {
       {.kind = Parameter::Kind::kBuffer},
       {.kind = Parameter::Kind::kLocal},
+      {.kind = Parameter::Kind::kImage, .image = ImageType{}},
+      {.kind = Parameter::Kind::kSampler},
       {.size = 8, .fields = {{kInteger, 64, 0}}},
       {.size = 4, .fields = {{kFloat, 32, 0}}},
       {.size = 15,

@@ -32,7 +32,9 @@ class ImageReader {
   Values ConstantSampler() {
     if (inst_[3] > spirv::Word(spv::SamplerAddressingMode::RepeatMirrored))
       Fail(ErrorCode::kInvalidModule, "malformed module: {} is no addressing mode", inst_[3]);
-    const Sampler sampler{inst_[4] != 0, static_cast<Sampler::Addressing>(inst_[3]), inst_[5] != 0};
+    // A literal that names no filter may come with a mode that does not exist.
+    const bool is_linear = inst_[5] == spirv::Word(spv::SamplerFilterMode::Linear);
+    const Sampler sampler{inst_[4] != 0, static_cast<Sampler::Addressing>(inst_[3]), is_linear};
     return {b_.Const(ir::kHandleBits, sampler.bits())};
   }
 
