@@ -12,6 +12,7 @@ namespace {
 constexpr std::string_view kFreeze = " = freeze ";
 constexpr std::string_view kSwitch = "  switch i";
 constexpr std::string_view kCase = "    i";
+constexpr std::string_view kSamplerName = "!\"sampler_t\"";
 
 /// Removes and returns what comes before the first `end`, or everything if there is none.
 std::string_view TakeUntil(std::string_view& text, std::string_view end) {
@@ -33,7 +34,7 @@ class Mender {
     if (line.starts_with(kSwitch)) return WidenSwitch(line);
     if (odd_bits_ != 0 && line.starts_with(kCase)) return WidenCase(line);
     odd_bits_ = 0;
-    return std::string(line);
+    return line.starts_with('!') ? HideSamplers(line) : std::string(line);
   }
 
  private:
@@ -45,6 +46,16 @@ class Mender {
     line.remove_prefix(kFreeze.size());
     const std::string_view value = TakeUntil(line, ", !");
     return fmt::format("{0} = select i1 true, {1}, {1}{2}", name, value, line);
+  }
+
+  /// `!7 = !{!"image2d_t", !"sampler_t"}`
+  static std::string HideSamplers(std::string_view line) {
+    std::string mended(TakeUntil(line, kSamplerName));
+    while (!line.empty()) {
+      line.remove_prefix(kSamplerName.size());
+      mended.append("!\"sampler\"").append(TakeUntil(line, kSamplerName));
+    }
+    return mended;
   }
 
   /// `switch i2 %value, label %default [`

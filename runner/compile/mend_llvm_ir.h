@@ -8,6 +8,9 @@ namespace clprintf2vk {
 /// Rewrites, in LLVM's text form, two things that its optimizer makes and llvm-spirv 15 rejects: a
 /// `freeze` becomes a copy, and a `switch` on an odd width gets a selector of 32 or 64 bits. A copy
 /// means less to LLVM's optimizer, so that must not see the result.
+///
+/// It also hides the name of a sampler parameter's type. llvm-spirv 15 takes that as a cue to
+/// change the type, and then fails on unoptimized code that passes the sampler to a function.
 std::string MendLlvmIr(std::string_view text);
 
 }  // namespace clprintf2vk

@@ -109,15 +109,16 @@ TEST_P(ImageTest, DepthAndHalf) {
   std::vector<uint8_t> bytes = {51, 0};
   ExpectClean(R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-    kernel void k(read_only image2d_depth_t depth, read_write image1d_t bytes) {
+    kernel void k(read_only image2d_depth_t depth, read_write image1d_t bytes, read_only image2d_t same) {
       const sampler_t blend = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
       half4 texel = read_imageh(bytes, 0);
-      write_imageh(bytes, 1, texel * 2.0h);
+      write_imageh(bytes, 1, texel + read_imageh(same, blend, (float2)0.5f));
       printf("%g %g %a", read_imagef(depth, (int2)(1, 0)), read_imagef(depth, blend, (float2)(2, 0.5f)),
              (float)texel.x);
     })",
               {Image(depths, {{ChannelOrder::kDepth, ChannelType::kFloat}, 2}),
-               Image(bytes, {{ChannelOrder::kR, ChannelType::kUnorm8}, 2})},
+               Image(bytes, {{ChannelOrder::kR, ChannelType::kUnorm8}, 2}),
+               Image(bytes, {{ChannelOrder::kR, ChannelType::kUnorm8}})},
               "0.75 0.375 0x1.998p-3");
   EXPECT_THAT(bytes, ElementsAre(51, 102));
 }

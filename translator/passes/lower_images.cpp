@@ -91,6 +91,7 @@ class TexelAccess {
   Four Blend() {
     std::vector<std::array<Position::Tap, 2>> neighbours;
     const uint32_t axes = image_.type().axes();
+    neighbours.reserve(axes);
     for (uint32_t axis = 0; axis < axes; ++axis) neighbours.push_back(position_.Neighbours(axis));
     Taps taps = Nearest();
     Four sum{};

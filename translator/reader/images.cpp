@@ -18,6 +18,9 @@ using Kind = Type::Kind;
 using Mask = spv::ImageOperandsMask;
 
 constexpr uint32_t kLlvmBackEnd = 43;  ///< Its number among SPIR-V's generators.
+// What OpenCL C adds to SPIR-V's numbers for a channel order and a channel type.
+constexpr uint32_t kFirstOpenclOrder = 0x10B0;
+constexpr uint32_t kFirstOpenclType = 0x10D0;
 
 [[noreturn]] void FailMipmaps() {
   Fail(ErrorCode::kUnsupported,
@@ -38,24 +41,35 @@ class ImageReader {
     return {b_.Const(ir::kHandleBits, sampler.bits())};
   }
 
-  Values SampledImage() {
-    TakeImage(inst_[3]);
-    return {image_, reader_.Get(inst_[4], Shape{Kind::kSampler})[0]};
+  // One of these three names what the other methods work on.
+  ImageReader& Image(Id id) {
+    image_ = reader_.Get(id, Shape{Kind::kImage})[0];
+    type_ = reader_.TypeOf(id).component().image;
+    return *this;
   }
 
-  Values ImageOfSampled() {
-    TakeSampledImage(inst_[3]);
-    return {image_};
+  ImageReader& ImageAndSampler(Id image, Id sampler) {
+    sampler_ = reader_.Get(sampler, Shape{Kind::kSampler})[0];
+    return Image(image);
   }
 
-  Values Read(bool has_sampler) {
-    if (has_sampler) {
-      TakeSampledImage(inst_[3]);
-    } else {
-      TakeImage(inst_[3]);
-    }
+  ImageReader& SampledImage(Id id) {
+    const Operand& operand = reader_.Get(id);
+    if (reader_.source().Definition(operand.type->id).op() != Op::OpTypeSampledImage)
+      Fail(ErrorCode::kInvalidModule, "ill-typed module: id {} is not a sampled image", id);
+    image_ = operand.scalars[0];
+    sampler_ = operand.scalars[1];
+    type_ = operand.type->members[0].type->image;
+    return *this;
+  }
+
+  Value image() const { return image_; }
+  Values Pair() const { return {image_, sampler_}; }
+
+  /// The coordinate is the instruction's word at `place`. Any image operands follow it.
+  Values Read(size_t place) {
     const Shape result = TexelShape(reader_.types().Get(inst_[1]));
-    Value read = Emit(ir::Op::kImageRead, inst_[4], result, 5, {});
+    Value read = Emit(ir::Op::kImageRead, inst_[place], result, place + 1, {});
     const bool is_signed = ImageAccess::Of(read).texels == TexelKind::kSigned;
     return PerComponent(result.count, [&](uint32_t i) {
       Value channel = b_.Emit(ir::Op::kImageChannel, 32, {read}, i);
@@ -64,22 +78,21 @@ class ImageReader {
     });
   }
 
-  Values Write() {
-    TakeImage(inst_[1]);
-    const Shape shape = TexelShape(reader_.TypeOf(inst_[3]));
-    const bool is_signed = TexelsOf(shape, 4) == TexelKind::kSigned;
-    Values texel = reader_.Get(inst_[3], shape);
+  /// Likewise, with the texel between them.
+  Values Write(size_t place) {
+    const Shape shape = TexelShape(reader_.TypeOf(inst_[place + 1]));
+    const bool is_signed = TexelsOf(shape, place + 2) == TexelKind::kSigned;
+    Values texel = reader_.Get(inst_[place + 1], shape);
     for (Value& channel : texel) {
       channel = shape.kind == Kind::kFloat ? ConvertFloat(b_, channel, 32)
                                            : b_.Resize(channel, 32, is_signed);
     }
     texel.resize(4, b_.U32(0));
-    Emit(ir::Op::kImageWrite, inst_[2], shape, 4, texel);
+    Emit(ir::Op::kImageWrite, inst_[place], shape, place + 2, texel);
     return {};
   }
 
   Values Size(bool has_level) {
-    TakeImage(inst_[3]);
     if (has_level) RequireFirstLevel(inst_[4]);
     const Shape result = reader_.ResultShape(inst_, Kind::kInt);
     return PerComponent(result.count, [&](uint32_t i) {
@@ -87,32 +100,17 @@ class ImageReader {
     });
   }
 
-  Values Order() {
-    TakeImage(inst_[3]);
-    return {AsResult(b_.And(Query(ir::kQueryFormat), ir::Mask(ImageFormat::kTypeShift)))};
+  Values Order(uint32_t first) {
+    Value order = b_.And(Query(ir::kQueryFormat), ir::Mask(ImageFormat::kTypeShift));
+    return {AsResult(b_.Add(order, first))};
   }
 
   Values ChannelType() {
-    TakeImage(inst_[3]);
     Value type = b_.LShr(Query(ir::kQueryFormat), ImageFormat::kTypeShift);
     return {AsResult(LacksOpenclOffset() ? b_.Add(type, kFirstOpenclType) : type)};
   }
 
  private:
-  void TakeImage(Id id) {
-    image_ = reader_.Get(id, Shape{Kind::kImage})[0];
-    type_ = reader_.TypeOf(id).component().image;
-  }
-
-  void TakeSampledImage(Id id) {
-    const Operand& operand = reader_.Get(id);
-    if (reader_.source().Definition(operand.type->id).op() != Op::OpTypeSampledImage)
-      Fail(ErrorCode::kInvalidModule, "ill-typed module: id {} is not a sampled image", id);
-    image_ = operand.scalars[0];
-    sampler_ = b_.Resize(operand.scalars[1], 32);
-    type_ = operand.type->members[0].type->image;
-  }
-
   Shape TexelShape(const Type& type) {
     const Shape shape =
         reader_.ShapeOf(type, type.component().kind == Kind::kFloat ? Kind::kFloat : Kind::kInt);
@@ -158,7 +156,8 @@ class ImageReader {
       Fail(ErrorCode::kInvalidModule, "ill-typed module: a {} takes {} coordinates",
            DescribeImageType(type_), type_.coordinates());
     }
-    Values operands = {image_, sampler_ != nullptr ? sampler_ : b_.U32(Sampler().bits())};
+    Values operands = {image_,
+                       sampler_ != nullptr ? b_.Resize(sampler_, 32) : b_.U32(Sampler().bits())};
     for (uint32_t i = 0; i < type_.coordinates(); ++i) {
       Value x = reader_.Get(coordinate, shape)[i];
       operands.push_back(is_float ? ConvertFloat(b_, x, 32) : Saturate(b_, x, true, 32, true));
@@ -178,7 +177,7 @@ class ImageReader {
   /// llvm-spirv adds the offset with the next instruction.
   bool LacksOpenclOffset() const {
     const SourceModule& source = reader_.source();
-    if (source.generator() != kLlvmBackEnd) return false;
+    if (source.generator() != kLlvmBackEnd || inst_[2] == 0) return false;
     const Instruction* next = &source.Definition(inst_[2]) + 1;
     if (next == std::to_address(source.instructions().end()) || next->op() != Op::OpIAdd ||
         (*next)[3] != inst_[2]) {
@@ -235,21 +234,32 @@ void FailImageInShader() {
 }
 
 std::optional<Values> ReadImage(ValueReader& reader, const Instruction& inst) {
-  ImageReader image(reader, inst);
+  ImageReader of(reader, inst);
   switch (inst.op()) {
-    case Op::OpConstantSampler: return image.ConstantSampler();
-    case Op::OpSampledImage: return image.SampledImage();
-    case Op::OpImage: return image.ImageOfSampled();
-    case Op::OpImageSampleExplicitLod: return image.Read(/*has_sampler=*/true);
-    case Op::OpImageRead: return image.Read(/*has_sampler=*/false);
-    case Op::OpImageWrite: return image.Write();
-    case Op::OpImageQuerySize: return image.Size(/*has_level=*/false);
-    case Op::OpImageQuerySizeLod: return image.Size(/*has_level=*/true);
-    case Op::OpImageQueryOrder: return image.Order();
-    case Op::OpImageQueryFormat: return image.ChannelType();
+    case Op::OpConstantSampler: return of.ConstantSampler();
+    case Op::OpSampledImage: return of.ImageAndSampler(inst[3], inst[4]).Pair();
+    case Op::OpImage: return Values{of.SampledImage(inst[3]).image()};
+    case Op::OpImageSampleExplicitLod: return of.SampledImage(inst[3]).Read(4);
+    case Op::OpImageRead: return of.Image(inst[3]).Read(4);
+    case Op::OpImageWrite: return of.Image(inst[1]).Write(2);
+    case Op::OpImageQuerySize: return of.Image(inst[3]).Size(/*has_level=*/false);
+    case Op::OpImageQuerySizeLod: return of.Image(inst[3]).Size(/*has_level=*/true);
+    case Op::OpImageQueryOrder: return of.Image(inst[3]).Order(0);
+    case Op::OpImageQueryFormat: return of.Image(inst[3]).ChannelType();
     case Op::OpImageQueryLevels: FailMipmaps();
     default: return std::nullopt;
   }
+}
+
+std::optional<Values> ReadImportedImageCall(ValueReader& reader, const Instruction& call,
+                                            std::string_view name) {
+  ImageReader of(reader, call);
+  const size_t arguments = call.size() - 4;
+  if (name == "get_image_channel_order") return of.Image(call[4]).Order(kFirstOpenclOrder);
+  if (name == "read_imageh" && arguments == 2) return of.Image(call[4]).Read(5);
+  if (name == "read_imageh" && arguments == 3) return of.ImageAndSampler(call[4], call[5]).Read(6);
+  if (name == "write_imageh" && arguments == 3) return of.Image(call[4]).Write(5);
+  return std::nullopt;
 }
 
 }  // namespace clprintf2vk::reader

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "clprintf2vk/image.h"
-#include "translator/reader/source_module.h"
+#include "translator/reader/value_reader.h"
 
 namespace clprintf2vk::reader {
 
@@ -15,8 +17,9 @@ std::string DescribeImageType(const ImageType& type);
 /// Only a shader that is patched in place keeps its images, which are Vulkan's own.
 [[noreturn]] void FailImageInShader();
 
-/// What OpenCL C adds to SPIR-V's numbers for a channel order and a channel type.
-inline constexpr uint32_t kFirstOpenclOrder = 0x10B0;
-inline constexpr uint32_t kFirstOpenclType = 0x10D0;
+/// Reads a call to one of the image functions that LLVM's back end leaves as imports. Gives no
+/// value for any other name.
+std::optional<Values> ReadImportedImageCall(ValueReader& reader, const Instruction& call,
+                                            std::string_view name);
 
 }  // namespace clprintf2vk::reader

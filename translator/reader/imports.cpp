@@ -223,7 +223,7 @@ class Import {
     for (const auto family :
          {&Import::ReadWorkItem, &Import::ReadSynchronization, &Import::ReadAtomicCall,
           &Import::ReadGroupCall, &Import::ReadConversionCall, &Import::ReadTest,
-          &Import::ReadVectorAccess, &Import::ReadImageOrder, &Import::ReadStd}) {
+          &Import::ReadVectorAccess, &Import::ReadImageCall, &Import::ReadStd}) {
       if (std::optional<Values> result = (this->*family)(name)) return result;
     }
     return std::nullopt;
@@ -493,10 +493,8 @@ class Import {
     return ReadAsOpenclStd(reader_, call_[1], full, operands);
   }
 
-  /// The one image function that LLVM's back end leaves as a call.
-  std::optional<Values> ReadImageOrder(std::string_view name) {
-    if (name != "get_image_channel_order") return std::nullopt;
-    return Values{b_.Add(As(Op::OpImageQueryOrder, {Argument(0)})[0], kFirstOpenclOrder)};
+  std::optional<Values> ReadImageCall(std::string_view name) {
+    return ReadImportedImageCall(reader_, call_, name);
   }
 
   std::optional<Values> ReadStd(std::string_view name) {
