@@ -22,6 +22,8 @@ constexpr const char* kRunFooter = R"(Forms of --arg:
   f32[1024]  f32[1024]=1,2             1024 elements: zeros, or the values repeated
   f32[480,640]                         likewise, printed and saved as 480 rows
   f32[]=@in.csv  u8[]=@in.bin  @in.npy a buffer from a text, raw or NumPy file
+  u8[480,640,4]  @in.png  bgra:@in.png an image: a buffer with a shape, and perhaps an order
+  sampler:normalized,repeat,linear     a sampler; any of its words may be left out
   local:256  null                      256 bytes of local memory; a null pointer
 
 Examples:
