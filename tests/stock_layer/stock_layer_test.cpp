@@ -293,8 +293,20 @@ TEST(StockLayerKernelTest, SaysWhatItCannotShow) {
         printf("[%*d]\n", 3, width);
       })");
   const Shown shown = Show(module, {std::string("%d\0\0", 4), Bytes<int>({5})});
-  EXPECT_EQ(shown.text, "<run-time format> 0x5\n[5] [  5]\n");
+  EXPECT_EQ(shown.text, "<run-time format> 0x5\n[~5] [  5]\n");
   EXPECT_THAT(shown.translation.inexact_calls, SizeIs(2));
+}
+
+TEST(StockLayerKernelTest, MarksEachValueWhoseWidthOrPrecisionIsNotItsOwn) {
+  const Module module = OpenClModule(R"(
+      kernel void run(int n) {
+        printf("%.*f %.*s %*c %*.*ld %d\n", n, n * 0.25f, n, "abcd", n, 'x', n, n, (long)n, n);
+        printf("%900d\n", n);
+        printf("%.900d\n", 7);
+      })");
+  const Shown shown = Show(module, {Bytes<int>({2})});
+  EXPECT_EQ(shown.text, "~0.5 ~abcd ~x ~2 2\n" + CPrintf("~%800d\n~%.800d\n", 2, 7));
+  EXPECT_THAT(shown.translation.inexact_calls, SizeIs(3));
 }
 
 TEST(StockLayerKernelTest, IsExactForEveryRandomCallThatIsNotListed) {

@@ -74,31 +74,44 @@ class CallCutter {
     return value;
   }
 
-  std::optional<int64_t> CountOf(uint32_t operand) {
+  std::optional<int64_t> CountOf(uint32_t operand) const {
     const std::optional<uint64_t> bits = ConstantOf(WordsOf(operand));
-    if (bits) return ExtendInteger(*bits, site_.operands[operand].bits, true);
-    result_.shortfalls.emplace_back("a run-time width or precision is left out");
-    return std::nullopt;
+    if (!bits) return std::nullopt;
+    return ExtendInteger(*bits, site_.operands[operand].bits, true);
   }
 
+  /// Gives the value a spelling that the layer can show, and marks it if that is not its own.
   Spelling Resolve(const PlannedValue& value) {
     Spelling spelling = value.spelling;
-    if (value.width_operand) spelling.SetWidth(CountOf(*value.width_operand).value_or(0));
+    bool omits_count = false;
+    if (value.width_operand) {
+      const std::optional<int64_t> width = CountOf(*value.width_operand);
+      spelling.SetWidth(width.value_or(0));
+      omits_count = !width;
+    }
     if (value.precision_operand) {
       const std::optional<int64_t> precision = CountOf(*value.precision_operand);
       spelling.SetPrecision(precision.value_or(-1));
+      omits_count |= !precision;
       if (!precision && value.value_class == ValueClass::kFloat) {
         spelling.letter = 'g';
         spelling.precision = 9;  // Enough to tell any two floats apart.
       }
     }
+    if (omits_count) {
+      result_.shortfalls.emplace_back(
+          "a run-time width or precision is left out, and the value follows a ~");
+    }
     const bool limits_precision = value.value_class != ValueClass::kString;
-    if (spelling.width > kMaxLayerField ||
-        (limits_precision && spelling.precision > kMaxLayerField)) {
-      result_.shortfalls.emplace_back("a width or precision is cut to what the layer can show");
+    const bool is_cut = spelling.width > kMaxLayerField ||
+                        (limits_precision && spelling.precision > kMaxLayerField);
+    if (is_cut) {
+      result_.shortfalls.emplace_back(
+          "a width or precision is cut to what the layer can show, and the value follows a ~");
       spelling.width = std::min(spelling.width, kMaxLayerField);
       if (limits_precision) spelling.precision = std::min(spelling.precision, kMaxLayerField);
     }
+    if (omits_count || is_cut) AddText("~");
     return spelling;
   }
 
