@@ -74,17 +74,21 @@ Process::~Process() {
 int Process::Wait() {
   const pid_t pid = std::exchange(pid_, -1);
   int status = 0;
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(pid, &status, 0) < 0) {
+    if (errno != EINTR) return kUnknownStatus;
   }
   return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatusBase + WTERMSIG(status);
 }
 
 int Process::Kill() {
-  kill(pid_, SIGKILL);
+  // Once a child has been reaped for us, its id may be another process's.
+  siginfo_t state{};
+  if (waitid(P_PID, pid_, &state, WEXITED | WNOHANG | WNOWAIT) == 0) kill(pid_, SIGKILL);
   return Wait();
 }
 
 std::string DescribeStatus(int status) {
+  if (status == kUnknownStatus) return "cause unknown, as this program ignores or handles SIGCHLD";
   if (status > kSignalStatusBase) return strsignal(status - kSignalStatusBase);
   return fmt::format("exit status {}", status);
 }

@@ -35,6 +35,8 @@ class Process {
 
 /// A status above this is that of a fatal signal, plus this.
 inline constexpr int kSignalStatusBase = 128;
+/// The status of a child that something else has reaped, as the system does if SIGCHLD is ignored.
+inline constexpr int kUnknownStatus = -1;
 
 /// Such as "Segmentation fault" or "exit status 3".
 std::string DescribeStatus(int status);

@@ -60,7 +60,7 @@ class Deliverer {
     if (header_.counters.hit_loop_limit != 0) {
       problems.emplace_back(ErrorCode::kUnfinished,
                             fmt::format("kernel '{}' hit the loop limit of {}{}", kernel_.name,
-                                        launch_.device_name, LoopLimitNotes()));
+                                        launch_.device.name, LoopLimitNotes()));
     }
     if (std::optional<Error> faults = Faults()) problems.push_back(*faults);
     if (!finished && !was_stopped) problems.push_back(EarlyEnd());
@@ -144,11 +144,13 @@ class Deliverer {
     const std::string_view watchdog =
         "\n  note: the device was reset, either for a bad access or because the kernel ran longer "
         "than a desktop's watchdog allows, which may be two seconds";
-    return {
-        CodeOf(ending_),
-        fmt::format(
-            "kernel '{}' faulted ({})\n  note: the output is what it printed before that{}{}", name,
-            ending_.detail, ending_.kind == Kind::kDeviceLost ? watchdog : "", CheckingNote())};
+    const bool records_are_gone =
+        ending_.kind == Kind::kCrashed && !launch_.device.shares_host_memory;
+    return {CodeOf(ending_),
+            fmt::format("kernel '{}' faulted ({})\n  note: {}{}{}", name, ending_.detail,
+                        records_are_gone ? "whatever it printed was lost with the device's memory"
+                                         : "the output is what it printed before that",
+                        ending_.kind == Kind::kDeviceLost ? watchdog : "", CheckingNote())};
   }
 
   Error Shortfall() const {
@@ -165,7 +167,7 @@ class Deliverer {
                           shape().has_barriers ? "another" : "the likely");
     }
     text += fmt::format("\n  note: if the kernel is correct, the driver of {} has cut it short",
-                        launch_.device_name);
+                        launch_.device.name);
     return {ErrorCode::kUnfinished, text};
   }
 

@@ -17,7 +17,7 @@ struct LaunchContext {
   size_t kernel;
   const Range& range;
   const StreamPlan& plan;
-  const std::string& device_name;
+  const DeviceFacts& device;
   std::function<LaunchObjects()> objects;
 };
 

@@ -56,6 +56,11 @@ class LaunchQueue {
   void Flush();
   /// Waits for everything, and ends each launch.
   void Drain();
+  /// Drains, and also waits for all that other queues have given the device.
+  void DrainDevice() {
+    Record([](VkCommandBuffer) {});
+    Drain();
+  }
 
   /// Set once a wait has been stopped or the device lost. The queue then does nothing more.
   const std::optional<Ending>& breakdown() const { return breakdown_; }

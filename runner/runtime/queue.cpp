@@ -58,7 +58,19 @@ class Queue::State {
   runtime::LaunchQueue& Use() {
     if (launches_.breakdown()) Finish();
     wait_began_.reset();
+    AwaitAbandonedWork();
     return launches_;
+  }
+
+  void Copy(const runtime::Slice& from, const runtime::Slice& to) {
+    Use().Copy(from, to);
+    if (launches_.breakdown()) Finish();
+  }
+
+  /// Makes it safe for the host to copy to or from a buffer.
+  void Settle() {
+    Finish();
+    AwaitAbandonedWork();
   }
 
   void Enqueue(QueuedLaunch launch, const Launch& range) {
@@ -71,6 +83,7 @@ class Queue::State {
                              {.may_time_out = options_.timeout.has_value(),
                               .max_record_bytes = options_.max_record_bytes},
                              device_);
+    Use();
     launch.Compile();
     // Generating code must not count against the timeout.
     if (options_.timeout && launches_.IsEmpty()) Use().Warm(launch);
@@ -111,9 +124,26 @@ class Queue::State {
          "a queue takes only the kernels and buffers of its own Runtime");
   }
 
+  /// Copies and warm-ups wait with no limit, so first wait, within the timeout, for any kernel
+  /// that another queue has left running.
+  void AwaitAbandonedWork() {
+    const uint64_t abandonments = context_->abandonments();
+    if (abandonments == awaited_abandonments_) return;
+    const bool was_empty = launches_.IsEmpty();
+    launches_.DrainDevice();
+    awaited_abandonments_ = abandonments;
+    const std::optional<Ending>& breakdown = launches_.breakdown();
+    if (!breakdown) return;
+    if (!was_empty || breakdown->kind == Ending::Kind::kDeviceLost) Finish();
+    Fail(CodeOf(*breakdown), "the device is still running a kernel that another queue abandoned");
+  }
+
   std::optional<Ending> ShouldStop() {
     if (!wait_began_) wait_began_ = Clock::now() - runtime::kPollInterval;
-    return runtime::StopIfDue(options_.cancel, options_.timeout, Clock::now() - *wait_began_);
+    std::optional<Ending> ending =
+        runtime::StopIfDue(options_.cancel, options_.timeout, Clock::now() - *wait_began_);
+    if (ending) context_->NoteAbandonment();
+    return ending;
   }
 
   void OnEnd(const QueuedLaunch& launch, const runtime::RecordArea& area, const Ending& ending) {
@@ -122,7 +152,7 @@ class Queue::State {
                                          launch.kernel->index(),
                                          launch.range,
                                          launch.plan,
-                                         device_.name,
+                                         device_,
                                          [&] { return DescribeObjects(launch); }};
     const std::optional<Error> failure =
         Deliver(context, area, ending, output_, options_.on_warning).failure;
@@ -137,6 +167,7 @@ class Queue::State {
   Output output_;
   QueueOptions options_;
   std::optional<Clock::time_point> wait_began_;
+  uint64_t awaited_abandonments_ = 0;
   uint64_t ended_launches_ = 0;
   uint64_t failed_launches_ = 0;  ///< Since Finish last threw.
   std::optional<Error> first_failure_;
@@ -170,7 +201,7 @@ void Queue::Copy(const DeviceBuffer& from, uint64_t from_offset, const DeviceBuf
       to_offset < from_offset + size) {
     Fail(ErrorCode::kInvalidArgument, "a copy's source and target overlap");
   }
-  state_->Use().Copy(source, target);
+  state_->Copy(source, target);
 }
 
 void Queue::Flush() { state_->Use().Flush(); }
@@ -179,13 +210,13 @@ void Queue::Finish() { state_->Finish(); }
 
 void Queue::Write(const DeviceBuffer& buffer, std::span<const std::byte> bytes, uint64_t offset) {
   const runtime::Slice part = state_->Part(buffer.buffer_, offset, bytes.size());
-  Finish();
+  state_->Settle();
   part.buffer->Write(bytes, offset);
 }
 
 void Queue::Read(const DeviceBuffer& buffer, std::span<std::byte> bytes, uint64_t offset) {
   const runtime::Slice part = state_->Part(buffer.buffer_, offset, bytes.size());
-  Finish();
+  state_->Settle();
   part.buffer->Read(bytes, offset);
 }
 

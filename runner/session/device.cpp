@@ -130,7 +130,7 @@ class Device::State {
     Stopwatch printing;
     const runtime::LaunchContext context{*kernel.module, kernel.index,
                                          order.range,    order.plan,
-                                         device.name,    [&] { return arguments.Describe(); }};
+                                         device,         [&] { return arguments.Describe(); }};
     const runtime::Delivery delivery = Deliver(context, {memory.records->bytes(), order.plan},
                                                trace.ending, output, options.on_warning);
     const double printing_seconds = printing.Restart();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -22,12 +23,17 @@ class Context {
   /// Returns once the layer has delivered the messages of all that was submitted.
   void WaitForLayer();
 
+  /// Counts the times that work was left running. All later work waits behind it.
+  void NoteAbandonment() { ++abandonments_; }
+  uint64_t abandonments() const { return abandonments_; }
+
  private:
   std::shared_ptr<Instance> instance_;
   PhysicalDevice physical_;
   OwnedDevice device_;
   std::mutex queue_mutex_;
   VkQueue queue_ = VK_NULL_HANDLE;
+  std::atomic<uint64_t> abandonments_ = 0;
 };
 
 /// Opens the device that `options` ask for, in an instance of its own.

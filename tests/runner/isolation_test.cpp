@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <thread>
 
@@ -71,6 +72,31 @@ TEST(Isolation, OutlivesTheThreadThatMadeTheDeviceAndACrash) {
   run(1);
   EXPECT_EQ(text, "run 1\nrun 1\nrun 1\n");
   EXPECT_THAT(out, ElementsAre(7, 7));
+}
+
+std::string ReportOfACrash(DeviceOptions options) {
+  options.isolate = true;
+  std::array out{0};
+  const Argument arguments[] = {ByPointer(out), ByValue(int64_t{1} << 44)};
+  try {
+    Device(options).Run(Program(Store()), arguments, {}, {});
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "it did not fail";
+}
+
+TEST(Isolation, InventsNoExitStatusWhenTheHostIgnoresItsChildren) {
+  Store();  // The compiler's own status is needed.
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  const std::string report = ReportOfACrash({});
+  std::signal(SIGCHLD, before);
+  EXPECT_THAT(report, HasSubstr("faulted (cause unknown"));
+}
+
+TEST(Isolation, SaysWhenACrashTookTheOutputWithIt) {
+  EXPECT_THAT(ReportOfACrash({.masked_features = {"VK_EXT_external_memory_host"}}),
+              HasSubstr("whatever it printed was lost"));
 }
 
 TEST(Isolation, KeepsServingMoreProgramsThanItRemembers) {

@@ -249,6 +249,11 @@ void TimeOutAQueue() {
   };
   fmt::print(stderr, "{}\n", FailureOf(run_three).what());
   fmt::print(stderr, "{}\n", FailureOf([&] { queue.Flush(); }).what());
+  Queue next(runtime, {}, {.timeout = std::chrono::milliseconds(100)});
+  const auto run_a_new_pipeline = [&] {
+    next.Enqueue(wait, Arguments{flag, DeviceValue::Of(0)}, {.global = {3}, .local = {3}});
+  };
+  fmt::print(stderr, "{}\n", FailureOf(run_a_new_pipeline).what());
   std::_Exit(0);
 }
 
@@ -256,7 +261,8 @@ TEST(QueueDeathTest, NamesTheLaunchThatTimedOutAndThenRefusesMore) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(
       TimeOutAQueue(), testing::ExitedWithCode(0),
-      "hangs 0\nhangs 1\nlaunch 2: kernel 'wait' timed out after 0.5 s\n.*the queue can no longer");
+      "hangs 0\nhangs 1\nlaunch 2: kernel 'wait' timed out after 0.5 s\n.*the queue can no longer"
+      ".*\nthe device is still running a kernel that another queue abandoned");
 }
 
 }  // namespace
