@@ -1,1 +1,2 @@
 clprintf2vk_add_tests(driver_tests LABEL e2e LIBRARIES clprintf2vk_test_support)
+add_dependencies(driver_tests vk-run)

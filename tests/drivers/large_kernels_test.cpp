@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -101,6 +102,22 @@ TEST(LargeKernelsTest, CallsShareABody) {
               expected)
         << "at -O" << level;
   }
+}
+
+TEST(LargeKernelsTest, AnArrayThatOnlyCalleesChangeIsNoConstant) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) {
+    std::array<uint32_t, 8> state{1, 2, 3, 4, 5, 6, 7, 8};
+    const std::array<uint32_t, 2> key{9, 10};
+    for (uint32_t i = 0; i < 6; ++i) Thrice(state.data(), key.data(), id + i);
+    expected[id] = state[3];
+  }
+  const std::string source = KernelWith(R"(
+      uint state[8] = {1, 2, 3, 4, 5, 6, 7, 8}, key[2] = {9, 10};
+      Thrice(state, key, id); Thrice(state, key, id + 1); Thrice(state, key, id + 2);
+      Thrice(state, key, id + 3); Thrice(state, key, id + 4); Thrice(state, key, id + 5);
+      out[id] = state[3];)");
+  EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
 }
 
 TEST(LargeKernelsTest, BarriersBetweenCallsStillMeet) {

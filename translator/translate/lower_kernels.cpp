@@ -1,5 +1,6 @@
 #include "translator/translate/lower_kernels.h"
 
+#include <algorithm>
 #include <set>
 #include <unordered_set>
 #include <utility>
@@ -200,14 +201,14 @@ class ModuleLowering {
 
   /// Leaves the calls that could share a body, if their callee's height is below `kept_below`.
   void InlineAndPromote(ir::Function& function, bool is_kernel, uint32_t kept_below) {
-    bool is_whole_kernel = is_kernel;
     const auto keeps = [&](const ir::Function& callee) {
-      const bool is_kept = MayShareCalls() && sharing_.MayShare(callee) &&
-                           sharing_.CalleeHeight(callee) < kept_below;
-      is_whole_kernel &= !is_kept;
-      return is_kept;
+      return MayShareCalls() && sharing_.MayShare(callee) &&
+             sharing_.CalleeHeight(callee) < kept_below;
     };
     Apply("InlineCalls", function, InlineCallsExcept, keeps);
+    // A call that is left may write any variable. Inlined code can bring such calls with it.
+    const bool is_whole_kernel =
+        is_kernel && std::ranges::all_of(CalleesOf(function), &ir::Function::stays_call);
     Apply("Simplify", function, Simplify);
     Apply("SplitWideJoins", function, SplitWideJoins);
     for (int round = 0; round < kMaxPromotionRounds; ++round) {
