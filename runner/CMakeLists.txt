@@ -10,7 +10,7 @@ target_link_libraries(clprintf2vk_runner_headers INTERFACE clprintf2vk_translato
 # Of the translator, each of these sees the public headers alone.
 clprintf2vk_add_folder(platform OBJECT USES translator)
 clprintf2vk_add_folder(compile STATIC USES platform
-  PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
+  PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits SPIRV-Tools-opt
           ${CLPRINTF2VK_SPIRV_TOOLS})
 clprintf2vk_add_folder(vulkan OBJECT USES platform runner_headers)
 clprintf2vk_add_folder(runtime OBJECT USES vulkan)

@@ -9,6 +9,7 @@
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/quote.h"
 #include "runner/compile/compiler_output.h"
+#include "runner/compile/legalize_hlsl.h"
 #include "runner/compile/run_glslang.h"
 
 namespace clprintf2vk {
@@ -85,6 +86,21 @@ std::map<std::string, size_t> DeclarationOrder(ShaderText source, const SourceOp
   return order;
 }
 
+void SeparateBindings(std::vector<uint32_t>& module, const ShaderText& source,
+                      const SourceOptions& options) {
+  // Direct3D counts t0, u0, b0 and s0 apart, but each of them is binding 0 to glslang, and so is a
+  // resource with no register.
+  std::vector<BoundVariable> variables = ListBoundVariables(module);
+  if (!ShareBindings(variables)) return;
+  std::map<std::string, size_t> order = DeclarationOrder(source, options);
+  for (const BoundVariable& variable : variables) order.emplace(variable.name, order.size());
+  std::ranges::sort(variables, {},
+                    [&](const BoundVariable& variable) { return order.at(variable.name); });
+  std::map<uint32_t, uint32_t> next_in_set;
+  for (const BoundVariable& variable : variables)
+    module[variable.binding_word] = next_in_set[variable.set]++;
+}
+
 }  // namespace
 
 LoadedModule CompileHlsl(std::string_view text, const std::string& path,
@@ -93,17 +109,8 @@ LoadedModule CompileHlsl(std::string_view text, const std::string& path,
   source.entry = ChooseEntryPoint(source, options);
   LoadedModule module = RunGlslang(source, options);
 
-  // Direct3D counts t0, u0, b0 and s0 apart, but each of them is binding 0 to glslang, and so is a
-  // resource with no register.
-  std::vector<BoundVariable> variables = ListBoundVariables(module.words);
-  if (!ShareBindings(variables)) return module;
-  std::map<std::string, size_t> order = DeclarationOrder(source, options);
-  for (const BoundVariable& variable : variables) order.emplace(variable.name, order.size());
-  std::ranges::sort(variables, {},
-                    [&](const BoundVariable& variable) { return order.at(variable.name); });
-  std::map<uint32_t, uint32_t> next_in_set;
-  for (const BoundVariable& variable : variables)
-    module.words[variable.binding_word] = next_in_set[variable.set]++;
+  SeparateBindings(module.words, source, options);
+  LegalizeHlsl(module.words);
   return module;
 }
 

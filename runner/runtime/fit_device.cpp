@@ -1,8 +1,10 @@
 #include "runner/runtime/fit_device.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "clprintf2vk/fail.h"
+#include "runner/runtime/fit_texture.h"
 
 namespace clprintf2vk::runtime {
 namespace {
@@ -103,7 +105,8 @@ void CheckDescriptors(const Kernel& kernel, const BoundArguments& arguments,
 
 void CheckFeatures(const Kernel& kernel, std::vector<std::string> features,
                    const PhysicalDevice& device) {
-  features.insert(features.end(), kernel.features.begin(), kernel.features.end());
+  std::ranges::remove_copy_if(kernel.features, std::back_inserter(features),
+                              IsForUndeclaredFormats);
   for (const std::string& feature : features) {
     if (device.Has(feature)) continue;
     if (feature == "shaderFloat64") {

@@ -1,5 +1,6 @@
 #include "runner/runtime/fit_texture.h"
 
+#include <algorithm>
 #include <set>
 
 #include "clprintf2vk/fail.h"
@@ -37,6 +38,24 @@ void CheckTextureFormat(const Parameter& parameter, ImageFormat format,
   Fail(ErrorCode::kMissingFeature, "{} has no {} of the format '{}'{}", device.name(),
        parameter.type, format.name(),
        format.elements() == 3 ? "\n  note: give it four channels" : "");
+}
+
+bool IsForUndeclaredFormats(std::string_view feature) { return feature.ends_with("WithoutFormat"); }
+
+std::map<size_t, ImageFormat> FormatsToDeclare(const Kernel& kernel,
+                                               const BoundArguments& arguments,
+                                               const vulkan::PhysicalDevice& device) {
+  std::map<size_t, ImageFormat> formats;
+  const auto is_lacking = [&](const std::string& feature) {
+    return IsForUndeclaredFormats(feature) && !device.Has(feature);
+  };
+  if (std::ranges::none_of(kernel.features, is_lacking)) return formats;
+  for (const auto& [index, image] : arguments.images) {
+    const Parameter& parameter = kernel.parameters[index];
+    if (parameter.kind == Parameter::Kind::kStorageImage && !parameter.image->format)
+      formats[index] = image.shape.format;
+  }
+  return formats;
 }
 
 bool CheckSampler(const Kernel& kernel, const BoundArguments& arguments, size_t parameter,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/runtime/fit_device.h"
+#include "runner/runtime/fit_texture.h"
 
 namespace clprintf2vk::runtime {
 namespace {
@@ -41,7 +42,7 @@ CompiledLaunch ResidentKernel::Compile(const Range& range, const BoundArguments&
   stream.descriptor_set = bindings_.back().set;
 
   const std::lock_guard lock(mutex_);
-  vulkan::ComputeShader& shader = Shader(stream);
+  vulkan::ComputeShader& shader = Shader(stream, arguments);
   CompiledLaunch launch{shader.layout(), stream.descriptor_set, Resources(arguments, buffers), {}};
   const uint32_t* const limit = device_.limits().maxComputeWorkGroupCount;
   for (const GroupBlock& groups : SplitRange(range, {limit[0], limit[1], limit[2]})) {
@@ -53,13 +54,18 @@ CompiledLaunch ResidentKernel::Compile(const Range& range, const BoundArguments&
   return launch;
 }
 
-vulkan::ComputeShader& ResidentKernel::Shader(const StreamOptions& stream) {
-  if (const auto known = shaders_.find(stream); known != shaders_.end()) return known->second;
-  const KernelCode::Loadable loadable = code_.ForDevice(description_, device_.target(), stream);
+vulkan::ComputeShader& ResidentKernel::Shader(const StreamOptions& stream,
+                                              const BoundArguments& arguments) {
+  const std::map<size_t, ImageFormat> formats = FormatsToDeclare(description_, arguments, device_);
+  std::pair<StreamOptions, std::vector<uint32_t>> key{stream, {}};
+  for (const auto& [parameter, format] : formats) key.second.push_back(format.bits());
+  if (const auto known = shaders_.find(key); known != shaders_.end()) return known->second;
+  const KernelCode::Loadable loadable =
+      code_.ForDevice(description_, device_.target(), stream, formats);
   CheckFeatures(description_, loadable.features, device_);
   return shaders_
-      .try_emplace(stream, module_->context()->device(), loadable.words, description_.name,
-                   bindings_, description_.push_constant_size)
+      .try_emplace(key, module_->context()->device(), loadable.words, description_.name, bindings_,
+                   description_.push_constant_size)
       .first->second;
 }
 

@@ -43,7 +43,7 @@ class ResidentKernel {
                          std::span<const SharedBuffer> buffers, StreamOptions stream);
 
  private:
-  vulkan::ComputeShader& Shader(const StreamOptions& stream);
+  vulkan::ComputeShader& Shader(const StreamOptions& stream, const BoundArguments& arguments);
   vulkan::Specialization Specialize(const Range& range, const BoundArguments& arguments,
                                     const GroupBlock& groups) const;
   std::shared_ptr<const ShaderResources> Resources(const BoundArguments& arguments,
@@ -58,7 +58,8 @@ class ResidentKernel {
   std::vector<vulkan::Binding> bindings_;
 
   std::mutex mutex_;
-  std::map<StreamOptions, vulkan::ComputeShader> shaders_;
+  /// By the stream, and the ImageFormat::bits of each format that had to be declared.
+  std::map<std::pair<StreamOptions, std::vector<uint32_t>>, vulkan::ComputeShader> shaders_;
   // The latest launch's resources serve the next, if that has the same buffers and no images.
   std::vector<std::weak_ptr<vulkan::Buffer>> latest_buffers_;
   std::shared_ptr<const ShaderResources> latest_resources_;

@@ -118,6 +118,54 @@ TEST_F(ShaderResourcesTest, EachSamplerModeHasItsEffect) {
             "40 0 20 30 17.5 30\n");
 }
 
+TEST_F(ShaderResourcesTest, AnUndeclaredFormatIsTheArguments) {
+  WriteGlsl(R"(
+    #extension GL_EXT_shader_image_load_formatted : require
+    layout(binding = 0) uniform image2D from;
+    layout(binding = 1) uniform image2D to;
+    layout(binding = 2, r32f) uniform image2D declared;
+    vec4 First(image2D picture) { return imageLoad(picture, ivec2(0)); }
+    void main() { imageStore(to, ivec2(0), First(from) + imageLoad(to, ivec2(0))); })");
+  for (const std::string without : {"", " --without shaderStorageImageReadWithoutFormat"}) {
+    EXPECT_EQ(Run("--arg f32[1,1]=0.2 --arg u8[1,1,4]=1,2,3,0 --arg f32[1,1] --print 1" + without +
+                  " | xargs"),
+              "52 2 3 255\n");
+  }
+}
+
+TEST_F(ShaderResourcesTest, HlslTexturesRun) {
+  sandbox.Write("s.hlsl", R"(
+    Texture2D<float4> source : register(t0);
+    SamplerState state : register(s0);
+    RWTexture2D<float4> result : register(u0);
+    Buffer<uint> places : register(t1);
+    cbuffer Constants : register(b0) { float gain; };
+    float4 Look(Texture2D<float4> picture, SamplerState how) {
+      return picture.SampleLevel(how, float2(0.5, 0.5), 0);
+    }
+    [numthreads(1, 1, 1)] void Blend() {
+      const uint2 place = uint2(places[0], 0);
+      result[place] = result[place] + gain * Look(source, state);
+      printf("%g", gain);
+    })");
+  EXPECT_EQ(Run("--arg f16[1,2]=1,2 --arg sampler:linear --arg f32[1,2]=10,20 --arg u32[]=1 "
+                "--arg 4 --print result",
+                "s.hlsl"),
+            "4\n10 26\n");
+}
+
+TEST_F(ShaderResourcesTest, HlslAtomicsWorkOnATexture) {
+  sandbox.Write("s.hlsl", R"(
+    RWTexture2D<uint> counts;
+    RWTexture2D<float4> colours;
+    [numthreads(8, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+      InterlockedAdd(counts[uint2(id.x % 2, 0)], id.x);
+      if (id.x == 0) colours[id.xy] = float4(0, 0.2, 0.4, 1);
+    })");
+  EXPECT_EQ(Run("--global 8 --arg u32[1,2] --arg u8[1,1,4] --print 0 --print 1 | xargs", "s.hlsl"),
+            "12 16 0 51 102 255\n");
+}
+
 TEST_F(ShaderResourcesTest, WhatVulkanLeavesUndefinedIsAnError) {
   WriteGlsl(R"(
     layout(binding = 0, rgba8) uniform image2D picture;

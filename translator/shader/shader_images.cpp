@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "translator/spirv/image_formats.h"
+
 namespace clprintf2vk {
 namespace {
 
@@ -15,63 +17,6 @@ using spirv::Instruction;
 using spirv::Word;
 using spv::Op;
 using Kind = Parameter::Kind;
-
-struct DeclaredFormat {
-  std::string_view name;  ///< GLSL's.
-  std::optional<ImageFormat> format{};
-};
-
-/// By SPIR-V's number.
-const DeclaredFormat* FindFormat(uint32_t number) {
-  using enum ChannelOrder;
-  using enum ChannelType;
-  static constexpr DeclaredFormat kFormats[] = {
-      {""},
-      {"rgba32f", {{kRgba, kFloat}}},
-      {"rgba16f", {{kRgba, kHalf}}},
-      {"r32f", {{kR, kFloat}}},
-      {"rgba8", {{kRgba, kUnorm8}}},
-      {"rgba8_snorm", {{kRgba, kSnorm8}}},
-      {"rg32f", {{kRg, kFloat}}},
-      {"rg16f", {{kRg, kHalf}}},
-      {"r11f_g11f_b10f"},
-      {"r16f", {{kR, kHalf}}},
-      {"rgba16", {{kRgba, kUnorm16}}},
-      {"rgb10_a2"},
-      {"rg16", {{kRg, kUnorm16}}},
-      {"rg8", {{kRg, kUnorm8}}},
-      {"r16", {{kR, kUnorm16}}},
-      {"r8", {{kR, kUnorm8}}},
-      {"rgba16_snorm", {{kRgba, kSnorm16}}},
-      {"rg16_snorm", {{kRg, kSnorm16}}},
-      {"rg8_snorm", {{kRg, kSnorm8}}},
-      {"r16_snorm", {{kR, kSnorm16}}},
-      {"r8_snorm", {{kR, kSnorm8}}},
-      {"rgba32i", {{kRgba, kSigned32}}},
-      {"rgba16i", {{kRgba, kSigned16}}},
-      {"rgba8i", {{kRgba, kSigned8}}},
-      {"r32i", {{kR, kSigned32}}},
-      {"rg32i", {{kRg, kSigned32}}},
-      {"rg16i", {{kRg, kSigned16}}},
-      {"rg8i", {{kRg, kSigned8}}},
-      {"r16i", {{kR, kSigned16}}},
-      {"r8i", {{kR, kSigned8}}},
-      {"rgba32ui", {{kRgba, kUnsigned32}}},
-      {"rgba16ui", {{kRgba, kUnsigned16}}},
-      {"rgba8ui", {{kRgba, kUnsigned8}}},
-      {"r32ui", {{kR, kUnsigned32}}},
-      {"rgb10_a2ui"},
-      {"rg32ui", {{kRg, kUnsigned32}}},
-      {"rg16ui", {{kRg, kUnsigned16}}},
-      {"rg8ui", {{kRg, kUnsigned8}}},
-      {"r16ui", {{kR, kUnsigned16}}},
-      {"r8ui", {{kR, kUnsigned8}}},
-      {"r64ui"},
-      {"r64i"},
-  };
-  static_assert(std::size(kFormats) == static_cast<size_t>(spv::ImageFormat::R64i) + 1);
-  return number < std::size(kFormats) ? &kFormats[number] : nullptr;
-}
 
 struct Dimensionality {
   std::string_view name;  ///< As GLSL's types end.
@@ -106,7 +51,7 @@ Parameter ReflectImage(const ShaderModule& module, Id variable, const Instructio
   const bool is_arrayed = image[5] != 0;
   const bool is_multisampled = image[6] != 0;
   const bool is_storage = image[7] == 2;
-  const DeclaredFormat* declared = FindFormat(is_storage ? image[8] : 0);
+  const spirv::DeclaredFormat* declared = spirv::FindFormat(is_storage ? image[8] : 0);
   const TexelKind texels = number.op() != Op::OpTypeInt ? TexelKind::kFloat
                            : number[3] != 0             ? TexelKind::kSigned
                                                         : TexelKind::kUnsigned;

@@ -11,6 +11,7 @@
 #include "translator/shader/mark_shader_prints.h"
 #include "translator/spirv/editor.h"
 #include "translator/spirv/embed_reflection.h"
+#include "translator/spirv/image_formats.h"
 #include "translator/translate/lower_kernels.h"
 #include "translator/validation/validate.h"
 
@@ -28,7 +29,7 @@ spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& op
                     Translation& result) {
   if (HasShaderEntryPoint(module)) {
     const std::optional<spirv::Words> mended = MendDamagedStrings(module);
-    spirv::Editor shader(mended ? std::span(*mended) : module);
+    spirv::Editor shader(spirv::DeclareImageFormats(mended ? std::span(*mended) : module, {}));
     if (CanMarkInPlace(shader)) {
       MarkShaderPrints(shader, options, result);
       return shader;

@@ -1,6 +1,7 @@
 #include "clprintf2vk/stream.h"
 #include "translator/quirks/adapt_to_driver.h"
 #include "translator/spirv/features.h"
+#include "translator/spirv/image_formats.h"
 #include "translator/transport/attach_stream.h"
 #include "translator/transport/keep_entry_point.h"
 #include "translator/transport/measure_output.h"
@@ -11,8 +12,14 @@ KernelCode::KernelCode(std::span<const uint32_t> translated, const Kernel& kerne
     : words_(KeepEntryPoint(translated, kernel)), shape_(transport::MeasureOutput(words_)) {}
 
 KernelCode::Loadable KernelCode::ForDevice(const Kernel& kernel, const Target& target,
-                                           const StreamOptions& options) const {
-  spirv::Editor module(words_);
+                                           const StreamOptions& options,
+                                           const std::map<size_t, ImageFormat>& formats) const {
+  spirv::FormatsByBinding bound;
+  for (const auto& [index, format] : formats)
+    bound[{kernel.parameters[index].set, kernel.parameters[index].binding}] = format;
+  const spirv::Words with_formats =
+      formats.empty() ? spirv::Words() : spirv::DeclareImageFormats(words_, bound);
+  spirv::Editor module(formats.empty() ? words_ : with_formats);
   AdaptToDriver(module, kernel, target);
   transport::AttachStream(module, shape_, target, options);
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -113,8 +114,9 @@ class KernelCode {
     std::vector<std::string> features;  ///< By Vulkan's names, what its capabilities need.
   };
   /// The module for one device's driver, with code that writes the stream in place of the markers.
-  Loadable ForDevice(const Kernel& kernel, const Target& target,
-                     const StreamOptions& options) const;
+  /// `formats` are declared for a shader's storage images that have none, by parameter.
+  Loadable ForDevice(const Kernel& kernel, const Target& target, const StreamOptions& options,
+                     const std::map<size_t, ImageFormat>& formats = {}) const;
 
  private:
   std::vector<uint32_t> words_;
