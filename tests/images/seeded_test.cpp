@@ -85,7 +85,7 @@ bool IsNear(const Texel& found, const Texel& expected, double relative, double a
 /// OpenCL allows 1.5 ulp for a normalized channel, and far more than this for sRGB.
 double ReadTolerance(ImageFormat format) {
   if (IsSrgb(format)) return 1e-5;
-  return format.name().find("norm") != std::string::npos ? 0x1p-23 : 0;
+  return format.name().find("norm") != std::string::npos ? 0x1.8p-24 : 0;
 }
 
 /// Values in and out of range, and those that fall between two stored values.
