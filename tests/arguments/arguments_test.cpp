@@ -268,6 +268,7 @@ TEST_F(DataFileTest, AMissingValueIsAnErrorWhereverItStands) {
     }
   }
   ExpectRefused("a.csv", "1\n#UNBEKANNT\n", "f32", "put a space after the #");
+  ExpectRefused("a.csv", "1\n#Error\n3\n", "f32", "a.csv:2: ");
   ExpectRefused("a.csv", "1,2\n#####,4\n", "f32", "a.csv:2: ");
 }
 
