@@ -36,7 +36,10 @@ bool CopiesResources(std::span<const uint32_t> module) {
         (op == Op::OpTypePointer && holds(words[3])) ||
         (op == Op::OpTypeStruct && std::ranges::any_of(words.subspan(2), holds)))
       holders.insert(words[1]);
-    if ((op == Op::OpPhi || op == Op::OpSelect) && holds(words[1])) copies = true;
+    if (op == Op::OpTypePointer && words[2] == static_cast<uint32_t>(spv::StorageClass::Uniform))
+      holders.insert(words[1]);
+    if (op == Op::OpPhi || op == Op::OpSelect || op == Op::OpFunctionParameter)
+      copies |= holds(words[1]);
     if (op != Op::OpVariable || !holds(words[1])) return;
     const auto storage = static_cast<spv::StorageClass>(words[3]);
     copies |= storage == spv::StorageClass::Function || storage == spv::StorageClass::Private;

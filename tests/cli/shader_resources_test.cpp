@@ -154,6 +154,14 @@ TEST_F(ShaderResourcesTest, HlslTexturesRun) {
             "4\n10 26\n");
 }
 
+TEST_F(ShaderResourcesTest, AnHlslFunctionTakesABuffer) {
+  sandbox.Write("s.hlsl", R"(
+    StructuredBuffer<uint> a, b, unused;
+    uint Second(StructuredBuffer<uint> values) { return values[1]; }
+    [numthreads(1, 1, 1)] void main() { printf("%u %u", Second(b), Second(a)); })");
+  EXPECT_EQ(Run("--arg u32[]=1,2 --arg u32[]=3,4 --arg u32[1]", "s.hlsl"), "4 2\n");
+}
+
 TEST_F(ShaderResourcesTest, HlslAtomicsWorkOnATexture) {
   sandbox.Write("s.hlsl", R"(
     RWTexture2D<uint> counts;
