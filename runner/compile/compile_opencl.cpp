@@ -8,8 +8,10 @@
 #include "clprintf2vk/translate.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
+#include "runner/compile/opencl_prelude.h"
 #include "runner/compile/opencl_toolchain.h"
 #include "runner/compile/source.h"
+#include "runner/compile/text_in_memory.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -18,7 +20,9 @@ namespace {
 /// The extensions that optimized or atomic code needs, and that every supported version knows.
 constexpr const char* kExtensions =
     "--spirv-ext=+SPV_KHR_bit_instructions,+SPV_EXT_shader_atomic_float_add,"
-    "+SPV_EXT_shader_atomic_float_min_max";
+    "+SPV_EXT_shader_atomic_float_min_max,+SPV_INTEL_subgroups,+SPV_KHR_integer_dot_product";
+/// LLVM 14 does not know this one.
+constexpr const char* kRotations = ",+SPV_KHR_subgroup_rotate";
 /// LLVM's back end widens odd integers by itself, and llvm-spirv does not.
 constexpr const char* kOddIntegers = ",+SPV_INTEL_arbitrary_precision_integers";
 /// The back end can lose track of a format's address space, and then fails without this.
@@ -89,10 +93,11 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     command.insert(command.end(), words);
   };
   if (tools.llvm_spirv.empty()) {
-    add({"--target=spirv64", "-fintegrated-objemitter", "-mllvm",
-         std::string(kExtensions) + kAnyFormat + recipe.further_extension});
+    add({options.has_32_bit_addresses ? "--target=spirv32" : "--target=spirv64",
+         "-fintegrated-objemitter", "-mllvm",
+         std::string(kExtensions) + kRotations + kAnyFormat + recipe.further_extension});
   } else {
-    add({"--target=spir64", "-emit-llvm"});
+    add({options.has_32_bit_addresses ? "--target=spir" : "--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
     // Full debug information crashes llvm-spirv 15 on optimized code.
     if (recipe.lines) add({"-gline-tables-only"});
@@ -147,14 +152,15 @@ Compilation CompileWithBackEnd(std::vector<std::string> command) {
 }
 
 Compilation CompileWithConverter(const std::vector<std::string>& command,
-                                 const std::string& llvm_spirv, const Recipe& recipe) {
-  const std::vector<std::string> convert{
-      llvm_spirv,
-      std::string(kExtensions) + kOddIntegers + recipe.further_extension,
-      "--preserve-ocl-kernel-arg-type-metadata-through-string",
-      "-",
-      "-o",
-      "-"};
+                                 const OpenClToolchain& tools, const Recipe& recipe) {
+  const std::vector<std::string> convert{tools.llvm_spirv,
+                                         std::string(kExtensions) +
+                                             (tools.version > 14 ? kRotations : "") + kOddIntegers +
+                                             recipe.further_extension,
+                                         "--preserve-ocl-kernel-arg-type-metadata-through-string",
+                                         "-",
+                                         "-o",
+                                         "-"};
   Subprocess compiler(command);
   Filter converter(convert);
   Subprocess::Result clang = compiler.Wait();
@@ -172,7 +178,7 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
   const auto attempt = [&] {
     std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
     return tools.llvm_spirv.empty() ? CompileWithBackEnd(std::move(command))
-                                    : CompileWithConverter(command, tools.llvm_spirv, recipe);
+                                    : CompileWithConverter(command, tools, recipe);
   };
   Compilation first = attempt();
   const bool has_long_array = first.log.find("InvalidWordCount") != std::string::npos ||
@@ -194,16 +200,14 @@ std::string ListPrerequisites(std::vector<std::string> command) {
   return list.substr(0, list.rfind('\n'));
 }
 
-}  // namespace
-
-bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing) {
-  return !ExtensionsToRemove(missing).empty();
-}
-
-LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options) {
+LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& given,
+                                 bool keeps_refused_features) {
   if (access(path.c_str(), R_OK) != 0)
     Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
   const OpenClToolchain tools = FindOpenClToolchain();
+  const TextInMemory prelude(OpenClPrelude(keeps_refused_features));
+  SourceOptions options = given;
+  options.forced_includes.insert(options.forced_includes.begin(), prelude.path());
 
   // The optimizer can make code that has no SPIR-V form. Plainer code means the same, and the
   // translator and the driver optimize it again.
@@ -220,16 +224,18 @@ LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
       DescribeStructs(words, command);
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
-      return {std::move(words), std::move(compilation.log),
-              options.list_prerequisites ? ListPrerequisites(command) : ""};
+      std::string prerequisites = options.list_prerequisites ? ListPrerequisites(command) : "";
+      prelude.RemoveFrom(prerequisites);
+      return {std::move(words), std::move(compilation.log), std::move(prerequisites)};
     }
   }
   // Source that uses an extension without testing its macro may still have kernels that the device
   // can run, and for the others the runner names the feature.
-  if (DependsOnFeatures(options.missing_features)) {
-    SourceOptions with_everything = options;
+  const bool lacks_name = compilation.log.find("undeclared") != std::string::npos;
+  if (DependsOnFeatures(options.missing_features) || (lacks_name && !keeps_refused_features)) {
+    SourceOptions with_everything = given;
     with_everything.missing_features.clear();
-    return CompileOpenCl(path, with_everything);
+    return CompileAfterPrelude(path, with_everything, true);
   }
   if (compilation.log.empty())
     Fail(ErrorCode::kInvalidSource, "{} {} failed without a message", tools.clang,
@@ -240,6 +246,16 @@ LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options
            ? "the kernel does not compile"
            : "the kernel compiles, but LLVM cannot turn it into SPIR-V",
        compilation.log);
+}
+
+}  // namespace
+
+bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing) {
+  return !ExtensionsToRemove(missing).empty();
+}
+
+LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options) {
+  return CompileAfterPrelude(path, options, false);
 }
 
 }  // namespace clprintf2vk

@@ -1,11 +1,10 @@
-#include <unistd.h>
-
 #include <filesystem>
 #include <list>
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
 #include "runner/compile/source.h"
+#include "runner/compile/text_in_memory.h"
 #include "runner/platform/files.h"
 
 namespace clprintf2vk {
@@ -17,22 +16,6 @@ constexpr uint64_t kMaxSourceBytes = 4 * kMaxModuleBytes;
 std::string NameInMessages(const std::string& path) {
   return path == kStandardStream ? "<stdin>" : path;
 }
-
-/// Text that Clang can open by a path, as often as it is run.
-class TextInMemory {
- public:
-  explicit TextInMemory(std::string_view text) { WriteAll(file_.get(), "source text", text); }
-
-  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
-
-  void RemoveFrom(std::string& prerequisites) const {
-    const size_t at = prerequisites.find(path());
-    if (at != std::string::npos) prerequisites.erase(at, path().size());
-  }
-
- private:
-  FileHandle file_ = MemoryFile();
-};
 
 LoadedModule CompileForDevice(const std::string& path, SourceOptions options,
                               const std::function<const Target&()>& target) {

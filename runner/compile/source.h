@@ -27,6 +27,7 @@ struct SourceOptions {
   std::string standard = "CL3.0";
   std::string optimization = "2";       ///< What follows -O.
   std::vector<std::string> cl_flags{};  ///< Such as -cl-fast-relaxed-math.
+  bool has_32_bit_addresses = false;
   /// Run Clang once more to learn which parameters are unsigned, even behind a typedef.
   bool resolve_parameter_types = false;
   /// The module is for TranslateOptions::check_bounds, so the optimizer leaves out the steps that

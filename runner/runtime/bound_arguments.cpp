@@ -56,7 +56,7 @@ void ArgumentBinder::Value(size_t parameter, std::span<const std::byte> bytes) {
 
 void ArgumentBinder::PointerInValue(size_t parameter, uint32_t offset, size_t buffer) {
   const Parameter& wanted = kernel_.parameters[parameter];
-  if (offset + sizeof(uint64_t) > wanted.size) {
+  if (uint64_t{offset} + kernel_.pointer_bits / 8 > wanted.size) {
     Fail(ErrorCode::kInvalidArgument, "{} has a pointer at offset {}, outside its {} bytes",
          ArgumentName(kernel_, parameter), offset, wanted.size);
   }

@@ -19,24 +19,40 @@ struct Scratch {
   std::vector<std::array<uint64_t, 2>> object_table;
   std::vector<std::byte> argument_block;
   bool holds_arguments = false;
+  std::vector<AddressMapRow> address_map{};
 
   uint64_t table_bytes() const { return std::span(object_table).size_bytes(); }
-  uint64_t size() const { return table_bytes() + (holds_arguments ? argument_block.size() : 0); }
+  uint64_t arguments_offset() const { return table_bytes() + std::span(address_map).size_bytes(); }
+  uint64_t size() const {
+    return arguments_offset() + (holds_arguments ? argument_block.size() : 0);
+  }
 };
+
+/// Of the pointer at `offset` in the argument block: a buffer argument, or part of a struct.
+unsigned PointerBitsAt(const Kernel& kernel, uint32_t offset) {
+  const bool is_argument = std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) {
+    return parameter.kind == Parameter::Kind::kBuffer && parameter.offset == offset;
+  });
+  return is_argument ? 64 : kernel.pointer_bits;
+}
 
 Scratch MakeScratch(QueuedLaunch& launch) {
   ResidentModule& module = launch.kernel->module();
   const bool checked = module.translated().reflection().checked;
   Scratch scratch{.argument_block = launch.arguments.block,
                   .holds_arguments = !launch.kernel->description().argument_block_offset};
-  if (checked) {
-    launch.objects = module.NumberObjects(launch.buffers);
-    scratch.object_table = module.ObjectTable(launch.objects);
-  }
+  const Kernel& kernel = launch.kernel->description();
+  if (checked || kernel.pointer_bits == 32) launch.objects = module.NumberObjects(launch.buffers);
+  if (checked) scratch.object_table = module.ObjectTable(launch.objects);
+  if (std::ranges::count(kernel.launch_fields, LaunchField::Kind::kAddressMap,
+                         &LaunchField::kind) != 0)
+    scratch.address_map = module.AddressMap(launch.objects);
   for (const auto& [offset, number] : launch.arguments.pointers) {
     const SharedBuffer& buffer = launch.buffers[number];
-    const uint64_t pointer = checked ? module.PointerTo(buffer, launch.objects) : buffer->address();
-    std::memcpy(&scratch.argument_block[offset], &pointer, sizeof(pointer));
+    const unsigned bits = PointerBitsAt(kernel, offset);
+    const uint64_t pointer =
+        bits == 32 ? module.AddressOf(buffer) : module.PointerTo(buffer, launch.objects);
+    std::memcpy(&scratch.argument_block[offset], &pointer, bits / 8);
   }
   for (const auto& [index, image] : launch.arguments.images) {
     const Parameter& parameter = launch.kernel->description().parameters[index];
@@ -64,7 +80,8 @@ std::vector<std::byte> PushConstants(const QueuedLaunch& launch, const GroupBloc
       case kGroupBase: value = groups.first[field.dimension]; break;
       case kWorkDim: value = launch.range.dimensions; break;
       case kProgramData: value = launch.kernel->module().data_address(); break;
-      case kArgumentBlock: value = scratch_address + scratch.table_bytes(); break;
+      case kArgumentBlock: value = scratch_address + scratch.arguments_offset(); break;
+      case kAddressMap: value = scratch_address + scratch.table_bytes(); break;
       case kObjectTable: value = scratch_address; break;
     }
     std::memcpy(&bytes[field.offset], &value, field.size);
@@ -144,9 +161,9 @@ void LaunchQueue::Enqueue(QueuedLaunch launch) {
   uint64_t scratch_address = 0;
   if (scratch.size() != 0) {
     const Slice slice = work_->scratch.Take(scratch.size());
-    const auto next =
-        std::ranges::copy(std::as_bytes(std::span(scratch.object_table)), slice.bytes().begin())
-            .out;
+    auto next = slice.bytes().begin();
+    next = std::ranges::copy(std::as_bytes(std::span(scratch.object_table)), next).out;
+    next = std::ranges::copy(std::as_bytes(std::span(scratch.address_map)), next).out;
     if (scratch.holds_arguments) std::ranges::copy(scratch.argument_block, next);
     scratch_address = slice.address();
   }

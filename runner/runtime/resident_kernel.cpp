@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clprintf2vk/fail.h"
 #include "runner/runtime/fit_device.h"
 #include "runner/runtime/fit_texture.h"
 
@@ -22,6 +23,19 @@ size_t SpecSize(const SpecConstant& constant, const Kernel& kernel) {
   return as_declared ? constant.bits / 8 : sizeof(uint32_t);
 }
 
+void Check32BitSizes(const Kernel& kernel, const Range& range, const BoundArguments& arguments,
+                     std::span<const SharedBuffer> buffers) {
+  for (size_t d = 0; d < 3; ++d) {
+    if (range.global[d] > UINT32_MAX || range.offset[d] > UINT32_MAX - range.global[d] + 1)
+      Fail(ErrorCode::kLimitExceeded, "the range passes what a 32-bit module's size_t holds");
+  }
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    if (buffers[i]->size() <= kMax32BitBufferBytes) continue;
+    Fail(ErrorCode::kLimitExceeded, "{} passes a 32-bit module's limit of {} bytes",
+         BufferName(kernel, arguments.buffers[i]), kMax32BitBufferBytes);
+  }
+}
+
 }  // namespace
 
 ResidentKernel::ResidentKernel(std::shared_ptr<ResidentModule> module, size_t index)
@@ -39,6 +53,7 @@ CompiledLaunch ResidentKernel::Compile(const Range& range, const BoundArguments&
                                        StreamOptions stream) {
   CheckGroups(description_, range, arguments, device_);
   CheckDescriptors(description_, arguments, buffers, device_);
+  if (description_.pointer_bits == 32) Check32BitSizes(description_, range, arguments, buffers);
   stream.descriptor_set = bindings_.back().set;
 
   const std::lock_guard lock(mutex_);

@@ -14,7 +14,9 @@ constexpr uint64_t kDataAlignment = 4096;
 
 ResidentModule::ResidentModule(std::shared_ptr<vulkan::Context> context,
                                std::shared_ptr<const TranslatedModule> translated)
-    : context_(std::move(context)), translated_(std::move(translated)) {
+    : context_(std::move(context)),
+      translated_(std::move(translated)),
+      addresses_(translated_->reflection().program_data_size) {
   const Reflection& reflection = translated_->reflection();
   if (reflection.program_variables.empty()) return;
   data_.emplace(context_, reflection.program_data_size + kDataAlignment,
@@ -25,6 +27,7 @@ ResidentModule::ResidentModule(std::shared_ptr<vulkan::Context> context,
 
 void ResidentModule::Reset() {
   objects_.clear();
+  addresses_ = AddressSpace(translated_->reflection().program_data_size);
   if (!data_) return;
   const Reflection& reflection = translated_->reflection();
   std::vector<std::byte> image(reflection.program_data_size);
@@ -32,11 +35,7 @@ void ResidentModule::Reset() {
     std::ranges::copy(std::as_bytes(std::span(variable.initializer)),
                       image.data() + variable.offset);
     for (const ProgramVariable::Relocation& relocation : variable.relocations) {
-      const uint64_t target =
-          reflection.checked
-              ? ObjectPointer(0, relocation.target + 1)
-              : data_address_ + reflection.program_variables[relocation.target].offset;
-      const uint64_t pointer = target + relocation.addend;
+      const uint64_t pointer = PointerToVariable(relocation.target) + relocation.addend;
       std::memcpy(&image[variable.offset + relocation.offset], &pointer, sizeof(pointer));
     }
   }
@@ -61,6 +60,7 @@ ObjectList ResidentModule::NumberObjects(std::span<const SharedBuffer> buffers) 
 }
 
 uint64_t ResidentModule::PointerTo(const SharedBuffer& buffer, const ObjectList& objects) const {
+  if (!translated_->reflection().checked) return buffer->address();
   const size_t index = std::ranges::find(objects, buffer) - objects.begin();
   return ObjectPointer(0, translated_->reflection().program_variables.size() + index + 1);
 }
@@ -75,6 +75,33 @@ std::vector<std::array<uint64_t, 2>> ResidentModule::ObjectTable(const ObjectLis
   }
   table[0] = {table.size(), 0};
   return table;
+}
+
+uint64_t ResidentModule::PointerToVariable(size_t index) const {
+  const Reflection& reflection = translated_->reflection();
+  return reflection.checked ? ObjectPointer(0, index + 1)
+                            : data_address_ + reflection.program_variables[index].offset;
+}
+
+uint32_t ResidentModule::AddressOf(const SharedBuffer& buffer) {
+  const std::lock_guard lock(mutex_);
+  return addresses_.AddressOf(buffer);
+}
+
+std::vector<AddressMapRow> ResidentModule::AddressMap(const ObjectList& objects) {
+  std::vector<AddressMapRow> map(1);
+  for (const SharedBuffer& buffer : objects) {
+    if (buffer)
+      map.push_back(
+          {PointerTo(buffer, objects), static_cast<uint32_t>(buffer->size()), AddressOf(buffer)});
+  }
+  const std::vector<ProgramVariable>& variables = translated_->reflection().program_variables;
+  for (size_t i = 0; i < variables.size(); ++i) {
+    map.push_back({PointerToVariable(i), static_cast<uint32_t>(variables[i].size),
+                   static_cast<uint32_t>(kProgramDataAddress + variables[i].offset)});
+  }
+  map[0].pointer = map.size();
+  return map;
 }
 
 }  // namespace clprintf2vk::runtime

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "clprintf2vk/address_map.h"
+#include "runner/runtime/address_space.h"
 #include "runner/runtime/translated_module.h"
 #include "runner/vulkan/buffer.h"
 
@@ -33,17 +35,24 @@ class ResidentModule {
   /// Gives each of `buffers` an object number if it has none. A buffer keeps its number, so a
   /// pointer that one launch stores is good in the next.
   ObjectList NumberObjects(std::span<const SharedBuffer> buffers);
-  /// The pointer by which a checked kernel knows `buffer`.
+  /// The pointer by which a kernel knows `buffer`.
   uint64_t PointerTo(const SharedBuffer& buffer, const ObjectList& objects) const;
   std::vector<std::array<uint64_t, 2>> ObjectTable(const ObjectList& objects) const;
 
+  /// Where a 32-bit module sees `buffer`. Throws Error if there is no room for it.
+  uint32_t AddressOf(const SharedBuffer& buffer);
+  std::vector<AddressMapRow> AddressMap(const ObjectList& objects);
+
  private:
+  uint64_t PointerToVariable(size_t index) const;
+
   std::shared_ptr<vulkan::Context> context_;
   std::shared_ptr<const TranslatedModule> translated_;
   std::optional<vulkan::Buffer> data_;
   uint64_t data_address_ = 0;
   std::mutex mutex_;
   std::vector<std::weak_ptr<vulkan::Buffer>> objects_;
+  AddressSpace addresses_;
 };
 
 }  // namespace clprintf2vk::runtime

@@ -80,20 +80,5 @@ TEST(RefusalTest, FunctionPointers) {
   EXPECT_THAT(TryRun(module).error, AllOf(HasSubstr("function pointers"), HasSubstr("note: ")));
 }
 
-TEST(RefusalTest, AddressesOf32Bits) {
-  const Module module = AssemblyModule(R"(
-    OpCapability Addresses
-    OpCapability Kernel
-    OpMemoryModel Physical32 OpenCL
-    OpEntryPoint Kernel %test "test"
-    %void = OpTypeVoid
-    %signature = OpTypeFunction %void
-    %test = OpFunction %void None %signature
-    %entry = OpLabel
-    OpReturn
-    OpFunctionEnd)");
-  EXPECT_THAT(TryRun(module).error, AllOf(HasSubstr("32-bit addressing"), HasSubstr("spir64")));
-}
-
 }  // namespace
 }  // namespace clprintf2vk::test

@@ -21,6 +21,7 @@ std::string CacheName(std::string_view source, const SourceOptions& options) {
   add(source);
   add(options.standard);
   add(options.optimization);
+  if (options.has_32_bit_addresses) add("-m32");
   for (const auto* list : {&options.defines, &options.include_folders, &options.cl_flags}) {
     for (const std::string& item : *list) add(item);
     add("");

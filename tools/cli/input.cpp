@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clprintf2vk/link.h"
 #include "clprintf2vk/translate.h"
 #include "tools/arguments/number.h"
 #include "tools/arguments/usage_error.h"
@@ -20,10 +21,18 @@ bool IsTranslatedWithoutChecks(std::span<const uint32_t> module) {
 
 Input LoadInput(const InputOptions& options, Console& console,
                 const std::function<const Target&()>& target) {
+  Input input;
+  std::vector<LinkInput> modules;
+  for (const std::string& path : options.paths()) {
+    console.SetSubject(path);
+    LoadedModule module = LoadModule(path, options.source, target);
+    console.Relay(FitOnScreen(module.diagnostics));
+    if (!modules.empty()) input.prerequisites += " " + EscapeForMake(path);
+    input.prerequisites += module.prerequisites;
+    modules.push_back({path, std::move(module.words)});
+  }
   console.SetSubject(options.path);
-  LoadedModule module = LoadModule(options.path, options.source, target);
-  console.Relay(FitOnScreen(module.diagnostics));
-  Input input{std::move(module.words), std::move(module.prerequisites)};
+  input.words = modules.size() == 1 ? std::move(modules[0].words) : Link(modules);
   if (options.check && IsTranslatedWithoutChecks(input.words)) {
     FailUsage(
         "--check cannot add checks to a module that is already translated\n  note: check the "

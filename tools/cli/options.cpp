@@ -37,7 +37,7 @@ constexpr const char* kSourceGroup = "Compiling source";
 constexpr const char* kClFlag = "--cl-flag";  ///< Hidden; stands for any other -cl- option.
 
 /// Compilers' options that are long with one dash, which CLI11 would read as short ones.
-constexpr std::string_view kOneDashOptions[] = {"-cl-std", "-include", "-Werror"};
+constexpr std::string_view kOneDashOptions[] = {"-cl-std", "-include", "-m32", "-Werror"};
 
 bool HasOneDash(std::string_view name) { return std::ranges::count(kOneDashOptions, name) != 0; }
 
@@ -53,7 +53,8 @@ bool IsSourceOption(const CLI::Option& option) {
 }
 
 bool IsForOpenClAlone(const CLI::Option& option) {
-  return option.check_name("-O") || option.check_name("--cl-std") || option.check_name(kClFlag);
+  return option.check_name("-O") || option.check_name("--m32") || option.check_name("--cl-std") ||
+         option.check_name(kClFlag);
 }
 
 bool AppliesToListing(const CLI::Option& option) {
@@ -94,6 +95,9 @@ class Parser {
     app_.add_option("module", input.path,
                     "A .spv file, or a source that -x can name; - is standard input")
         ->type_name("");
+    app_.add_option("others", input.linked_paths,
+                    "Further kernel modules or sources, to link with it")
+        ->type_name("");
     Add("-x", "LANGUAGE", "cl, clcpp, glsl, hlsl, spvasm or spv (by the extension, else spv)")
         ->check(CLI::IsMember(LanguageNames()).description(""))
         ->each([&input](const std::string& name) { input.source.language = LanguageNamed(name); });
@@ -109,6 +113,8 @@ class Parser {
     Flag("-w", source.hide_warnings, "Hide the compiler's warnings");
     Flag("--Werror", source.warnings_are_errors, "Make them errors; also spelled -Werror");
     app_.add_flag_callback("-g", [] {}, "Keep source lines, as is done by default");
+    Flag("--m32", source.has_32_bit_addresses,
+         "Make pointers and size_t 32 bits; also spelled -m32");
     Value("--cl-std", "VERSION", source.standard,
           "CL3.0 or CLC++2021 by default; also spelled -cl-std");
     Value("-O", "LEVEL", optimization_, "Clang's optimization level (2, or 0 with --check)")
@@ -145,7 +151,11 @@ class Parser {
 
   /// Refuses the options that mean nothing for this kind of file.
   void RequireOptionsToSuit(const InputOptions& input) const {
-    const Language language = LanguageOf(input.path, input.source.language);
+    Language language = LanguageOf(input.path, input.source.language);
+    // Among modules that are linked, the options are for the sources.
+    for (const std::string& path : input.linked_paths) {
+      if (!IsOpenCl(language)) language = LanguageOf(path, input.source.language);
+    }
     if (IsShaderSource(language) && input.check) {
       Refuse(fmt::format("--check applies to kernels, and not to {} shader",
                          language == Language::kGlsl ? "a GLSL" : "an HLSL"));

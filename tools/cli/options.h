@@ -13,10 +13,17 @@ namespace clprintf2vk::cli {
 
 struct InputOptions {
   std::string path;
+  std::vector<std::string> linked_paths;  ///< The modules after the first.
   SourceOptions source;
   std::string entry;
   std::vector<std::string> specs;
   bool check = false;
+
+  std::vector<std::string> paths() const {
+    std::vector<std::string> all{path};
+    all.insert(all.end(), linked_paths.begin(), linked_paths.end());
+    return all;
+  }
 };
 
 struct TranslateCommand {

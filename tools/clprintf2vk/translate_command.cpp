@@ -22,8 +22,9 @@ void CheckOutputs(const TranslateCommand& command) {
   std::vector<std::string> paths;
   for (const auto& path : {std::optional(command.output), command.reflect, command.depfile}) {
     if (!path || path->empty()) continue;
-    if (IsSameFile(*path, command.input.path))
-      FailUsage("writing {} would replace the input", *path);
+    for (const std::string& input : command.input.paths()) {
+      if (IsSameFile(*path, input)) FailUsage("writing {} would replace the input", *path);
+    }
     for (const std::string& earlier : paths) {
       if (*path == earlier || IsSameFile(*path, earlier))
         FailUsage("two outputs are both {}", *path);
@@ -79,6 +80,15 @@ std::string Reflect(const Translation& translation, const TranslateCommand& comm
   if (!command.reflect_is_header) return ToJson(translation.reflection);
   if (translation.reflection.checked)
     FailUsage("only vk-run can run a checked module, so it has no C header");
+  for (const Kernel& kernel : translation.reflection.kernels) {
+    if (std::ranges::count(kernel.launch_fields, LaunchField::Kind::kAddressMap,
+                           &LaunchField::kind) == 0)
+      continue;
+    FailUsage(
+        "kernel '{}' converts 32-bit pointers, and a C header has no address map for that\n  note: "
+        "compile it for a 64-bit target, or follow the JSON reflection",
+        kernel.name);
+  }
   return WriteCHeader(translation, std::filesystem::path(*command.reflect).stem().string());
 }
 

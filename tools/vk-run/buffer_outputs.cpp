@@ -73,8 +73,9 @@ BufferOutputs::BufferOutputs(const RunCommand& command, const Kernel& kernel,
     }
     const auto [index, buffer] = FindBuffer("--save", save.substr(0, equals), kernel, arguments);
     const std::string path(save.substr(equals + 1));
-    if (IsSameFile(path, command.input.path))
-      FailUsage("--save would replace the module, {}", path);
+    for (const std::string& input : command.input.paths()) {
+      if (IsSameFile(path, input)) FailUsage("--save would replace the module, {}", path);
+    }
     for (const Request& earlier : saves_) {
       if (IsSameFile(path, earlier.path)) FailUsage("--save names {} twice", path);
     }

@@ -33,8 +33,11 @@ std::string Triple(const std::array<uint32_t, 3>& size) {
 
 std::string CommandLine(const InputOptions& options, const Input& input,
                         const KernelSpellings& spellings, const Kernel& kernel) {
-  const bool looks_like_option = options.path.size() > 1 && options.path[0] == '-';
-  std::string command = "vk-run " + ShellWord((looks_like_option ? "./" : "") + options.path);
+  std::string command = "vk-run";
+  for (const std::string& path : options.paths()) {
+    const bool looks_like_option = path.size() > 1 && path[0] == '-';
+    command += " " + ShellWord((looks_like_option ? "./" : "") + path);
+  }
   const auto add = [&](std::string_view option, std::string_view value) {
     command += fmt::format(" {}{}", option, ShellWord(value));
   };
@@ -44,6 +47,7 @@ std::string CommandLine(const InputOptions& options, const Input& input,
   for (const std::string& folder : source.include_folders) add("-I ", folder);
   for (const std::string& file : source.forced_includes) add("-include ", file);
   for (const std::string& flag : source.cl_flags) add("", flag);
+  if (source.has_32_bit_addresses) add("", "-m32");
   if (source.standard != SourceOptions().standard) add("-cl-std=", source.standard);
   if (input.kernel_names.size() > 1 ||
       (!options.entry.empty() && LanguageOf(options.path, source.language) == Language::kHlsl))

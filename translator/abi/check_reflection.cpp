@@ -45,7 +45,7 @@ void CheckImage(const Parameter& parameter, const Kernel& kernel) {
 /// `room` has no value for the field of a buffer's element, which has no place.
 void CheckField(const Field& field, std::optional<uint32_t> room) {
   Require(IsWidth(field.bits, field.kind == ScalarKind::kFloat), "a field's width");
-  const uint32_t bytes = field.kind == ScalarKind::kPointer ? kAddressBytes : (field.bits + 7) / 8;
+  const uint32_t bytes = (field.bits + 7) / 8;
   Require(!room || Fits(field.offset, bytes, *room), "a field's offset");
 }
 
@@ -95,6 +95,7 @@ void CheckKernel(const Kernel& kernel) {
   if (kernel.required_local_size) {
     for (const uint32_t size : *kernel.required_local_size) Require(size > 0, "the local size");
   }
+  Require(kernel.pointer_bits == 32 || kernel.pointer_bits == 64, "the width of pointers");
   Require(kernel.required_subgroup_size != 0U, "the subgroup size");
   Require(kernel.local_memory_size <= kMaxMemoryBytes, "the size of local memory");
   for (const CheckedVariable& variable : kernel.checked_variables) {

@@ -43,8 +43,8 @@ constexpr auto Names(CheckedImageAccess::Fault) {
   return std::array{"outside", "format", "sampler"};
 }
 constexpr auto Names(LaunchField::Kind) {
-  return std::array{"global_offset", "global_size",  "group_count",    "group_base",
-                    "work_dim",      "program_data", "argument_block", "object_table"};
+  return std::array{"global_offset", "global_size",    "group_count",  "group_base", "work_dim",
+                    "program_data",  "argument_block", "object_table", "address_map"};
 }
 constexpr auto Names(LaunchConstant::Kind) {
   return std::array{"group_items", "local_size", "enqueued_local_size", "device_fuses_fma",
@@ -214,6 +214,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("checked_variables", kernel.checked_variables, kOptional);
   member("checked_accesses", kernel.checked_accesses, kOptional);
   member("traps", kernel.traps, kOptional);
+  member("pointer_bits", kernel.pointer_bits, kOptional);
   member("samplings", kernel.samplings, kOptional);
   member("checked_image_accesses", kernel.checked_image_accesses, kOptional);
 }

@@ -93,6 +93,11 @@ class Builder {
     return low == nullptr ? high : Emit(Op::kConcat, low->bits + high->bits, {low, high});
   }
 
+  Value ToAddress(Value pointer) { return Emit(Op::kToAddress, 32, {pointer}); }
+  Value ToPointer(Value address, Space space) {
+    return Emit(Op::kToPointer, 64, {address}, static_cast<uint64_t>(space));
+  }
+
   Value Load(Value address, unsigned bits, Access access);
   /// Loads global memory that nothing writes while the kernel runs.
   Value LoadInvariant(Value address, unsigned bits);

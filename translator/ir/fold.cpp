@@ -254,6 +254,22 @@ Value FoldConcat(Builder& b, Value low, Value high) {
   return nullptr;
 }
 
+Value FoldToAddress(Builder& b, Value pointer) {
+  if (pointer->is(0)) return b.U32(0);
+  return pointer->op == Op::kToPointer ? pointer->operands[0] : nullptr;
+}
+
+Value FoldToPointer(Builder& b, Value address) {
+  const auto known = [&](Value x) {
+    return x->op == Op::kToAddress ? x->operands[0] : x->is(0) ? b.U64(0) : nullptr;
+  };
+  if (address->op != Op::kSelect) return known(address);
+  Value first = known(address->operands[1]);
+  Value second = known(address->operands[2]);
+  return first != nullptr && second != nullptr ? b.Select(address->operands[0], first, second)
+                                               : nullptr;
+}
+
 Value FoldLoad(Builder& b, const Inst& model, Value pointer) {
   const std::optional<StaticAddress> address = AsStaticAddress(pointer);
   if (!address || !address->variable->is_constant) return nullptr;
@@ -272,6 +288,8 @@ Value Fold(Builder& builder, const Inst& model, std::span<const Value> operands)
     case Op::kSExt: return FoldExtension(builder, model, operands[0]);
     case Op::kExtract: return FoldExtract(builder, operands[0], model.immediate, model.bits);
     case Op::kConcat: return FoldConcat(builder, operands[0], operands[1]);
+    case Op::kToAddress: return FoldToAddress(builder, operands[0]);
+    case Op::kToPointer: return FoldToPointer(builder, operands[0]);
     case Op::kLoad: return FoldLoad(builder, model, operands[0]);
     case Op::kFence: return operands[0]->is(0) ? operands[0] : nullptr;
     default: return nullptr;
@@ -297,11 +315,14 @@ Value ReadInitializer(Builder& builder, StaticAddress address, unsigned bits) {
   const auto& [variable, offset] = address;
   const unsigned size = bits / 8;
   if (!address.Holds(size)) return nullptr;
-  const auto relocation = variable->relocations.lower_bound(offset < 8 ? 0 : offset - 7);
+  const unsigned pointer_size = builder.module().pointer_bits / 8;
+  const auto relocation =
+      variable->relocations.lower_bound(offset < pointer_size ? 0 : offset - pointer_size + 1);
   if (relocation != variable->relocations.end() && relocation->first < offset + size) {
-    if (relocation->first != offset || size != 8) return nullptr;
-    return builder.PtrAdd(builder.Address(relocation->second.target),
-                          static_cast<uint64_t>(relocation->second.addend));
+    if (relocation->first != offset || size != pointer_size) return nullptr;
+    Value pointer = builder.PtrAdd(builder.Address(relocation->second.target),
+                                   static_cast<uint64_t>(relocation->second.addend));
+    return bits == 32 ? builder.ToAddress(pointer) : pointer;
   }
   uint64_t value = 0;
   for (unsigned i = 0; i < size && offset + i < variable->initializer.size(); ++i) {
@@ -312,6 +333,7 @@ Value ReadInitializer(Builder& builder, StaticAddress address, unsigned bits) {
 
 bool WriteInitializer(StaticAddress address, Value value) {
   const auto& [variable, offset] = address;
+  if (value->op == Op::kToAddress || value->op == Op::kToPointer) value = value->operands[0];
   if (const std::optional<StaticAddress> target = AsStaticAddress(value)) {
     if (target->variable->space != Space::kGlobal) return false;
     variable->relocations[offset] = {target->variable, static_cast<int64_t>(target->offset)};

@@ -232,6 +232,7 @@ class Module {
   std::string Where(uint32_t location) const;
 
   Target target;
+  unsigned pointer_bits = 64;  ///< In the input's memory. A pointer value always has 64.
   std::vector<SourceLocation> locations = {SourceLocation{}};
   std::vector<PrintCall> print_calls;
   /// The default of each specialization constant, the input's and our own, by id.

@@ -50,6 +50,9 @@ enum class Op : uint8_t {
   kPopCount,  ///< 32 bits only, like the next two.
   kFindMsb,   ///< -1 for zero.
   kBitReverse,
+  // The casts of a 32-bit module; see address_map.h.
+  kToAddress,  ///< A pointer's 32 bits.
+  kToPointer,  ///< The reverse. `immediate` is the Space that the pointer's type promises.
 
   kFAdd,
   kFSub,
@@ -171,6 +174,8 @@ constexpr Row RowOf(Op op) {
     case Op::kPopCount: return {"pop_count", kArithmetic};
     case Op::kFindMsb: return {"find_msb", kArithmetic};
     case Op::kBitReverse: return {"bit_reverse", kArithmetic};
+    case Op::kToAddress: return {"to_address", kArithmetic | kMovesBits};
+    case Op::kToPointer: return {"to_pointer", kArithmetic | kMovesBits};
     case Op::kFAdd: return {"fadd", kFloatOperation};
     case Op::kFSub: return {"fsub", kFloatOperation};
     case Op::kFMul: return {"fmul", kFloatOperation};

@@ -68,6 +68,15 @@ class Record {
     }
   }
 
+  /// A pointer is shown as a cast to an integer gives it.
+  void AddNumbers(const Argument& argument) {
+    Values scalars = argument.scalars;
+    if (argument.type.kind == Kind::kPointer && b_.module().pointer_bits == 32) {
+      for (Value& scalar : scalars) scalar = b_.Resize(b_.ToAddress(scalar), 64);
+    }
+    AddNumbers(scalars);
+  }
+
   const CopiedString& AddCopy(Value pointer, ir::Space space, Value max_bytes = nullptr) {
     if (copies_.size() == kMaxCopiedStrings) {
       Fail(ErrorCode::kLimitExceeded, "printf copies more than the limit of {} strings in one call",
@@ -174,7 +183,7 @@ class PrintfLowering {
         argument.type = AddString(b, record, argument, binding.uses[i]);
       } else {
         UndoPromotion(argument);
-        record.AddNumbers(argument.scalars);
+        record.AddNumbers(argument);
       }
       site.operands.push_back(std::move(argument.type));
     }
@@ -198,7 +207,7 @@ class PrintfLowering {
       index = b.Select(b.Eq(pointer, candidate.Pointer(b)), b.U32(operand.strings.size()), index);
       operand.strings.push_back(candidate.text);
     }
-    if (operand.strings.size() > 1) record.AddNumbers({index});
+    if (operand.strings.size() > 1) record.AddNumbers(Values{index});
     return operand;
   }
 
@@ -223,7 +232,7 @@ class PrintfLowering {
       auto limit = limits.begin();
       for (Argument argument : arguments_) {
         UndoPromotion(argument);
-        record.AddNumbers(argument.scalars);
+        record.AddNumbers(argument);
         if (IsPointer(argument)) {
           record.AddCopy(argument.scalars[0], argument.space, *limit++);
           argument.type.kind = Kind::kPointerOrString;

@@ -1,7 +1,9 @@
 #include "translator/passes/program_data.h"
 
 #include <algorithm>
+#include <cstring>
 
+#include "clprintf2vk/address_map.h"
 #include "clprintf2vk/fail.h"
 
 namespace clprintf2vk {
@@ -13,6 +15,12 @@ uint64_t EndOf(const ProgramVariable& variable) {
   return ir::AlignUp(variable.offset + variable.size, ir::Variable::kPlacedAlign);
 }
 
+void WriteAddress(ProgramVariable& variable, uint64_t offset, uint32_t address) {
+  std::vector<uint8_t>& bytes = variable.initializer;
+  bytes.resize(std::max<uint64_t>(bytes.size(), offset + sizeof(address)));
+  std::memcpy(&bytes[offset], &address, sizeof(address));
+}
+
 }  // namespace
 
 uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
@@ -21,8 +29,13 @@ uint32_t ProgramData::IndexOf(const ir::Variable* variable) {
     const size_t next = linked_++;
     for (const auto& [offset, relocation] : variables_[next]->relocations) {
       const uint32_t target = Reserve(relocation.target);
-      reflection_.program_variables[next].relocations.push_back(
-          {offset, target, relocation.addend});
+      std::vector<ProgramVariable>& placed = reflection_.program_variables;
+      if (has_32_bit_addresses_) {
+        WriteAddress(placed[next], offset,
+                     kProgramDataAddress + placed[target].offset + relocation.addend);
+      } else {
+        placed[next].relocations.push_back({offset, target, relocation.addend});
+      }
     }
   }
   return index;
@@ -40,7 +53,9 @@ uint32_t ProgramData::Reserve(const ir::Variable* variable) {
   if (const auto known = indices_.find(variable); known != indices_.end()) return known->second;
   if (variable->descriptor)
     Fail(ErrorCode::kUnsupported, "an initializer points into the buffer '{}'", variable->name);
-  const uint64_t offset = ir::AlignUp(reflection_.program_data_size,
+  // An address just past one variable must not be taken for the start of the next.
+  const uint64_t gap = has_32_bit_addresses_ ? 1 : 0;
+  const uint64_t offset = ir::AlignUp(reflection_.program_data_size + gap,
                                       std::max(variable->align, ir::Variable::kPlacedAlign));
   if (offset + variable->size > kMaxProgramDataBytes) {
     Fail(ErrorCode::kLimitExceeded,

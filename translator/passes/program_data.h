@@ -11,7 +11,8 @@ namespace clprintf2vk {
 /// get here: their loads are folded, and their strings travel in the print sites.
 class ProgramData {
  public:
-  explicit ProgramData(Reflection& reflection) : reflection_(reflection) {}
+  explicit ProgramData(Reflection& reflection, bool has_32_bit_addresses = false)
+      : reflection_(reflection), has_32_bit_addresses_(has_32_bit_addresses) {}
 
   /// The variable's index in the reflection, where it is added with all that it points to.
   uint32_t IndexOf(const ir::Variable* variable);
@@ -28,6 +29,7 @@ class ProgramData {
   uint32_t Reserve(const ir::Variable* variable);
 
   Reflection& reflection_;
+  bool has_32_bit_addresses_;
   std::unordered_map<const ir::Variable*, uint32_t> indices_;
   std::vector<const ir::Variable*> variables_;
   size_t linked_ = 0;

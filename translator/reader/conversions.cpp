@@ -64,6 +64,21 @@ Value FloatToInteger(Builder& b, Value x, const Conversion& conversion) {
   return b.Select(IsNan(b, x), b.Const(bits, 0), result);
 }
 
+/// The bits that a cast sees of an operand.
+Values BitsOf(Builder& b, const Operand& operand) {
+  if (!operand.type->is_32_bit_pointer()) return operand.scalars;
+  return PerComponent(operand.scalars.size(),
+                      [&](uint32_t i) { return b.ToAddress(operand.scalars[i]); });
+}
+
+/// The value of type `type` that has these bits.
+Values FromBits(Builder& b, Values scalars, const Type& type) {
+  if (!type.is_32_bit_pointer()) return scalars;
+  for (Value& scalar : scalars)
+    scalar = b.ToPointer(b.Resize(scalar, 32), type.component().space());
+  return scalars;
+}
+
 Values ReadByRule(ValueReader& reader, const Instruction& inst, const ConversionRule& rule) {
   Conversion conversion{.from = reader.ShapeOf(reader.TypeOf(inst[3]), rule.from),
                         .from_signed = rule.from_signed,
@@ -76,24 +91,28 @@ Values ReadByRule(ValueReader& reader, const Instruction& inst, const Conversion
           reader.source().Decoration(inst[2], spv::Decoration::FPRoundingMode)) {
     conversion.rounding = static_cast<Rounding>((*mode)[3] & 3);
   }
-  const Values& from = reader.Get(inst[3], conversion.from);
-  return PerComponent(from.size(),
-                      [&](uint32_t i) { return Convert(reader.builder(), from[i], conversion); });
+  Builder& b = reader.builder();
+  const Values from = BitsOf(b, reader.Get(inst[3]));
+  return FromBits(
+      b, PerComponent(from.size(), [&](uint32_t i) { return Convert(b, from[i], conversion); }),
+      reader.types().Get(inst[1]));
 }
 
 Values ReadBitcast(ValueReader& reader, const Instruction& inst) {
   const Operand& from = reader.Get(inst[3]);
   const Type& to = reader.types().Get(inst[1]);
+  const Values bits = BitsOf(reader.builder(), from);
   std::vector<uint32_t> widths;
   int64_t spare_bits = 0;
-  for (Value scalar : from.scalars) spare_bits += scalar->bits;
-  for (const Scalar& scalar : ScalarsOf(to)) spare_bits -= widths.emplace_back(scalar.bits);
+  for (Value scalar : bits) spare_bits += scalar->bits;
+  for (const Scalar& scalar : ScalarsOf(to))
+    spare_bits -= widths.emplace_back(scalar.address_space ? 32 : scalar.bits);
   // as_type() between a vector of three and something as large as a vector of four is allowed.
   if (spare_bits != 0 && to.size != from.type->size) {
     Fail(ErrorCode::kInvalidModule, "ill-typed module: {} and {} differ in size",
          reader.types().Describe(*from.type), reader.types().Describe(to));
   }
-  return Repack(reader.builder(), from.scalars, widths);
+  return FromBits(reader.builder(), Repack(reader.builder(), bits, widths), to);
 }
 
 Value PointsInto(Builder& b, Value pointer, ir::Space space) {

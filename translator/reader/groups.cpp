@@ -273,6 +273,28 @@ Value ReadAllEqual(ValueReader& reader, const Instruction& inst) {
   return Vote(reader, inst[3], true, same);
 }
 
+/// A block of cl_intel_subgroups holds each lane's first component, then each lane's second.
+Values ReadBlockAccess(ValueReader& reader, const Instruction& inst) {
+  Builder& b = reader.builder();
+  const bool writes = inst.op() == Op::OpSubgroupBlockWriteINTEL;
+  const Id pointer = inst[writes ? 1 : 3];
+  const Type& type = writes ? reader.TypeOf(inst[2]) : reader.types().Get(inst[1]);
+  const Shape shape = reader.ShapeOf(type, Kind::kInt);
+  const Type& element = type.component();
+  const ir::Access access{reader.TypeOf(pointer).space(), element.align};
+  Values loaded;
+  for (uint32_t i = 0; i < shape.count; ++i) {
+    Value index = b.Add(ir::SubgroupLane(b), b.Mul(ir::SubgroupWidth(b), i));
+    Value address = b.PtrAdd(reader.Pointer(pointer), b.Mul(b.Resize(index, 64), element.size));
+    if (writes) {
+      StoreValue(b, address, element, {reader.Get(inst[2], shape)[i]}, access);
+    } else {
+      loaded.push_back(LoadValue(b, address, element, access)[0]);
+    }
+  }
+  return loaded;
+}
+
 /// The group shares the copy out, and the wait for its event is a barrier.
 Value ReadAsyncCopy(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();
@@ -335,6 +357,8 @@ std::optional<Values> ReadGroup(ValueReader& reader, const Instruction& inst) {
     case Op::OpGroupNonUniformBallot:
       return PerComponent(
           4, [&](uint16_t word) { return Subgroup(b, {op, word}, 32, {predicate()}); });
+    case Op::OpSubgroupBlockReadINTEL:
+    case Op::OpSubgroupBlockWriteINTEL: return ReadBlockAccess(reader, inst);
     case Op::OpGroupAsyncCopy: return Values{ReadAsyncCopy(reader, inst)};
     case Op::OpGroupWaitEvents: {
       Value scope = b.U32(reader.Constant(inst[1]));

@@ -564,7 +564,7 @@ Values ReadImportedCall(ValueReader& reader, const Instruction& call) {
   if (std::optional<Values> result = Import(reader, call, name).Read()) return std::move(*result);
   Fail(ErrorCode::kUnsupported,
        "unresolved import: '{}' is neither defined in this module nor a built-in\n"
-       "  note: define it in the same source, or link its module with spirv-link; a C99 `inline` "
+       "  note: define it in the same source, or name its module too; a C99 `inline` "
        "function needs `static` too",
        name);
 }

@@ -50,4 +50,8 @@ struct Conversion {
 };
 Value Convert(ir::Builder& builder, Value x, const Conversion& conversion);
 
+/// `index * stride` as an offset for a pointer. In a 32-bit module the product wraps, as optimizers
+/// count on.
+Value ScaleIndex(ValueReader& reader, Value index, bool is_signed, uint64_t stride);
+
 }  // namespace clprintf2vk::reader

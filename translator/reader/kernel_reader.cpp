@@ -148,8 +148,11 @@ class KernelReader {
                                                   .dynamic_sizes = {{parameter.spec_id}},
                                                   .parameter = index}))};
     }
-    Value staged = Stage(parameter, type);
-    if (type.kind == Kind::kPointer) {
+    // A buffer is passed by its whole device address, even to a 32-bit module.
+    const Type address{.kind = Kind::kInt, .bits = 64, .size = 8, .align = 8, .scalar_count = 1};
+    const Type& passed = type.kind == Kind::kPointer && !is_by_value ? address : type;
+    Value staged = Stage(parameter, passed);
+    if (type.kind == Kind::kPointer && !(is_by_value && type.is_32_bit_pointer())) {
       parameter.kind = Parameter::Kind::kBuffer;
       const Type* element = type.pointee != 0 ? &types.PointeeOf(type) : &type;
       while (element->element != nullptr) element = element->element;
@@ -171,7 +174,7 @@ class KernelReader {
       });
     }
     return is_by_value ? Values{staged}
-                       : LoadValue(b_, staged, type, {ir::Space::kPrivate, type.align});
+                       : LoadValue(b_, staged, passed, {ir::Space::kPrivate, passed.align});
   }
 
   /// Gives the argument its place in the block.
@@ -261,6 +264,7 @@ class KernelReader {
 
 ir::Function* ReadKernel(ModuleReader& module, const EntryPoint& entry, Kernel& kernel) {
   kernel.name = entry.name;
+  kernel.pointer_bits = module.module().pointer_bits;
   return KernelReader(module, kernel).Read(entry.function);
 }
 

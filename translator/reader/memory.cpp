@@ -71,18 +71,19 @@ Value ReadVariable(ValueReader& reader, const Instruction& inst) {
 /// LLVM 22's back end declares an optimized array of pointers as a single pointer. Its true size
 /// survives only in OpLifetimeStart.
 void GrowToLifetime(const Operand& pointer, uint32_t size) {
+  const uint64_t pointer_size = pointer.type->size;
   for (const ir::Inst* address : pointer.scalars) {
     if (address->op != ir::Op::kAddress) continue;
     ir::Variable& variable = *address->variable;
-    if (variable.space == ir::Space::kPrivate && !variable.outlives_call && variable.size == 8 &&
-        size != UINT32_MAX) {
+    if (variable.space == ir::Space::kPrivate && !variable.outlives_call &&
+        variable.size == pointer_size && size != UINT32_MAX) {
       variable.size = std::max<uint64_t>(variable.size, size);
     }
   }
 }
 
-Value Step(Builder& b, Value address, Value index, uint64_t stride) {
-  return b.PtrAdd(address, b.Mul(b.Resize(index, 64, true), stride));
+Value Step(ValueReader& reader, Value address, Id index, uint64_t stride) {
+  return reader.builder().PtrAdd(address, ScaleIndex(reader, reader.Integer(index), true, stride));
 }
 
 /// In a constant, LLVM 22's back end writes "k bytes on" as the indices 0 and k, with a pointer to
@@ -109,16 +110,16 @@ Value ReadAccessChain(ValueReader& reader, const Instruction& inst, bool is_unty
   const Type* type =
       is_untyped ? &reader.types().Get(inst[3]) : &reader.types().PointeeOf(reader.TypeOf(base));
   if (starts_with_element && !indices.empty()) {
-    address = Step(b, address, reader.Integer(indices[0]),
+    address = Step(reader, address, indices[0],
                    std::max<uint64_t>(type->size, type->kind == Type::Kind::kVoid));
     indices = indices.subspan(1);
     if (!is_untyped && CountsBytes(reader, inst, *type)) {
-      return Step(b, address, reader.Integer(indices[0]), 1);
+      return Step(reader, address, indices[0], 1);
     }
   }
   for (const Id index : indices) {
     if (type->element != nullptr) {
-      address = Step(b, address, reader.Integer(index), type->stride);
+      address = Step(reader, address, index, type->stride);
       type = type->element;
     } else {
       const Type::Member member = type->MemberAt(reader.Constant(index));
@@ -146,12 +147,19 @@ void ReadCopy(ValueReader& reader, const Instruction& inst) {
 
 }  // namespace
 
+Value ScaleIndex(ValueReader& reader, Value index, bool is_signed, uint64_t stride) {
+  Builder& b = reader.builder();
+  const unsigned bits = reader.source().has_32_bit_addresses() ? 32 : 64;
+  return b.Resize(b.Mul(b.Resize(index, bits, is_signed), stride), 64, true);
+}
+
 Values LoadValue(Builder& b, Value address, const Type& type, Access access) {
   const std::vector<Scalar> scalars = ScalarsOf(type);
   return PerComponent(scalars.size(), [&](uint32_t i) {
     const Scalar& scalar = scalars[i];
     Value stored =
         b.Load(b.PtrAdd(address, scalar.offset), scalar.stored_bits(), access.At(scalar.offset));
+    if (scalar.address_space) return b.ToPointer(stored, *scalar.address_space);
     return scalar.kind == Type::Kind::kBool ? b.Ne(stored, 0) : b.Resize(stored, scalar.bits);
   });
 }
@@ -159,7 +167,9 @@ Values LoadValue(Builder& b, Value address, const Type& type, Access access) {
 void StoreValue(Builder& b, Value address, const Type& type, const Values& scalars, Access access) {
   size_t next = 0;
   for (const Scalar& scalar : ScalarsOf(type)) {
-    Value stored = b.Resize(scalars[next++], scalar.stored_bits());
+    Value value = scalars[next++];
+    Value stored =
+        scalar.address_space ? b.ToAddress(value) : b.Resize(value, scalar.stored_bits());
     b.Store(b.PtrAdd(address, scalar.offset), stored, access.At(scalar.offset));
   }
 }

@@ -166,7 +166,7 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
          linkage->String(3),
          model.space == ir::Space::kLocal
              ? "pass dynamically sized shared memory as a kernel argument"
-             : "link the module that defines it, with spirv-link");
+             : "name the module that defines it too");
   }
   model.is_constant = is_constant && model.space == ir::Space::kGlobal;
   if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform) {

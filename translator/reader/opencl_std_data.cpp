@@ -4,6 +4,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/reader/float_ops.h"
+#include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
 
 namespace clprintf2vk::reader {
@@ -30,7 +31,7 @@ class Span {
     const uint32_t count = type.component_count();
     const uint32_t stride = (is_aligned ? std::bit_ceil(count) : count) * bits_ / 8;
     access_ = {reader.TypeOf(call[first + 1]).space(), is_aligned ? stride : bits_ / 8};
-    Value offset = b_.Mul(b_.Resize(reader.Integer(call[first]), 64), stride);
+    Value offset = ScaleIndex(reader, reader.Integer(call[first]), false, stride);
     start_ = b_.PtrAdd(reader.Pointer(call[first + 1]), offset);
   }
 

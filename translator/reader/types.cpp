@@ -32,6 +32,10 @@ Type ScalarType(Kind kind, uint32_t bits) {
 
 void AppendScalars(const Type& type, uint64_t offset, std::vector<Scalar>& scalars) {
   if (type.scalar_count == 0) return;
+  if (type.kind == Kind::kPointer && type.is_32_bit_pointer()) {
+    scalars.push_back({type.kind, type.bits, offset, type.space()});
+    return;
+  }
   if (!type.is_composite()) {
     for (uint32_t done = 0; done < type.bits; done += 64) {
       scalars.push_back({type.kind, std::min(64U, type.bits - done), offset + done / 8});
@@ -116,6 +120,7 @@ const Type& TypeTable::PointeeOf(const Type& pointer) {
 Type TypeTable::Build(const Instruction& inst) {
   if (inst.op() == Op::OpTypePointer || inst.op() == kOpTypeUntypedPointer) {
     Type type = ScalarType(Kind::kPointer, 64);
+    if (source_.has_32_bit_addresses()) type.size = type.align = 4;
     type.storage = static_cast<spv::StorageClass>(inst[2]);
     if (inst.op() == Op::OpTypePointer) type.pointee = inst[3];
     if (type.storage == spv::StorageClass::CodeSectionINTEL) {

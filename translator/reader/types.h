@@ -52,6 +52,9 @@ struct Type {
   const Type& component() const { return kind == Kind::kVector ? *element : *this; }
   uint32_t component_count() const { return kind == Kind::kVector ? length : 1; }
   bool is_wide() const { return component().bits > 64; }
+  bool is_32_bit_pointer() const {
+    return component().kind == Kind::kPointer && component().size == 4;
+  }
   /// Throws Error if there is no such member.
   Member MemberAt(uint64_t index) const;
   /// Where a pointer of this type may point.
@@ -64,8 +67,11 @@ struct Scalar {
   uint32_t bits;
   uint64_t offset;
 
+  /// Set for a pointer that has 32 bits in memory: where it may point.
+  std::optional<ir::Space> address_space{};
+
   /// What a load or a store of it moves.
-  uint32_t stored_bits() const { return (bits + 7) / 8 * 8; }
+  uint32_t stored_bits() const { return address_space ? 32 : (bits + 7) / 8 * 8; }
 };
 
 /// Throws Error if the type is too large to hold as a value.

@@ -29,4 +29,7 @@ class Uses {
   std::vector<uint32_t> starts_{0};  ///< One more than there are instructions.
 };
 
+/// For each word of the module, whether it is an id, used or defined. Throws Error as Uses does.
+std::vector<bool> FindIdWords(const ModuleIndex& module);
+
 }  // namespace clprintf2vk::spirv

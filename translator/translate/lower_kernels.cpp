@@ -19,6 +19,7 @@
 #include "translator/passes/lower_orderings.h"
 #include "translator/passes/lower_printf.h"
 #include "translator/passes/make_reducible.h"
+#include "translator/passes/map_addresses.h"
 #include "translator/passes/place_memory.h"
 #include "translator/passes/promote_constants.h"
 #include "translator/passes/promote_variables.h"
@@ -78,15 +79,10 @@ class ModuleLowering {
         observer_(observer),
         library_(module_),
         reader_(input, module_, &library_),
-        program_data_(result.reflection) {}
+        program_data_(result.reflection, reader_.source().has_32_bit_addresses()) {}
 
   void Run() {
-    if (reader_.source().has_32_bit_addresses()) {
-      Fail(
-          ErrorCode::kUnsupported,
-          "32-bit addressing is not supported\n  note: compile for a 64-bit target, such as spir64 "
-          "or spirv64");
-    }
+    if (reader_.source().has_32_bit_addresses()) module_.pointer_bits = 32;
     module_.target = options_.target;
     module_.launch = reader_.source().is_shader() ? &ir::ShaderAbi() : &ir::KernelAbi();
     options_.check_bounds &= module_.launch->traits().has_object_table;
@@ -145,6 +141,7 @@ class ModuleLowering {
     Apply("LowerCopies", function, LowerCopies);
     // The conversions that only served printf must be gone before the rest are counted.
     Apply("Simplify", function, Simplify);
+    Apply("MapAddresses", function, MapAddresses, program_data_);
     // Up to here the code synchronizes as its source does, which is what a race checker must see.
     Apply("LowerOrderings", function, LowerOrderings);
     Apply("LowerCollectives", function, LowerCollectives, library_);
@@ -214,7 +211,7 @@ class ModuleLowering {
     for (int round = 0; round < kMaxPromotionRounds; ++round) {
       const bool unrolled = UnrollShortCopies(function);
       if (!PromoteVariables(function, is_whole_kernel) && !unrolled &&
-          !(is_whole_kernel && PromoteConstants(function)))
+          !PromoteAddressPhis(function) && !(is_whole_kernel && PromoteConstants(function)))
         break;
       Observe("Promote", function);
       Apply("Simplify", function, Simplify);

@@ -91,6 +91,7 @@ struct LaunchField {
     kProgramData,    ///< The device address of the program-scope data, aligned to 4096 bytes.
     kArgumentBlock,  ///< The device address of the argument block, aligned to 16 bytes.
     kObjectTable,    ///< The device address of a checked module's table of global objects.
+    kAddressMap,     ///< The device address of a 32-bit module's map; see address_map.h.
   };
   Kind kind = Kind::kGlobalOffset;
   uint32_t dimension = 0;
@@ -242,6 +243,9 @@ struct Kernel {
 
   std::vector<CheckedVariable> checked_variables;
   std::vector<CheckedAccess> checked_accesses;
+  /// Of size_t, and of a pointer in memory or in a by-value argument. A buffer argument has 64.
+  uint32_t pointer_bits = 64;
+
   std::vector<Trap> traps;  ///< A kernel that is not checked may have some too.
   std::vector<CheckedImageAccess> checked_image_accesses{};
   std::vector<Sampling> samplings;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <string>
+#include <string_view>
+
+#include "runner/platform/files.h"
+
+namespace clprintf2vk {
+
+/// Text that Clang can open by a path, as often as it is run.
+class TextInMemory {
+ public:
+  explicit TextInMemory(std::string_view text) { WriteAll(file_.get(), "source text", text); }
+
+  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+
+  void RemoveFrom(std::string& prerequisites) const {
+    const size_t at = prerequisites.find(path());
+    if (at != std::string::npos) prerequisites.erase(at, path().size());
+  }
+
+ private:
+  FileHandle file_ = MemoryFile();
+};
+
+}  // namespace clprintf2vk
