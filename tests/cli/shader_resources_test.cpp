@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/cli/command_fixture.h"
 
 // Every expected value follows from the arguments by the arithmetic beside it.
@@ -75,6 +77,42 @@ TEST_F(ShaderResourcesTest, StorageImagesOfEveryShapeAreReadAndWritten) {
                 "--print 0 --print 1 --print 2 --print 3 --print 4 --print 5 | xargs"),
             "6 2 3 1 2 3 4 4 3 7 8 0 55 255 25 255 200 0 230 1 2 3 4 5 -3 7 8 "
             "1 1 1 1 1 1 1 1 1 101 1 1 7 3 9\n");
+}
+
+TEST_F(ShaderResourcesTest, EachDeclaredFormatStoresItsOwnNumbers) {
+  struct Family {
+    const char *suffix, *prefix, *element, *value, *stored;
+  };
+  // A fifth of 255 is 51, and of 65535 is 13107.
+  const Family families[] = {{"8", "", "u8", "0.2", "51"},
+                             {"16", "", "u16", "0.2", "13107"},
+                             {"8_snorm", "", "i8", "-1", "-127"},
+                             {"16_snorm", "", "i16", "-1", "-32767"},
+                             {"16f", "", "f16", "2.5", "2.5"},
+                             {"32f", "", "f32", "70000.5", "70000.5"},
+                             {"8i", "i", "i8", "-100", "-100"},
+                             {"16i", "i", "i16", "-300", "-300"},
+                             {"32i", "i", "i32", "-70000", "-70000"},
+                             {"8ui", "u", "u8", "200", "200"},
+                             {"16ui", "u", "u16", "40000", "40000"},
+                             {"32ui", "u", "u32", "70000", "70000"}};
+  for (const Family& family : families) {
+    WriteGlsl(fmt::format(R"(
+      layout(binding = 0, r{0}) uniform {1}image1D a;
+      layout(binding = 1, rg{0}) uniform {1}image1D b;
+      layout(binding = 2, rgba{0}) uniform {1}image1D c;
+      void main() {{
+        imageStore(a, 0, {1}vec4({2}, 0, 0, 0));
+        imageStore(b, 0, {1}vec4(0, {2}, 0, 0));
+        imageStore(c, 0, {1}vec4(0, 0, {2}, 0));
+      }})",
+                          family.suffix, family.prefix, family.value));
+    EXPECT_EQ(Output(fmt::format("vk-run s.glsl --validate --arg '{0}[1]' --arg '{0}[1,2]' "
+                                 "--arg '{0}[1,4]' --print a --print b --print c | xargs",
+                                 family.element)),
+              fmt::format("{0} 0 {0} 0 0 {0} 0\n", family.stored))
+        << family.suffix;
+  }
 }
 
 TEST_F(ShaderResourcesTest, TexturesOfEveryShapeAreSampled) {
