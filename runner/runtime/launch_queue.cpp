@@ -150,7 +150,7 @@ void LaunchQueue::Warm(const QueuedLaunch& launch) {
   }
 }
 
-void LaunchQueue::Enqueue(QueuedLaunch launch) {
+void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_start) {
   const Scratch scratch = MakeScratch(launch);
   if (!work_->stream.HasRoom(launch.plan, launch.range) ||
       !work_->scratch.HasRoom(scratch.size())) {
@@ -168,7 +168,8 @@ void LaunchQueue::Enqueue(QueuedLaunch launch) {
     scratch_address = slice.address();
   }
   launch.slot = work_->stream.Reserve(launch.plan, launch.range, launch.destination);
-  const QueuedLaunch& queued = work_->launches.emplace_back(std::move(launch));
+  QueuedLaunch& queued = work_->launches.emplace_back(std::move(launch));
+  if (on_start) on_start();
 
   const ShaderResources& resources = *queued.compiled.resources;
   if (resources.has_copies()) Record(std::bind_front(&ShaderResources::RecordCopiesIn, &resources));
@@ -181,6 +182,7 @@ void LaunchQueue::Enqueue(QueuedLaunch launch) {
                      push_constants, dispatch.groups.count);
     });
   }
+  queued.submissions_to_end = ended_submissions_ + work_->in_flight.size() + (recording_ ? 1 : 0);
   if (resources.has_copies() && !breakdown_)
     Record(std::bind_front(&ShaderResources::RecordCopiesOut, &resources));
 }
@@ -229,6 +231,7 @@ void LaunchQueue::WaitUntilInFlight(size_t most) {
       }
       idle_.push_back(std::move(work_->in_flight.front()));
       work_->in_flight.pop_front();
+      ++ended_submissions_;
     }
   });
 }
@@ -242,27 +245,41 @@ void LaunchQueue::Guarded(const std::function<void()>& action) {
   }
 }
 
-void LaunchQueue::Drain() {
+void LaunchQueue::Wait() {
   Flush();
   WaitUntilInFlight(0);
-  EndLaunches();
-  if (breakdown_) return;
+}
+
+void LaunchQueue::Drain() {
+  Flush();
+  std::deque<QueuedLaunch>& launches = work_->launches;
+  // Early launches are ended while later ones run. Reading a spill would wait behind those.
+  while (!breakdown_ && !launches.empty()) {
+    const QueuedLaunch& first = launches.front();
+    const bool must_wait =
+        first.submissions_to_end > ended_submissions_ || first.plan.options.has_spill;
+    if (must_wait && !work_->in_flight.empty()) {
+      WaitUntilInFlight(work_->in_flight.size() - 1);
+    } else {
+      EndFirstLaunch();
+    }
+  }
+  WaitUntilInFlight(0);
+  if (breakdown_) return EndLaunchesAfterBreakdown();
   work_->copied.clear();
   work_->scratch.GiveAllBack();
   work_->stream.FreeAllSlots();
 }
 
-void LaunchQueue::EndLaunches() {
-  std::deque<QueuedLaunch>& launches = work_->launches;
-  if (!breakdown_) {
-    while (!launches.empty()) {
-      const QueuedLaunch launch = std::move(launches.front());
-      launches.pop_front();
-      work_->stream.Collect(launch.slot, true,
-                            [&](const RecordArea& area) { on_end_(launch, area, {}); });
-    }
-    return;
-  }
+void LaunchQueue::EndFirstLaunch() {
+  const QueuedLaunch launch = std::move(work_->launches.front());
+  work_->launches.pop_front();
+  work_->stream.Collect(launch.slot, true,
+                        [&](const RecordArea& area) { on_end_(launch, area, {}); });
+}
+
+void LaunchQueue::EndLaunchesAfterBreakdown() {
+  const std::deque<QueuedLaunch>& launches = work_->launches;
   // The first launch that is not complete is the one that was running, and later ones never began.
   while (!breakdown_was_reported_ && ended_ < launches.size()) {
     const QueuedLaunch& launch = launches[ended_++];

@@ -25,6 +25,7 @@ struct QueuedLaunch {
   CompiledLaunch compiled{};
   ObjectList objects{};
   OutputStream::Slot slot{};
+  uint64_t submissions_to_end = 0;  ///< It has ended once this many have.
 
   void Compile() { compiled = kernel->Compile(range, arguments, buffers, plan.options); }
 };
@@ -49,12 +50,14 @@ class LaunchQueue {
   void Warm(const QueuedLaunch& launch);
 
   // These two wait only if they need room.
-  /// `launch` must be compiled.
-  void Enqueue(QueuedLaunch launch);
+  /// `launch` must be compiled. `on_start` is called once it has its memory.
+  void Enqueue(QueuedLaunch launch, const std::function<void()>& on_start = {});
   void Copy(const Slice& from, const Slice& to);
 
   void Flush();
-  /// Waits for everything, and ends each launch.
+  /// Waits for everything.
+  void Wait();
+  /// Likewise, and ends each launch.
   void Drain();
   /// Drains, and also waits for all that other queues have given the device.
   void DrainDevice() {
@@ -82,13 +85,15 @@ class LaunchQueue {
   void WaitUntilInFlight(size_t most);
   /// Runs `action`, and turns the loss of the device into a breakdown.
   void Guarded(const std::function<void()>& action);
-  void EndLaunches();
+  void EndFirstLaunch();
+  void EndLaunchesAfterBreakdown();
 
   StopPoll should_stop_;
   EndCallback on_end_;
   std::shared_ptr<Work> work_;
   std::unique_ptr<vulkan::Submission> recording_;
   size_t recorded_ = 0;
+  uint64_t ended_submissions_ = 0;
   std::vector<std::unique_ptr<vulkan::Submission>> idle_;
   std::optional<Ending> breakdown_;
   // After a breakdown the launches stay, since the device may still be using them.

@@ -110,24 +110,27 @@ uint32_t OutputStream::Returned(const Slot& slot) {
   return total;
 }
 
-void OutputStream::Collect(const Slot& slot, bool device_is_idle,
+void OutputStream::Collect(const Slot& slot, bool has_ended,
                            const std::function<void(const RecordArea&)>& use) {
   const RecordArea window(slot.window.bytes(), slot.plan);
   RecordArea::Header& header = window.header();
   header.returned = Returned(slot);
   if (!in_place_) {
-    std::memcpy(&header.counters, slot.counters.bytes().data(), sizeof(header.counters));
-    header.counters_may_lag = !device_is_idle;
+    // Each read crosses the bus, which takes a good part of a short launch.
+    if (slot.plan.uses_counters) {
+      std::memcpy(&header.counters, slot.counters.bytes().data(), sizeof(header.counters));
+    }
+    header.counters_may_lag = !has_ended;
   }
   if (in_place_ && slot.destination) return use(window);
 
   // Whatever `use` does, the next launch here must find zeros.
   const auto clear = [&](const RecordArea* area) {
-    if (device_is_idle) ClearWindow(*area);
+    if (has_ended) ClearWindow(*area);
   };
   const std::unique_ptr<const RecordArea, decltype(clear)> cleared_at_exit(&window, clear);
-  const bool reads_spill = device_is_idle && slot.plan.options.has_spill && window.Overflowed();
-  if (!reads_spill && device_is_idle && slot.plan.options.has_spill) {
+  const bool reads_spill = has_ended && slot.plan.options.has_spill && window.Overflowed();
+  if (!reads_spill && has_ended && slot.plan.options.has_spill) {
     slot.spill.buffer->Clear(slot.spill.offset, window.UsedHead().size_bytes());
   }
   if (!reads_spill && !slot.destination) return use(window);

@@ -38,12 +38,11 @@ class OutputStream {
   /// The work-items that have returned so far, modulo 2^32.
   static uint32_t Returned(const Slot& slot);
 
-  /// Gathers the slot's records, and lends them to `use`. If the device is still busy or is lost,
+  /// Gathers the slot's records, and lends them to `use`. If the launch has not ended,
   /// they are those that the host can reach by itself.
-  void Collect(const Slot& slot, bool device_is_idle,
-               const std::function<void(const RecordArea&)>& use);
+  void Collect(const Slot& slot, bool has_ended, const std::function<void(const RecordArea&)>& use);
 
-  /// Needs every slot to have been collected from an idle device.
+  /// Needs every slot to have been collected after its launch ended.
   void FreeAllSlots();
 
  private:

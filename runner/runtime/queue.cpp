@@ -156,6 +156,8 @@ class Queue::State {
                                          [&] { return DescribeObjects(launch); }};
     const std::optional<Error> failure =
         Deliver(context, area, ending, output_, options_.on_warning).failure;
+    // The caller's callbacks are no part of the wait.
+    wait_began_.reset();
     if (failure && failed_launches_++ == 0) {
       first_failure_.emplace(failure->code(),
                              fmt::format("launch {}: {}", ended_launches_, failure->what()));

@@ -35,6 +35,7 @@ struct StreamPlan {
   uint32_t ring_words = 0;
   uint32_t fault_capacity = 0;
   uint32_t layer_words = 0;
+  bool uses_counters = false;
   std::array<uint32_t, 3> only{};  ///< From the start of the range.
 };
 

@@ -46,9 +46,13 @@ class LocalExecutor::Station {
     vulkan::LayerInbox& inbox = context_->instance().inbox();
     packets_ = std::make_shared<PacketReceiver>();
     inbox.SetReceiver([packets = packets_](std::string_view text) { packets->Receive(text); });
-    watcher.on_start();
     is_running_ = true;
-    queue_.Enqueue(std::move(launch));
+    queue_.Enqueue(std::move(launch), [&] {
+      trace_.setup_seconds += stopwatch_.Restart();
+      watcher.on_start();
+    });
+    queue_.Wait();
+    trace_.kernel_seconds = stopwatch_.Restart();
     queue_.Drain();
     is_running_ = false;
     trace_.fetch_seconds = stopwatch_.Restart();
@@ -91,7 +95,6 @@ class LocalExecutor::Station {
 
   void OnEnd(const QueuedLaunch& launch, const RecordArea& area, const Ending& ending) {
     trace_.ending = ending;
-    trace_.kernel_seconds = stopwatch_.Restart();
     context_->instance().inbox().SetReceiver(nullptr);
     if (ending.kind != Ending::Kind::kFinished || !launch.plan.options.uses_layer) return;
 

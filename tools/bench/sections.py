@@ -265,7 +265,8 @@ def launches(bench: Bench) -> None:
                 command("bare Vulkan", "./bench-bare-launch", "count-glsl.spv", BENCH_BATCH=batch),
                 command("runtime", "./bench-runtime", "count-O2.spv", BENCH_BATCH=batch),
                 command("runtime", "./bench-runtime", "count-O2.spv", BENCH_BATCH=batch,
-                        BENCH_CHECK="1"))
+                        BENCH_CHECK="1"),
+                rounds=bench.rounds * 3)
             report(f"{label}, {size_name}", plain, bare, inner=True, within=1.25)
             report(f"{label}, {size_name}, checked", checked, bare, inner=True, within=1.25)
     file.write_bytes(bytes(256))
