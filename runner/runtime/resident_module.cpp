@@ -26,7 +26,7 @@ ResidentModule::ResidentModule(std::shared_ptr<vulkan::Context> context,
 }
 
 void ResidentModule::Reset() {
-  objects_.clear();
+  numbers_ = {};
   addresses_ = AddressSpace(translated_->reflection().program_data_size);
   if (!data_) return;
   const Reflection& reflection = translated_->reflection();
@@ -44,19 +44,7 @@ void ResidentModule::Reset() {
 
 ObjectList ResidentModule::NumberObjects(std::span<const SharedBuffer> buffers) {
   const std::lock_guard lock(mutex_);
-  ObjectList objects;
-  for (const std::weak_ptr<vulkan::Buffer>& object : objects_) objects.push_back(object.lock());
-  for (const SharedBuffer& buffer : buffers) {
-    if (std::ranges::find(objects, buffer) != objects.end()) continue;
-    const auto unused = std::ranges::find(objects, SharedBuffer());
-    if (unused == objects.end()) {
-      objects.push_back(buffer);
-    } else {
-      *unused = buffer;
-    }
-  }
-  objects_.assign(objects.begin(), objects.end());
-  return objects;
+  return numbers_.Assign(buffers);
 }
 
 uint64_t ResidentModule::PointerTo(const SharedBuffer& buffer, const ObjectList& objects) const {

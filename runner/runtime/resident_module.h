@@ -8,6 +8,7 @@
 
 #include "clprintf2vk/address_map.h"
 #include "runner/runtime/address_space.h"
+#include "runner/runtime/object_numbers.h"
 #include "runner/runtime/translated_module.h"
 #include "runner/vulkan/buffer.h"
 
@@ -51,7 +52,7 @@ class ResidentModule {
   std::optional<vulkan::Buffer> data_;
   uint64_t data_address_ = 0;
   std::mutex mutex_;
-  std::vector<std::weak_ptr<vulkan::Buffer>> objects_;
+  ObjectNumbers numbers_;
   AddressSpace addresses_;
 };
 

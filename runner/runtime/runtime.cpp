@@ -13,8 +13,13 @@ DeviceInfo Runtime::info() const { return context_->physical().Describe(); }
 
 const Target& Runtime::target() const { return context_->physical().target(); }
 
-DeviceBuffer::DeviceBuffer(const Runtime& runtime, uint64_t size)
-    : buffer_(NewClearedBuffer(runtime.context_, size, vulkan::Buffer::Placement::kDevice)) {}
+DeviceBuffer::DeviceBuffer(const Runtime& runtime, uint64_t size) {
+  // The handles have a count of their own, so that a module can tell that they are all gone while
+  // launches that might have followed a stored pointer still hold the memory.
+  const auto holder = std::make_shared<runtime::SharedBuffer>(
+      NewClearedBuffer(runtime.context_, size, vulkan::Buffer::Placement::kDevice));
+  buffer_ = {holder, holder->get()};
+}
 
 uint64_t DeviceBuffer::size() const { return buffer_->size(); }
 

@@ -12,7 +12,7 @@ namespace clprintf2vk::vulkan {
 
 /// A buffer with its own memory and a device address. On a device that shares the host's memory it
 /// is always mapped and starts as zeros, whatever its placement.
-class Buffer {
+class Buffer : public std::enable_shared_from_this<Buffer> {
  public:
   enum class Placement {
     kDevice,   ///< Fastest for the device. The host reaches it by copying.

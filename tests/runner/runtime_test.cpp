@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <iterator>
+#include <set>
+#include <sstream>
 #include <thread>
 
 #include "tests/support/kernels.h"
@@ -132,6 +135,33 @@ TEST_P(EveryMemory, ModulesOwnTheirProgramScopeData) {
     queue.Finish();
     EXPECT_EQ(text, "103 7\n120 0\n");
   }
+}
+
+TEST_P(EveryMemory, ReportsAStoredPointerToAFreedBuffer) {
+  const DeviceModule module(runtime, OpenClModule(R"(
+    global int* global remembered;
+    kernel void keep(global int* place) { remembered = place; }
+    kernel void use(global int* other) { *remembered = 1; })"),
+                            {.check = true});
+  Queue queue(runtime, {});
+  queue.Enqueue(DeviceKernel(module, "keep"), Arguments{DeviceBuffer(runtime, 4)}, {});
+  queue.Finish();
+  const DeviceBuffer other(runtime, 4);
+  queue.Enqueue(DeviceKernel(module, "use"), Arguments{other}, {});
+  EXPECT_THAT(FailureOf([&] { queue.Finish(); }).what(), HasSubstr("has been freed"));
+  EXPECT_THAT(ReadAll<int>(queue, other), ElementsAre(0));
+}
+
+TEST_P(EveryMemory, FreesACheckedLaunchsBuffersWithoutAFinish) {
+  const DeviceKernel show = Build(
+      R"(kernel void show(global int* place) { printf("%lu\n", (ulong)place); })", {.check = true});
+  Queue queue(runtime, Text());
+  for (int i = 0; i < 1500; ++i) queue.Enqueue(show, Arguments{DeviceBuffer(runtime, 4)}, {});
+  queue.Finish();
+  // A checked pointer holds its buffer's number, which is used again only if that buffer is freed.
+  std::istringstream lines(text);
+  const std::set<uint64_t> pointers(std::istream_iterator<uint64_t>(lines), {});
+  EXPECT_THAT(pointers.size(), AllOf(testing::Gt(256), testing::Lt(600)));
 }
 
 TEST_P(EveryMemory, KeepsAQueuedLaunchsBuffersAndCopiesInOrder) {
