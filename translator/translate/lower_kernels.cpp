@@ -20,6 +20,7 @@
 #include "translator/passes/lower_printf.h"
 #include "translator/passes/make_reducible.h"
 #include "translator/passes/map_addresses.h"
+#include "translator/passes/nest_critical_sections.h"
 #include "translator/passes/place_memory.h"
 #include "translator/passes/promote_constants.h"
 #include "translator/passes/promote_variables.h"
@@ -146,6 +147,7 @@ class ModuleLowering {
     Apply("LowerOrderings", function, LowerOrderings);
     Apply("LowerCollectives", function, LowerCollectives, library_);
     Apply("MakeReducible", function, MakeReducible);
+    Apply("NestCriticalSections", function, NestCriticalSections);
     Apply("AddChecks", function, AddChecks, kernel, options_.check_bounds);
     Apply("LowerImages", function, LowerImages, kernel, library_);
     if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);
