@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
 #include "runner/compile/opencl_prelude.h"
@@ -124,6 +125,9 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     // access that two branches have in common is merged into one with no line.
     add({"-fno-unroll-loops", "-mllvm", "-simplifycfg-hoist-common=false", "-mllvm",
          "-simplifycfg-sink-common=false"});
+    // The bad lap is also lost from a loop that becomes one copy or fill, or is run while
+    // compiling.
+    add({"-mllvm", "-disable-loop-idiom-all", "-mllvm", "-scalar-evolution-max-iterations=0"});
   }
   if (DependsOnFeatures(options.missing_features))
     add({"-Xclang", "-cl-ext=" + ExtensionsToRemove(options.missing_features)});
@@ -166,9 +170,10 @@ Compilation CompileWithConverter(const std::vector<std::string>& command,
   Subprocess::Result clang = compiler.Wait();
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   Subprocess::Result converted = converter.Run(clang.output);
-  std::optional<std::string> module = converted.succeeded()
-                                          ? std::move(converted.output)
-                                          : ConvertMendedBitcode(clang.output, command, convert);
+  const bool is_whole = converted.succeeded() &&
+                        !MayHaveCutCases(LoadWords(std::as_bytes(std::span(converted.output))));
+  std::optional<std::string> module =
+      is_whole ? std::move(converted.output) : ConvertMendedBitcode(clang.output, command, convert);
   if (!module) return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
   return {Compilation::Kind::kCompiled, std::move(*module), std::move(clang.errors)};
 }
@@ -219,6 +224,10 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   for (const Recipe& recipe : recipes) {
     compilation = Compile(tools, path, options, recipe);
     if (compilation.kind == Compilation::Kind::kSourceIsWrong) break;
+    // The optimizer drops an access at a constant index past an array's end, which Clang warns of.
+    if (options.for_checks && recipe.optimization != "0" &&
+        compilation.log.find("[-Warray-bounds]") != std::string::npos)
+      continue;
     if (compilation.kind == Compilation::Kind::kCompiled) {
       const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));

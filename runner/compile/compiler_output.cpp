@@ -4,6 +4,7 @@
 #include <cstring>
 #include <spirv/unified1/spirv.hpp11>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "clprintf2vk/fail.h"
 
@@ -94,6 +95,24 @@ std::vector<BoundVariable> ListBoundVariables(std::span<const uint32_t> module) 
     }
   }
   return variables;
+}
+
+bool MayHaveCutCases(std::span<const uint32_t> module) {
+  std::unordered_set<uint32_t> types;
+  std::unordered_set<uint32_t> values;
+  for (size_t at = kHeaderWords; at < module.size(); at += First(module.subspan(at)).size()) {
+    const Words instruction = First(module.subspan(at));
+    if (instruction.size() < 3) continue;
+    const Op op = OpOf(instruction);
+    if (op == Op::OpTypeInt && instruction[2] > 32 && instruction[2] < 64) {
+      types.insert(instruction[1]);
+    } else if (op == Op::OpSwitch) {
+      if (instruction.size() > 3 && values.contains(instruction[1])) return true;
+    } else if (types.contains(instruction[1])) {
+      values.insert(instruction[2]);
+    }
+  }
+  return false;
 }
 
 void RequireShortConstants(std::span<const uint32_t> module) {

@@ -28,6 +28,9 @@ struct BoundVariable {
 /// In the module's order.
 std::vector<BoundVariable> ListBoundVariables(std::span<const uint32_t> module);
 
+/// Whether it may have a switch on 33 to 63 bits, whose cases llvm-spirv 15 cuts to 32 in silence.
+bool MayHaveCutCases(std::span<const uint32_t> module);
+
 /// Throws Error for a constant array that does not fit one instruction, which glslang writes
 /// anyway.
 void RequireShortConstants(std::span<const uint32_t> module);

@@ -23,6 +23,31 @@ TEST_P(SourceTest, EveryKindOfInlineFunctionHasABody) {
               {ByValue(4)}, "7");
 }
 
+TEST_P(SourceTest, TheOptimizerDoesNotHideAnOverrunOfAPrivateArray) {
+  for (const std::string body : {
+           "int v[4]; for (int i = 0; i <= 4; i++) v[i] = p[i]; p[0] = v[0] + v[3];",
+           "int v[4]; for (int i = 0; i < 8; i++) v[i] = 0; p[0] = v[p[1]];",
+           "int v[4] = {1, 2, 3, 4}, s = 0; for (int i = 0; i <= 4; i++) s += v[i]; p[0] = s;",
+           "int v[4] = {1, 2, 3, p[1]}; p[0] = v[4];",
+           "int v[4] = {1, 2, 3, p[1]}; v[4] = 5; p[0] = v[3];",
+       }) {
+    std::vector<int32_t> p(8);
+    EXPECT_THAT(Run("kernel void k(global int* p) {" + body + "}", {ByPointer(p)}).error,
+                AllOf(HasSubstr("at offset 16 of"), HasSubstr("which has 16 bytes")))
+        << body;
+  }
+}
+
+TEST_P(SourceTest, ADifferenceOfPointersIntoOneBufferLeadsToIt) {
+  std::vector<int32_t> p{10, 11, 12, 13};
+  ExpectClean(R"(
+    kernel void k(global int* a, global int* same, int i) {
+      global int* b = same + i;
+      printf("%d %d", *(a + (b - a)), *(global int*)((global char*)a + ((size_t)b - (size_t)a)));
+    })",
+              {ByPointer(p), ByPointer(p), ByValue(3)}, "13 13");
+}
+
 std::vector<std::string> FeaturesWithout(std::string_view source, const std::string& missing) {
   const TempFolder folder;
   const Module module =

@@ -1,6 +1,8 @@
 // What LLVM's optimizer makes and llvm-spirv 15 has no form for.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
 
 #include "tests/language/expect.h"
 
@@ -30,6 +32,30 @@ TEST(OptimizerFormsTest, ASwitchIsNarrowed) {
                     case 7: out[id] = id + 50; break;
                   } })"),
                 {0, 100, 0, 0, -4, 0, 36, 57, 0, 900}, {.items = 10});
+}
+
+TEST(OptimizerFormsTest, ANarrowedSwitchKeepsTheHighBitsOfItsCases) {
+  ExpectResults(Optimized(R"(kernel void test(global long* out, int one) {
+                  int id = get_global_id(0);
+                  switch ((long)(id * one >> 1 & 3) << 32 | id & 1) {
+                    case 0: out[id] = id + 10; break;
+                    case 1L << 32: out[id] = -id; break;
+                    case (2L << 32) + 1: out[id] = id * id; break;
+                  } })"),
+                {10, 0, -2, 0, 0, 25, 0, 0}, {.items = 8});
+}
+
+TEST(OptimizerFormsTest, AModuleWhoseCasesWereCutIsRefused) {
+  Module module = KernelModule(
+      {.declarations = "%odd = OpTypeInt 34 0", .body = R"(%selector = OpUConvert %odd %id
+                                           OpSwitch %selector %end 4294967295 %end
+                                           %end = OpLabel)"});
+  constexpr uint32_t kWholeCase[] = {0xFFFFFFFF, 0};
+  const auto literal = std::ranges::search(module, kWholeCase).begin();
+  ASSERT_NE(literal, module.end());
+  literal[-3] -= 1 << 16;  // The switch's count of words.
+  module.erase(literal + 1);
+  EXPECT_THAT(TryRun(module, {}).error, testing::HasSubstr("were cut to 32"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <spirv/unified1/OpenCLDebugInfo100.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "clprintf2vk/fail.h"
@@ -161,6 +162,17 @@ class FunctionReader {
     return bits <= 32 || is_short ? 2 : 3;
   }
 
+  /// A case that was cut to one word is taken to have been small, unless it shows that it was not.
+  static void RefuseCutCases(std::span<const std::pair<uint64_t, ir::Block*>> cases) {
+    std::set<uint64_t> seen;
+    for (const auto& [value, target] : cases) {
+      if (value < ir::SignBit(32) && seen.insert(value).second) continue;
+      Fail(ErrorCode::kInvalidModule,
+           "malformed module: the cases of a switch on more than 32 bits were cut to 32\n"
+           "  note: llvm-spirv 15 does that to optimized code; give the source, or compile at -O0");
+    }
+  }
+
   std::vector<Id> Targets(const Instruction& inst) {
     if (inst.op() == Op::OpBranch) return {inst[1]};
     if (inst.op() == Op::OpBranchConditional) return {inst[2], inst[3]};
@@ -263,6 +275,7 @@ class FunctionReader {
           const uint64_t value = inst[i] | (step == 3 ? uint64_t{inst[i + 1]} << 32 : 0);
           cases.emplace_back(value & ir::Mask(selector->bits), target(cases.size() + 1));
         }
+        if (step == 2 && selector->bits > 32) RefuseCutCases(cases);
         return builder_.Switch(selector, target(0), cases);
       }
       case Op::OpReturn: return builder_.Return();
