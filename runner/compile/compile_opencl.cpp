@@ -240,7 +240,8 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   }
   // Source that uses an extension without testing its macro may still have kernels that the device
   // can run, and for the others the runner names the feature.
-  const bool lacks_name = compilation.log.find("undeclared") != std::string::npos;
+  const bool lacks_name = compilation.log.find("undeclared") != std::string::npos ||
+                          compilation.log.find("no matching function") != std::string::npos;
   if (DependsOnFeatures(options.missing_features) || (lacks_name && !keeps_refused_features)) {
     SourceOptions with_everything = given;
     with_everything.missing_features.clear();

@@ -8,7 +8,9 @@
 namespace clprintf2vk {
 namespace {
 
-constexpr std::string_view kRefusedFeatures[] = {"__opencl_c_pipes", "__opencl_c_device_enqueue"};
+constexpr std::string_view kRefusedFeatures[] = {"__opencl_c_pipes", "__opencl_c_device_enqueue",
+                                                 "cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image",
+                                                 "cl_khr_mipmap_image_writes"};
 
 constexpr std::string_view kAbsentExtensions[] = {
     "__cl_clang_function_pointers",
@@ -31,10 +33,7 @@ constexpr std::string_view kAbsentExtensions[] = {
     "cl_intel_subgroup_local_block_io",
     "cl_intel_subgroups_char",
     "cl_intel_subgroups_long",
-    "cl_khr_gl_msaa_sharing",
     "cl_khr_kernel_clock",
-    "cl_khr_mipmap_image",
-    "cl_khr_mipmap_image_writes",
 };
 
 /// Clang's header defines these even where subgroups are turned off.

@@ -43,13 +43,16 @@ Longs ResultsOf(const Module& module, size_t count, const Trial& trial, RunSetti
   return RunTrial(module, count, ByValue(1), trial, std::move(settings));
 }
 
-Module Compile(const std::string& source, const std::string& level) {
+Module Compile(const std::string& source, const std::string& level, unsigned pointer_bits) {
   return OpenClModule(
       "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
       "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
       "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n" +
           source,
-      {.standard = "CL2.0", .optimization = level, .cl_flags = {"-fno-strict-aliasing"}});
+      {.standard = "CL2.0",
+       .optimization = level,
+       .cl_flags = {"-fno-strict-aliasing"},
+       .has_32_bit_addresses = pointer_bits == 32});
 }
 
 void ExpectResults(const Module& module, const Longs& expected, const Trial& trial) {
@@ -70,6 +73,8 @@ void ExpectResults(const std::string& source, const Longs& expected, const Trial
   EXPECT_EQ(ResultsOf(plain, expected.size(), trial), expected) << "at -O0";
   EXPECT_EQ(ResultsOf(plain, expected.size(), trial, {.check = true}), expected) << "checked, -O0";
   ExpectResults(Compile(source), expected, trial);
+  if (trial.needs_64_bits) return;
+  EXPECT_EQ(ResultsOf(Compile(source, "2", 32), expected.size(), trial), expected) << "32 bits";
 }
 
 Longs Tabulate(int64_t count, const std::function<int64_t(int64_t)>& value) {

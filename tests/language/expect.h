@@ -21,6 +21,7 @@ struct Trial {
   /// It cannot be a shader: it stores or casts a pointer into a buffer, or counts on OpenCL's
   /// built-ins, collectives or alignment of vectors.
   bool needs_kernel_abi = false;
+  bool needs_64_bits = false;  ///< Its results depend on the size of a pointer.
 };
 
 /// The first `count` values of `out`.
@@ -28,12 +29,13 @@ Longs ResultsOf(const Module& module, size_t count, const Trial& trial = {},
                 RunSettings settings = {});
 
 /// Compiles OpenCL C 2.0 with the half and 64-bit atomic extensions.
-Module Compile(const std::string& source, const std::string& level = "2");
+Module Compile(const std::string& source, const std::string& level = "2",
+               unsigned pointer_bits = 64);
 
 /// Expects the results as they are, under bounds checks, and without 8-bit and 16-bit types. If the
 /// groups are whole and the arguments are buffers, expects them from a lowered shader too.
 void ExpectResults(const Module& module, const Longs& expected, const Trial& trial = {});
-/// The same for OpenCL C at -O2, which must give them at -O0 too.
+/// The same for OpenCL C at -O2, which must give them at -O0 and with 32-bit pointers too.
 void ExpectResults(const std::string& source, const Longs& expected, const Trial& trial = {});
 
 Longs Tabulate(int64_t count, const std::function<int64_t(int64_t)>& value);

@@ -268,7 +268,8 @@ TEST(MemoryTest, ByValueStructHoldsPointersAndIsEachWorkItemsOwn) {
       out[id] = spoil(views);
       out[id] += views.scale * ((global int*)views.addresses[id % 2])[id];
     })",
-                {3 * 1, 4 * 60, 5 * 3, 6 * 80}, {.items = 4, .arguments = {views}});
+                {3 * 1, 4 * 60, 5 * 3, 6 * 80},
+                {.items = 4, .arguments = {views}, .needs_64_bits = true});
 }
 
 TEST(MemoryTest, LargeByValueStructIsIndexedAtRunTime) {

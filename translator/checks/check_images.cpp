@@ -37,7 +37,8 @@ void CheckImages(ir::Function& function, Kernel& kernel, Stopping& stopping) {
   std::map<std::tuple<Fault, bool, uint32_t, uint32_t>, uint32_t> numbers;
 
   ir::Rewrite(function, [&](Builder& b, Inst* inst) -> Value {
-    if (!ir::IsImageAccess(inst->op)) return inst;
+    // A block access is defined outside the image, and for every format.
+    if (!ir::IsImageAccess(inst->op) || ir::ImageAccess::Of(inst).block_bytes != 0) return inst;
     const bool writes = inst->op == Op::kImageWrite;
     const auto parameter = static_cast<uint32_t>(ir::ImageParameterOf(inst));
     const images::Argument image(b, kernel.parameters[parameter]);

@@ -25,14 +25,17 @@ struct ImageAccess {
   TexelKind texels = TexelKind::kFloat;
   bool has_sampler = false;
   bool has_float_coordinates = false;
+  /// Not zero for cl_intel_subgroups' access to this many raw bytes, as channel 0. Its first
+  /// coordinate counts bytes. Outside the image it reads the edge and writes nothing.
+  uint32_t block_bytes = 0;
 
   uint64_t Pack() const {
-    return static_cast<uint64_t>(texels) << 2 | (has_sampler ? 2 : 0) |
+    return uint64_t{block_bytes} << 8 | static_cast<uint64_t>(texels) << 2 | (has_sampler ? 2 : 0) |
            (has_float_coordinates ? 1 : 0);
   }
   static ImageAccess Of(const Inst* inst) {
-    return {static_cast<TexelKind>(inst->immediate >> 2), (inst->immediate & 2) != 0,
-            (inst->immediate & 1) != 0};
+    return {static_cast<TexelKind>(inst->immediate >> 2 & 63), (inst->immediate & 2) != 0,
+            (inst->immediate & 1) != 0, static_cast<uint32_t>(inst->immediate >> 8)};
   }
 };
 

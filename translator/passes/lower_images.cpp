@@ -24,6 +24,7 @@ using ir::Value;
 using Four = std::array<Value, 4>;
 
 constexpr uint32_t kWidestTexel = 16;
+constexpr ir::Access kBytes{ir::Space::kGlobal, 1};
 constexpr ir::Access kWord{ir::Space::kGlobal, 4};
 constexpr ir::Access kWholeTexel{ir::Space::kGlobal, kWidestTexel};
 
@@ -52,11 +53,20 @@ class TexelAccess {
         library_(library) {}
 
   Four Read() {
+    if (block_bytes() != 0) {
+      Value bits = b_.Load(LocateBlock().address, 8 * block_bytes(), kBytes);
+      return {b_.Resize(bits, 32), b_.U32(0), b_.U32(0), b_.U32(0)};
+    }
     return Choose(
         b_, position_.IsLinear(), [&] { return Blend(); }, [&] { return Fetch(Nearest()); });
   }
 
   void Write() {
+    if (block_bytes() != 0) {
+      const BlockPlace place = LocateBlock();
+      Value bits = b_.Resize(access_->operands[ir::ImageAccess::kTexel], 8 * block_bytes());
+      return b_.If(place.is_inside, [&] { b_.Store(place.address, bits, kBytes); });
+    }
     Four words;
     words.fill(b_.U32(0));
     for (size_t i = 0; i < layout_.channels.size(); ++i) {
@@ -81,6 +91,26 @@ class TexelAccess {
  private:
   /// One for each coordinate.
   using Taps = std::vector<Position::Tap>;
+
+  struct BlockPlace {
+    Value address;  ///< The nearest in the image.
+    Value is_inside;
+  };
+
+  uint32_t block_bytes() const { return ir::ImageAccess::Of(access_).block_bytes; }
+
+  BlockPlace LocateBlock() {
+    Value row_bytes = b_.Mul(image_.Extent(0), layout_.bytes);
+    Value is_inside = b_.Bool(true);
+    const auto clamp = [&](size_t axis, Value last) {
+      Value wanted = access_->operands[ir::ImageAccess::kCoordinates + axis];
+      is_inside = b_.And(is_inside, b_.Not(b_.Or(b_.SLt(wanted, 0), b_.SLt(last, wanted))));
+      return b_.Max(true, b_.Min(true, wanted, last), b_.U32(0));
+    };
+    Value x = clamp(0, b_.Sub(row_bytes, block_bytes()));
+    Value y = clamp(1, b_.Sub(image_.Extent(1), 1));
+    return {AddressAt(b_.Add(b_.Mul(y, row_bytes), x)), is_inside};
+  }
 
   Taps Nearest() const {
     Taps taps;

@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/ir/image_access.h"
+#include "translator/ir/launch.h"
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 
@@ -90,6 +91,31 @@ class ImageReader {
     texel.resize(4, b_.U32(0));
     Emit(ir::Op::kImageWrite, inst_[place], shape, place + 2, texel);
     return {};
+  }
+
+  /// Lanes lie side by side in a row, and a vector's components in the rows below. The coordinate
+  /// is the word at `place`, and a write's data follows it.
+  Values Block(ir::Op op, size_t place) {
+    const bool writes = op == ir::Op::kImageWrite;
+    const Shape shape = reader_.ShapeOf(
+        writes ? reader_.TypeOf(inst_[place + 1]) : reader_.types().Get(inst_[1]), Kind::kInt);
+    if (shape.bits % 8 != 0 || shape.bits > 32 || type_.axes() != 2 || type_.is_arrayed)
+      Fail(ErrorCode::kUnsupported, "a block must have 8 to 32 bits for each lane, in a 2-D image");
+    const Values& corner = reader_.Get(inst_[place], Shape{Kind::kInt, 32, 2});
+    const ImageAccess access{.texels = TexelKind::kAny, .block_bytes = shape.bits / 8};
+    Value x = b_.Add(corner[0], b_.Mul(ir::SubgroupLane(b_), access.block_bytes));
+    Values loaded;
+    for (uint32_t i = 0; i < shape.count; ++i) {
+      Values operands{image_, b_.U32(Sampler().bits()), x, b_.Add(corner[1], i), b_.U32(0)};
+      if (writes)
+        operands.resize(ImageAccess::kTexel + 4,
+                        b_.Resize(reader_.Get(inst_[place + 1], shape)[i], 32));
+      const uint8_t bits = writes ? 0 : 32;
+      Value done = b_.Emit({.op = op, .bits = bits, .immediate = access.Pack()}, operands);
+      if (!writes)
+        loaded.push_back(b_.Resize(b_.Emit(ir::Op::kImageChannel, 32, {done}, 0), shape.bits));
+    }
+    return loaded;
   }
 
   Values Size(bool has_level) {
@@ -242,6 +268,8 @@ std::optional<Values> ReadImage(ValueReader& reader, const Instruction& inst) {
     case Op::OpImageSampleExplicitLod: return of.SampledImage(inst[3]).Read(4);
     case Op::OpImageRead: return of.Image(inst[3]).Read(4);
     case Op::OpImageWrite: return of.Image(inst[1]).Write(2);
+    case Op::OpSubgroupImageBlockReadINTEL: return of.Image(inst[3]).Block(ir::Op::kImageRead, 4);
+    case Op::OpSubgroupImageBlockWriteINTEL: return of.Image(inst[1]).Block(ir::Op::kImageWrite, 2);
     case Op::OpImageQuerySize: return of.Image(inst[3]).Size(/*has_level=*/false);
     case Op::OpImageQuerySizeLod: return of.Image(inst[3]).Size(/*has_level=*/true);
     case Op::OpImageQueryOrder: return of.Image(inst[3]).Order(0);
