@@ -203,6 +203,7 @@ TEST_F(ReadingTest, AnOptionThatCannotApplyIsAnError) {
       {"clprintf2vk k.spv -o out --check", "already translated"},
       {"clprintf2vk k.spv -o out -DN=1", "-D applies"},
       {"clprintf2vk - -o out -I .", "-I applies"},
+      {"clprintf2vk k.cl -S --reflect k.h", "-S has no effect"},
       {"vk-run k.spv --check", "already translated"},
       {"vk-run k.comp --check", "--check"},
       {"vk-run k.comp -O2", "-O applies"},

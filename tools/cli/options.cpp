@@ -230,6 +230,7 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   command.reflect_is_header = command.reflect && ExtensionOf(*command.reflect) == ".h";
   if (command.output.empty() && !command.reflect_is_header)
     parser.Refuse("name the output with -o FILE");
+  if (command.output.empty() && command.assembly) parser.Refuse("-S has no effect without -o");
   if (!skip_unsuited) parser.RequireOptionsToSuit(command.input);
   if (IsShaderSource(LanguageOf(command.input.path, command.input.source.language)))
     command.input.check = false;
