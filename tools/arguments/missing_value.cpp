@@ -34,8 +34,8 @@ bool IsMissingValue(std::string_view cell) {
 bool IsErrorValue(std::string_view word) {
   // The forms of #N/A that have no punctuation to show what they are, and Access's errors.
   constexpr std::string_view kBare[] = {
-      "#NV",         "#NA",     "#ND",      "#YOK",         "#HIÁNYZIK", "#NENÍ_K_DISPOZICI",
-      "#NEDOSTUPNÝ", "#SAKNAS", "#PUUTTUU", "#GETTING_DATA", "#Error", "#Deleted"};
+      "#NV",         "#NA",     "#ND",      "#YOK",          "#HIÁNYZIK", "#NENÍ_K_DISPOZICI",
+      "#NEDOSTUPNÝ", "#SAKNAS", "#PUUTTUU", "#GETTING_DATA", "#Error",    "#Deleted"};
   if (word.size() < 3) return false;
   if (word.ends_with('!') || word.ends_with('?') || EqualsInAnyCase(word, "#n/a")) return true;
   const bool is_abbreviation = !IsDigit(word[1]) && word.find('/') != std::string_view::npos &&
