@@ -44,7 +44,7 @@ constexpr int kCannotStart = 127;
 
 /// posix_spawn cannot tie a child's life to ours, nor keep it from leaving a core file.
 pid_t Start(char* const* arguments, std::array<int, 3> streams, Process::Lifetime lifetime) {
-  const pid_t pid = vfork();
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (pid == 0) BecomeProgram(arguments, streams, lifetime);
   return pid;
 }
