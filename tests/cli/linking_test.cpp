@@ -46,6 +46,38 @@ TEST_F(LinkingTest, NamesAMissingOrRepeatedSymbol) {
               HasSubstr("the kernel 'k' is defined twice"));
 }
 
+TEST_F(LinkingTest, RefusesADeclarationThatDiffersFromTheDefinition) {
+  sandbox.Write("use.cl", "int g(int); kernel void k(global int* p) { *p = g(*p); }");
+  const auto link_with = [&](const std::string& definition) {
+    sandbox.Write("g.cl", definition);
+    return Errors(1, "clprintf2vk use.cl g.cl -o out");
+  };
+  EXPECT_THAT(
+      link_with("int g(float x) { return x; }"),
+      HasSubstr("'g' is declared with i32(i32) in use.cl, but defined with i32(f32) in g.cl"));
+  EXPECT_THAT(link_with("short2 g(int x) { return 1; }"), HasSubstr("defined with i16x2(i32)"));
+  EXPECT_THAT(link_with("void g(int x, global int* p) { *p = x; }"),
+              HasSubstr("defined with void(i32, pointer)"));
+}
+
+TEST_F(LinkingTest, ComparesTheElementsOfVariables) {
+  sandbox.Write("use.cl",
+                R"(extern constant int t[64]; kernel void k() { printf("%d\n", t[1]); })");
+  sandbox.Write("ints.cl", "constant int t[64] = {3, 4};");
+  sandbox.Write("floats.cl", "constant float t[] = {3, 4};");
+  EXPECT_EQ(Output("vk-run use.cl ints.cl"), "4\n");
+  EXPECT_THAT(Errors(1, "clprintf2vk use.cl floats.cl -o out"),
+              HasSubstr("'t' is declared with i32 in use.cl, but defined with f32 in floats.cl"));
+}
+
+TEST_F(LinkingTest, TwoInputsOfOneNameAreNotOneHeader) {
+  sandbox.Write("use.cl", "int g(void); kernel void k(global int* p) { *p = g(); }");
+  sandbox.Write("g.cl", "int g(void) { return 1; }");
+  EXPECT_THAT(
+      Errors(1, "mkdir old; sed s/1/2/ g.cl > old/g.cl; clprintf2vk use.cl g.cl old/g.cl -o out"),
+      HasSubstr("the function 'g' is defined twice, in g.cl and in old/g.cl"));
+}
+
 TEST_F(LinkingTest, TakesAModuleOfTheSameWidthOnly) {
   sandbox.Write("use.cl", "int seven(void); kernel void k() { printf(\"%d\\n\", seven()); }");
   sandbox.Write("seven.spvasm", R"(

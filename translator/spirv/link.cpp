@@ -4,6 +4,8 @@
 
 #include "clprintf2vk/link.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -98,6 +100,8 @@ std::vector<Symbol> ListSymbols(std::deque<Unit>& units) {
   return symbols;
 }
 
+std::string_view WithoutFolder(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
 /// The file, without its folder, and the line at which a function's code starts, if it says.
 std::string SourceOf(const Symbol& symbol) {
   if (!symbol.is_function()) return "";
@@ -105,7 +109,7 @@ std::string SourceOf(const Symbol& symbol) {
   for (const Instruction& inst : index[index.Function(symbol.id)]) {
     if (inst.op() != Op::OpLine || inst[2] == 0) continue;
     const std::string_view file = index.Definition(inst[1]).String(2);
-    return fmt::format("{}:{}", file.substr(file.rfind('/') + 1), inst[2]);
+    return fmt::format("{}:{}", WithoutFolder(file), inst[2]);
   }
   return "";
 }
@@ -114,7 +118,54 @@ std::string SourceOf(const Symbol& symbol) {
 /// own copy.
 bool IsFromOneHeader(const Symbol& first, const Symbol& second) {
   const std::string source = SourceOf(first);
-  return !source.empty() && source == SourceOf(second);
+  const auto is_input = [&](const Symbol& symbol) {
+    return source.starts_with(fmt::format("{}:", WithoutFolder(symbol.unit->name)));
+  };
+  // Two inputs in different folders may have one name.
+  return !source.empty() && source == SourceOf(second) && !(is_input(first) && is_input(second));
+}
+
+constexpr const char* kOtherType = "object";
+
+/// As much of a type as two sources must agree on. They may know different parts of a struct.
+std::string Outline(const spirv::ModuleIndex& index, Id id) {
+  const Instruction& type = index.Definition(id);
+  const bool is_vector = type.op() == Op::OpTypeVector;
+  const Instruction& element = is_vector ? index.Definition(type[2]) : type;
+  const std::string count = is_vector ? fmt::format("x{}", type[3]) : "";
+  switch (element.op()) {
+    case Op::OpTypeVoid: return "void";
+    case Op::OpTypeBool: return "bool" + count;
+    case Op::OpTypeInt: return fmt::format("i{}{}", element[2], count);
+    case Op::OpTypeFloat: return fmt::format("f{}{}", element[2], count);
+    case Op::OpTypePointer: return "pointer";
+    case Op::OpTypeImage: return "image";
+    case Op::OpTypeSampler: return "sampler";
+    default: return kOtherType;
+  }
+}
+
+/// A function's signature, or the type of a variable or of its elements.
+std::string Outline(const Symbol& symbol) {
+  const spirv::ModuleIndex& index = symbol.unit->index;
+  if (!symbol.is_function()) {
+    const Instruction& type = index.PointeeOf(symbol.id);
+    return Outline(index, type.op() == Op::OpTypeArray ? type[2] : type.result());
+  }
+  const Instruction& type = index.Definition(index.Definition(symbol.id)[4]);
+  std::vector<std::string> parameters;
+  for (const Id parameter : type.From(3)) parameters.push_back(Outline(index, parameter));
+  return fmt::format("{}({})", Outline(index, type[2]), fmt::join(parameters, ", "));
+}
+
+/// A use through a wrong declaration would take one type's bits for another's.
+void CheckTypes(const Symbol& declaration, const Symbol& definition) {
+  const std::string declared = Outline(declaration);
+  const std::string defined = Outline(definition);
+  // Clang gives an array the type of a struct if its initializer ends in many zeros.
+  if (declared == defined || declared == kOtherType || defined == kOtherType) return;
+  Fail(ErrorCode::kInvalidModule, "'{}' is declared with {} in {}, but defined with {} in {}",
+       declaration.name, declared, declaration.unit->name, defined, definition.unit->name);
 }
 
 void Resolve(const std::vector<Symbol>& symbols) {
@@ -138,6 +189,7 @@ void Resolve(const std::vector<Symbol>& symbols) {
       FailTwice(symbol.is_function() ? "function" : "variable", symbol.name, *definition.unit,
                 *symbol.unit);
     }
+    CheckTypes(symbol, definition);
     symbol.unit->new_ids[symbol.id] = definition.unit->new_ids[definition.id];
     symbol.unit->replaced.insert(symbol.id);
   }
