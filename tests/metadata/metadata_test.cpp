@@ -82,7 +82,7 @@ TEST(MetadataTest, AUsersStringCannotPassForIt) {
 
 TEST(MetadataTest, NamesDamageAndNewerVersions) {
   const char* cases[][3] = {
-      {"\"version\": 1", "\"version\": 2", "newer clprintf2vk"},
+      {"\"version\": 2", "\"version\": 3", "newer clprintf2vk"},
       {"\"sites\"", "\"sights\"", "'sites' is missing"},
       {"\"bits\": 64", "\"bits\": -1", "'bits' has a value"},
       {"\"bits\": 64", "\"bits\": 4294967360", "'bits' has a value"},

@@ -13,7 +13,7 @@
 namespace clprintf2vk {
 
 /// The version of a translated module's ABI, of its metadata and of reflection files.
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 
 struct SourceLocation {
   std::string file;  ///< Empty when the module has no line information.
