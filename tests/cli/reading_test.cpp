@@ -94,7 +94,8 @@ TEST_F(ReadingTest, PaddingIsNoField) {
   for (size_t at = 0; (at = bare.find("member_offsets")) != std::string::npos;) bare[at] = '_';
   sandbox.Write("bare.spv", bare);
   for (const std::string module : {"k.cl -O0", "k.cl -O2", "bare.spv"}) {
-    EXPECT_EQ(Output("vk-run " + module + " --arg '{{1,2,3,4},5}'" + others), "5 - 212 7 2.5 9\n");
+    EXPECT_EQ(Output(fmt::format("vk-run {} --arg '{}'{}", module, "{{1,2,3,4},5}", others)),
+              "5 - 212 7 2.5 9\n");
   }
   EXPECT_EQ(Output("clprintf2vk k.cl -q -o - | vk-run - --arg 1,2,3,4,5,0,0,0,0,0,0,0,0,0,0,0,0" +
                    others),
