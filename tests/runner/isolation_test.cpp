@@ -32,6 +32,7 @@ TEST(Isolation, WorksFromAHostWithThreadsAndNeverForksIt) {
   ASSERT_FALSE(ListDevices().empty());
   std::array<std::string, 4> texts;
   std::vector<std::jthread> threads;
+  threads.reserve(texts.size());
   for (std::string& text : texts) {
     threads.emplace_back([&] {
       Device device({.isolate = true});

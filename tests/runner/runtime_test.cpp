@@ -245,6 +245,7 @@ TEST_P(EveryMemory, ServesAQueueOnEachOfSeveralThreads) {
   std::array<std::string, 3> texts;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(texts.size());
     for (int n = 1; n <= 3; ++n) {
       threads.emplace_back([&, n] {
         const DeviceBuffer sum(runtime, 4);
