@@ -127,6 +127,8 @@ class Device::State {
       trace = execute(Layer::kNever);
     }
 
+    if (options.is_last) executor.StartClosing();
+
     Stopwatch printing;
     const runtime::LaunchContext context{*kernel.module, kernel.index,
                                          order.range,    order.plan,

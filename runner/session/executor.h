@@ -60,6 +60,9 @@ class Executor {
   /// not be started.
   virtual RunTrace Execute(const SharedModule& module, const RunOrder& order,
                            const RunMemory& memory, const RunWatcher& watcher) = 0;
+
+  /// Starts to close the device, if that can go on in the background. A later run opens it again.
+  virtual void StartClosing() {}
 };
 
 }  // namespace clprintf2vk::session

@@ -56,9 +56,15 @@ class WorkerExecutor::Worker {
   Worker& operator=(const Worker&) = delete;
 
   ~Worker() {
+    AskToQuit();
+    if (is_quitting_) channel_.IsReady(kGrace);
+  }
+
+  void AskToQuit() {
     if (!is_idle_ || !has_run_) return;
     Send(channel_, QuitRequest{});
-    channel_.IsReady(kGrace);
+    is_idle_ = false;
+    is_quitting_ = true;
   }
 
   /// Whether it is alive and waiting for a request.
@@ -145,6 +151,7 @@ class WorkerExecutor::Worker {
   bool is_opening_ = true;
   bool is_idle_ = false;
   bool has_run_ = false;
+  bool is_quitting_ = false;
   uint32_t layer_bytes_ = 0;
   uint64_t latest_module_ = 0;
 };
@@ -164,6 +171,10 @@ WorkerExecutor::Worker& WorkerExecutor::Opened() {
     if (!facts_) facts_ = std::move(facts);
   }
   return *worker_;
+}
+
+void WorkerExecutor::StartClosing() {
+  if (worker_) worker_->AskToQuit();
 }
 
 const runtime::DeviceFacts& WorkerExecutor::Facts() {

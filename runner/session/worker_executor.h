@@ -21,6 +21,7 @@ class WorkerExecutor final : public Executor {
   const runtime::DeviceFacts& Facts() override;
   RunTrace Execute(const SharedModule& module, const RunOrder& order, const RunMemory& memory,
                    const RunWatcher& watcher) override;
+  void StartClosing() override;
 
  private:
   class Worker;

@@ -1,4 +1,4 @@
-// Runs OpenCL C source on the first OpenCL platform. See workload.h.
+// Runs OpenCL C source on a GPU's OpenCL platform, or else on the first. See workload.h.
 //
 // Runtimes drop printf output that outgrows their buffer. If BENCH_BATCH is set, the range is run
 // that many work-items at a time.
@@ -30,7 +30,14 @@ void Check(cl_int status, const char* call) {
 double Run(Workload& workload) {
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
-  CALL(clGetPlatformIDs, 1, &platform, nullptr);
+  std::vector<cl_platform_id> platforms(16);
+  cl_uint count = 0;
+  CALL(clGetPlatformIDs, platforms.size(), platforms.data(), &count);
+  platform = platforms[0];
+  for (cl_uint i = 0; i < count; ++i) {
+    if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS)
+      platform = platforms[i];
+  }
   CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
   char name[256] = {};
   CALL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof(name) - 1, name, nullptr);

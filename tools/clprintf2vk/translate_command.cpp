@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-
 #include <filesystem>
 
 #include "clprintf2vk/translate.h"

@@ -135,6 +135,7 @@ void RunKernel(const RunCommand& command, Console& console) {
   {
     const InterruptScope interrupts;
     options.cancel = &interrupts.flag();
+    options.is_last = true;
     KernelText text(console, interrupts);
     output.on_text = std::bind_front(&KernelText::Print, &text);
     try {

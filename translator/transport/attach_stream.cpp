@@ -178,12 +178,17 @@ class StreamWriter final : public MarkerReplacer {
   }
 
   void CountReturn(Code& code) {
+    const CodeValue tallies = stream_.Address(code, offsetof(StreamParameters, tallies_address));
+    // Old layers parse the module again for each message, which costs more than any contention.
+    if (options_.uses_layer) {
+      stream_.AtomicAdd(tallies, code.Number(1));
+      return;
+    }
     const Id group = generator_.LoadBuiltIn(code, spv::BuiltIn::WorkgroupId, 3);
     const CodeValue x = code.Extract(group, 0);
     const CodeValue shift = stream_.Parameter(code, offsetof(StreamParameters, tally_shift));
     const CodeValue mask = stream_.Parameter(code, offsetof(StreamParameters, tally_mask));
     const CodeValue tally = ((x + code.Extract(group, 1)) >> shift) & mask;
-    const CodeValue tallies = stream_.Address(code, offsetof(StreamParameters, tallies_address));
     const CodeValue address = tallies + (tally * kTallyStride).Resize(64);
     if (!target_.HasFeature("VK_SUBGROUP_FEATURE_BALLOT_BIT")) {
       stream_.AtomicAdd(address, code.Number(1));
@@ -264,7 +269,20 @@ class StreamWriter final : public MarkerReplacer {
       return end.Compare(Op::OpULessThanEqual, stream_.Parameter(code, parameter));
     };
     const CodeValue in_head = ends_within(offsetof(StreamParameters, head_words));
+    // Settled once for the reservation, so that each of its many stores has less to compile.
+    for (size_t half = 0; half < base_.size(); ++half) {
+      const auto word_of = [&](size_t address) {
+        return stream_.Parameter(code, address + half * sizeof(uint32_t));
+      };
+      const CodeValue head = word_of(offsetof(StreamParameters, head_address));
+      base_[half].Set(options_.has_ring
+                          ? in_head.Select(head, word_of(offsetof(StreamParameters, ring_address)))
+                          : head);
+    }
     if (!options_.has_ring) return place_.Set(in_head.Select(kInHead, 0));
+    const CodeValue no_mask = code.Number(~0U);
+    mask_.Set(
+        in_head.Select(no_mask, stream_.Parameter(code, offsetof(StreamParameters, ring_mask))));
     const CodeValue within_capacity = ends_within(offsetof(StreamParameters, capacity));
     const CodeValue place = in_head.Select(kInHead, kInRing);
     place_.Set(place | within_capacity.Select(kWithinCapacity, 0));
@@ -305,17 +323,14 @@ class StreamWriter final : public MarkerReplacer {
                const RunForm& form) {
     Code& code = *position.code;
     const auto has_place = [&](Place place) { return (place_.Get(code) & place).IsNonZero(); };
-    const CodeValue head = stream_.Address(code, offsetof(StreamParameters, head_address));
+    const CodeValue low = base_[0].Get(code);
+    const CodeValue base = code.Join(low, base_[1].Get(code));
     if (options_.has_ring) {
-      const CodeValue in_ring = has_place(kInRing);
-      const CodeValue ring = stream_.Address(code, offsetof(StreamParameters, ring_address));
-      const CodeValue ring_mask = stream_.Parameter(code, offsetof(StreamParameters, ring_mask));
-      const CodeValue mask = in_ring.Select(ring_mask, code.Number(~0U));
       std::vector<Id> stored(words.begin(), words.end());
-      stored[0] = code.Select(in_ring.id, first_in_ring, words[0]);
-      StoreRun(in_ring.Select(ring, head), position, stored, form.paired, mask);
+      stored[0] = code.Select(has_place(kInRing).id, first_in_ring, words[0]);
+      StoreRun(base, position, stored, form.paired, mask_.Get(code));
     } else {
-      StoreRun(head, position, words, form.paired);
+      StoreRun(base, position, words, form.paired);
     }
     if (options_.has_spill) {
       code.If(has_place(kWithinCapacity).id, [&] {
@@ -374,6 +389,8 @@ class StreamWriter final : public MarkerReplacer {
   PrivateWord filtered_out_{generator_};
   PrivateWord position_{generator_};
   PrivateWord place_{generator_};
+  std::array<PrivateWord, 2> base_{PrivateWord(generator_), PrivateWord(generator_)};
+  PrivateWord mask_{generator_};
   PrivateWord late_calls_{generator_};
   // The record whose text is being written.
   PrivateWord text_site_{generator_};

@@ -123,6 +123,8 @@ struct RunOptions {
   WarningCallback on_warning{};
   /// A lower limit than kMaxRecordBytes.
   uint64_t max_record_bytes = kMaxRecordBytes;
+  /// No other run is expected, so a worker may close its device while the text is delivered.
+  bool is_last = false;
 };
 
 struct RunResult {
