@@ -31,10 +31,10 @@ double Run(Workload& workload) {
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
   std::vector<cl_platform_id> platforms(16);
-  cl_uint count = 0;
-  CALL(clGetPlatformIDs, platforms.size(), platforms.data(), &count);
+  cl_uint platform_count = 0;
+  CALL(clGetPlatformIDs, platforms.size(), platforms.data(), &platform_count);
   platform = platforms[0];
-  for (cl_uint i = 0; i < count; ++i) {
+  for (cl_uint i = 0; i < platform_count; ++i) {
     if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS)
       platform = platforms[i];
   }
