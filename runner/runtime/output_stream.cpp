@@ -1,9 +1,11 @@
 #include "runner/runtime/output_stream.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 namespace clprintf2vk::runtime {
 namespace {
@@ -33,6 +35,30 @@ uint64_t CounterBytes(const Range& range) { return (1 + TallyCount(range)) * kTa
 
 uint64_t SpillBytes(const StreamPlan& plan) {
   return plan.options.has_spill ? plan.capacity * sizeof(uint32_t) : 0;
+}
+
+/// A kernel that is still running overwrites its ring while the host copies it. This keeps the copy
+/// during which it wrote least, with the counters from just before.
+void CopyMovingRing(const RecordArea& window, std::span<const std::byte> live_counters,
+                    const RecordArea& copy) {
+  constexpr int kAttempts = 16;
+  const auto read_counters = [&] {
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // Makes the compiler read them again.
+    StreamCounters counters;
+    std::memcpy(&counters, live_counters.data(), sizeof(counters));
+    return counters;
+  };
+  std::vector<uint32_t> ring(window.ring().size());
+  uint32_t least_written = UINT32_MAX;
+  for (int attempt = 0; attempt < kAttempts && least_written > ring.size() / 16; ++attempt) {
+    const StreamCounters before = read_counters();
+    std::ranges::copy(window.ring(), ring.begin());
+    const uint32_t written = read_counters().cursor - before.cursor;
+    if (written >= least_written) continue;
+    least_written = written;
+    copy.header().counters = before;
+    std::ranges::copy(ring, copy.ring().begin());
+  }
 }
 
 }  // namespace
@@ -133,7 +159,8 @@ void OutputStream::Collect(const Slot& slot, bool has_ended,
   if (!reads_spill && has_ended && slot.plan.options.has_spill) {
     slot.spill.buffer->Clear(slot.spill.offset, window.UsedHead().size_bytes());
   }
-  if (!reads_spill && !slot.destination) return use(window);
+  const bool ring_moves = header.counters_may_lag && window.Overflowed();
+  if (!reads_spill && !ring_moves && !slot.destination) return use(window);
 
   std::shared_ptr<HostMemory> memory = slot.destination;
   if (!memory) {
@@ -142,6 +169,7 @@ void OutputStream::Collect(const Slot& slot, bool has_ended,
   }
   const RecordArea whole(memory->bytes(), slot.plan);
   window.CopyTo(whole);
+  if (ring_moves) CopyMovingRing(window, slot.counters.bytes(), whole);
   if (reads_spill) {
     whole.header().head_words = slot.plan.capacity;
     const std::span<std::byte> spilled = std::as_writable_bytes(whole.UsedHead());

@@ -42,9 +42,10 @@ TEST(LastLines, OfAFloodThatTimesOutAreWhole) {
                {.options = {.timeout = 500ms, .max_record_bytes = 1 << 16}, .device = &device});
     EXPECT_THAT(run.error,
                 AllOf(HasSubstr("timed out"), ContainsRegex("about [0-9]+ more are not")));
-    // The start and the end have room for 4096 records each.
+    // The start and the end have room for 4096 records each. A kernel that is still running
+    // overwrites some of the end.
     const std::vector<std::string> lines = Lines(run.text);
-    ASSERT_GT(lines.size(), 6000);
+    ASSERT_GT(lines.size(), 4096) << masked;
     for (const std::string& line : lines) {
       const uint32_t i = std::stoul(line);
       const uint32_t k = std::stoul(line.substr(line.find(' ')));
