@@ -82,8 +82,8 @@ INSTANTIATE_TEST_SUITE_P(Each, QuirkTest, testing::ValuesIn(kCases), [](const au
 });
 
 TEST(QuirksOfTest, NvidiaKeepsItsWorkaroundsAndPaysForNoOthers) {
-  const Target target{.quirks =
-                          QuirksOf({.vendor_id = 0x10DE, .driver_id = 4, .driver_info = "580.65"})};
+  Target target;
+  target.quirks = QuirksOf({.vendor_id = 0x10DE, .driver_id = 4, .driver_info = "580.65"});
   for (const QuirkCase& each : kCases) {
     EXPECT_EQ(target.Has(*QuirkNamed(each.quirk)), each.quirk.starts_with("wide-")) << each.quirk;
   }
