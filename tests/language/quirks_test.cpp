@@ -55,6 +55,12 @@ const QuirkCase kCases[] = {
     {"lost-loop-values",
      "int found; do found = *cells++; while (found <= 10 * id); out[id] = found;",
      [](int64_t id) { return 10 * id + 1; }},
+    {"shared-counters",
+     "cells[id] = 0; barrier(CLK_GLOBAL_MEM_FENCE); volatile global int* sum = cells + (id & 4);"
+     "for (int lap = 0; lap < 3 * one; ++lap) {"
+     "  int old; do old = *sum; while (atomic_cmpxchg(sum, old, old + 1) != old); }"
+     "barrier(CLK_GLOBAL_MEM_FENCE); out[id] = cells[0] + cells[4];",
+     [](int64_t) { return 3 * kItems; }},
     {"wide-compares", "out[id] = wide > 1ul << 62 ? wide - (1ul << 62) : 0;",
      [](int64_t id) { return std::max(id * kStep, uint64_t{1} << 62) - (uint64_t{1} << 62); }},
     {"wide-shifts", "out[id] = ((long)(int)wide << 31) + (wide >> 40 & 1);",
@@ -85,7 +91,8 @@ TEST(QuirksOfTest, NvidiaKeepsItsWorkaroundsAndPaysForNoOthers) {
   Target target;
   target.quirks = QuirksOf({.vendor_id = 0x10DE, .driver_id = 4, .driver_info = "580.65"});
   for (const QuirkCase& each : kCases) {
-    EXPECT_EQ(target.Has(*QuirkNamed(each.quirk)), each.quirk.starts_with("wide-")) << each.quirk;
+    const bool applies = each.quirk.starts_with("wide-") || each.quirk == "shared-counters";
+    EXPECT_EQ(target.Has(*QuirkNamed(each.quirk)), applies) << each.quirk;
   }
 }
 

@@ -41,6 +41,7 @@
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_subnormals.h"
 #include "translator/quirks/roll_library_calls.h"
+#include "translator/quirks/separate_counters.h"
 #include "translator/quirks/share_calls.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
@@ -261,6 +262,7 @@ class ModuleLowering {
       Apply("Simplify", function, Simplify);
       // Simplify would undo these.
       if (Has(Quirk::kWideShifts)) Apply("SplitWideShifts", function, SplitWideShifts);
+      if (Has(Quirk::kSharedCounters)) Apply("SeparateCounters", function, SeparateCounters);
       if (Has(Quirk::kSignExtensions)) Apply("HideSignExtensions", function, HideSignExtensions);
       if (function.stays_call && Has(Quirk::kLostLoopValues))
         Apply("GuardLoops", function, GuardLoops);
