@@ -7,6 +7,7 @@
 #include "translator/quirks/keep_shader_loops.h"
 #include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/number_subgroups.h"
+#include "translator/quirks/separate_shader_counters.h"
 #include "translator/quirks/stale_indexes.h"
 #include "translator/quirks/subgroup_barriers.h"
 #include "translator/quirks/yielding_fences.h"
@@ -22,6 +23,7 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
   if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module);
   if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
+  if (kernel.is_shader && target.Has(Quirk::kSharedCounters)) SeparateShaderCounters(module);
   if (kernel.is_shader && target.Has(Quirk::kLostLoopValues)) {
     GuardShaderLoops(module);
     ShutOutSpareLanes(module);

@@ -1,8 +1,6 @@
 #include "translator/quirks/keep_shader_loops.h"
 
-#include <iterator>
 #include <unordered_set>
-#include <utility>
 
 #include "translator/quirks/patch_code.h"
 #include "translator/spirv/device_addresses.h"
@@ -83,26 +81,14 @@ void KeepShaderLoops(spirv::Editor& module) {
                   {pointer, code.Load(laps), spirv::Word(spv::MemoryAccessMask::Aligned), 4});
     });
   });
-  const auto disguise = [&](Code& code, const Instruction& branch) {
-    const bool leaves_if_true = loops.at_risk.contains(branch[2]);
-    if (!leaves_if_true && !loops.at_risk.contains(branch[3])) return branch[1];
-    const Id opaque = code.Bool(leaves_if_true ? Op::OpINotEqual : Op::OpIEqual,
-                                {code.Load(zero), code.Constant(0)});
-    return code.Bool(leaves_if_true ? Op::OpLogicalOr : Op::OpLogicalAnd, {branch[1], opaque});
-  };
-  Id condition = 0;
-  const ModuleIndex index(module);
-  PatchCode(module, index, [&](Code& code, const Instruction& inst, spirv::Words& operands) {
+  DisguiseLoopTests(module, loops.at_risk, [&](Code& code) {
+    return code.Bool(Op::OpINotEqual, {code.Load(zero), code.Constant(0)});
+  });
+  PatchCode(module, ModuleIndex(module), [&](Code& code, const Instruction& inst, spirv::Words&) {
     if (inst.op() == Op::OpLoopMerge && loops.at_risk.contains(inst[1])) {
       code.Store(laps, code.Plus(code.Load(laps), 1));
       if (!loops.with_test.contains(inst[1])) code.Call(pretend_to_store);
     }
-    // Nothing may come between a merge instruction and its branch.
-    const bool is_merge = inst.op() == Op::OpLoopMerge || inst.op() == Op::OpSelectionMerge;
-    const Instruction& branch = is_merge ? *std::next(&inst) : inst;
-    if (branch.op() != Op::OpBranchConditional) return true;
-    if (condition == 0) condition = disguise(code, branch);
-    if (!is_merge) operands[0] = std::exchange(condition, 0);
     return true;
   });
   generator.WrapEntryPoint([&](Code& code, Id original) {

@@ -1,5 +1,8 @@
 #include "translator/quirks/patch_code.h"
 
+#include <iterator>
+#include <utility>
+
 #include <algorithm>
 
 namespace clprintf2vk {
@@ -13,6 +16,30 @@ void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Pat
     operands.assign(inst.words().begin() + 1, inst.words().end());
     if (patch(code, inst, operands)) spirv::Append(functions, inst.op(), operands);
   }
+}
+
+void DisguiseLoopTests(spirv::Editor& module, const std::unordered_set<spirv::Id>& loop_merges,
+                       const std::function<spirv::Id(spirv::Code&)>& never) {
+  using spirv::Code;
+  using spirv::Instruction;
+  using spv::Op;
+  const auto disguise = [&](Code& code, const Instruction& branch) {
+    if (loop_merges.contains(branch[2]))
+      return code.Bool(Op::OpLogicalOr, {branch[1], never(code)});
+    if (!loop_merges.contains(branch[3])) return branch[1];
+    return code.Bool(Op::OpLogicalAnd, {branch[1], code.Bool(Op::OpLogicalNot, {never(code)})});
+  };
+  spirv::Id condition = 0;
+  const spirv::ModuleIndex index(module);
+  PatchCode(module, index, [&](Code& code, const Instruction& inst, spirv::Words& operands) {
+    // Nothing may come between a merge instruction and its branch.
+    const bool is_merge = inst.op() == Op::OpLoopMerge || inst.op() == Op::OpSelectionMerge;
+    const Instruction& branch = is_merge ? *std::next(&inst) : inst;
+    if (branch.op() != Op::OpBranchConditional) return true;
+    if (condition == 0) condition = disguise(code, branch);
+    if (!is_merge) operands[0] = std::exchange(condition, 0);
+    return true;
+  });
 }
 
 void UseSubgroups(spirv::Editor& module) {

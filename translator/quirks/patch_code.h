@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_set>
 
 #include "translator/spirv/code.h"
 #include "translator/spirv/module_index.h"
@@ -13,6 +14,11 @@ using Patch = std::function<bool(spirv::Code&, const spirv::Instruction&, spirv:
 
 /// Writes the functions of `module` anew from `index`, which must be a snapshot of it.
 void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Patch& patch);
+
+/// Makes each conditional branch to one of the blocks in `loop_merges` go there as well if `never`
+/// yields true. The driver can then conclude no more about the loop than about that value.
+void DisguiseLoopTests(spirv::Editor& module, const std::unordered_set<spirv::Id>& loop_merges,
+                       const std::function<spirv::Id(spirv::Code&)>& never);
 
 /// Lets `module` read the subgroup's built-ins.
 void UseSubgroups(spirv::Editor& module);
