@@ -306,23 +306,28 @@ TEST_F(CommandTest, DevicesAreListedAndChosen) {
   EXPECT_THAT(Errors(1, "vk-run ids.cl --device abacus"), HasSubstr("abacus"));
 }
 
-TEST_F(CommandTest, AFormatOneModuleStillRuns) {
-  fs::copy(SourceFolder() / "tests/compatibility/format1.spv", sandbox / "old.spv");
-  for (const std::string transport : {"layer", "direct"}) {
-    EXPECT_EQ(Output("vk-run old.spv --global 2 --local 2 --offset 5 --sort --arg '{-3,0.25}' "
-                     "--arg 'f32[]=1,2,3,4.5' --arg local:8 --arg 'u8[]=104,105,0' --transport " +
-                     transport),
-              "zero of 2: -3 0.25 1,2 11 hi\none of 2: -3 0.25 3,4.5 10 hi 41\n");
+TEST_F(CommandTest, AModuleOfEachFormatRuns) {
+  for (const std::string name : {"format1.spv", "format2.spv"}) {
+    fs::copy(SourceFolder() / "tests/compatibility" / name, sandbox / name);
+    for (const char* transport : {"layer", "direct"}) {
+      EXPECT_EQ(Output("vk-run " + name +
+                       " --global 2 --local 2 --offset 5 --sort --arg '{-3,0.25}' "
+                       "--arg 'f32[]=1,2,3,4.5' --arg local:8 --arg 'u8[]=104,105,0' --transport " +
+                       transport),
+                "zero of 2: -3 0.25 1,2 11 hi\none of 2: -3 0.25 3,4.5 10 hi 41\n");
+    }
   }
 }
 
-TEST_F(CommandTest, AFormatOneReflectionFileStillReads) {
-  const Reflection old = FromJson(Slurp(SourceFolder() / "tests/compatibility/format1.json"));
-  ASSERT_EQ(old.kernels.size(), 1);
-  EXPECT_EQ(old.kernels[0].name, "all");
-  EXPECT_EQ(old.kernels[0].parameters.at(0).fields.at(1).offset, 8);
-  EXPECT_EQ(old.kernels[0].parameters.at(2).kind, Parameter::Kind::kLocal);
-  EXPECT_THAT(old.sites, testing::Contains(testing::Field(&PrintSite::format, " %d")));
+TEST_F(CommandTest, AReflectionFileOfEachFormatReads) {
+  for (const char* name : {"format1.json", "format2.json"}) {
+    const Reflection stored = FromJson(Slurp(SourceFolder() / "tests/compatibility" / name));
+    ASSERT_EQ(stored.kernels.size(), 1);
+    EXPECT_EQ(stored.kernels[0].name, "all");
+    EXPECT_EQ(stored.kernels[0].parameters.at(0).fields.at(1).offset, 8);
+    EXPECT_EQ(stored.kernels[0].parameters.at(2).kind, Parameter::Kind::kLocal);
+    EXPECT_THAT(stored.sites, testing::Contains(testing::Field(&PrintSite::format, " %d")));
+  }
 }
 
 TEST_F(CommandTest, TheTranslatorDoesNotLoadVulkan) {

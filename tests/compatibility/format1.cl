@@ -1,4 +1,4 @@
-// The source of format1.spv and format1.json, which clprintf2vk 0.1.0 made from it. It uses each
+// The source of the module and the reflection file of each format in this folder. It uses each
 // part of the ABI: the argument block, launch values, local memory, program data and records.
 typedef struct {
   char small;

@@ -173,6 +173,17 @@ TEST(PrivateArraysTest, KeepAnIndexThatAlsoFeedsAPhi) {
   EXPECT_EQ(ResultsOf(Shader(fmt::format("uint p[8]; {}", kBody))), expected);
 }
 
+TEST(ShaderLoopsTest, KeepTheirCountRoundACompareExchangeLoop) {
+  const Module module = Shader(R"(barrier();
+      for (uint lap = 0; lap < 2 + gl_NumWorkGroups.x; ++lap) {
+        uint old;
+        do old = atomicOr(o[i & 4], 0); while (atomicCompSwap(o[i & 4], old, old + 1) != old);
+      })");
+  const Results expected =
+      Tabulate([](uint32_t bin) { return bin == 0 || bin == 4 ? 3 * kItems / 2 : 0; });
+  EXPECT_EQ(ResultsOf(module), expected);
+}
+
 TEST(ShaderLoopsTest, LeaveEachLaneItsOwnValues) {
   // Work-item i searches from its own word for a multiple of 5. A spare lane would never find one.
   for (const uint32_t items : {8, 11}) {
