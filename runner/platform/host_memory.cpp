@@ -13,6 +13,7 @@ namespace clprintf2vk {
 namespace {
 
 constexpr size_t kGuardBytes = size_t{2} << 20;
+constexpr size_t kLeastPreparedBytes = size_t{1} << 18;
 
 [[noreturn]] void FailToMap(size_t size) {
   Fail(ErrorCode::kOutOfMemory, "out of memory: cannot map {} bytes", size);
@@ -61,6 +62,13 @@ bool HostMemory::Attach() {
 }
 
 void HostMemory::Unmapper::operator()(std::byte* start) const { munmap(start, size); }
+
+void PrepareToRead(std::span<const std::byte> bytes) {
+  if (bytes.size() < kLeastPreparedBytes) return;
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t before = reinterpret_cast<uintptr_t>(bytes.data()) % page;
+  madvise(const_cast<std::byte*>(bytes.data()) - before, before + bytes.size(), MADV_POPULATE_READ);
+}
 
 uint64_t AddressSpaceLimit() {
   rlimit limit{};

@@ -47,4 +47,7 @@ class HostMemory {
 /// The most that this process may map, touched or not.
 uint64_t AddressSpaceLimit();
 
+/// Only a hint. A shared segment is otherwise mapped into its reader one fault at a time.
+void PrepareToRead(std::span<const std::byte> bytes);
+
 }  // namespace clprintf2vk

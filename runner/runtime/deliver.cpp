@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clprintf2vk/fail.h"
+#include "runner/platform/host_memory.h"
 
 namespace clprintf2vk::runtime {
 namespace {
@@ -31,6 +32,7 @@ class Deliverer {
   Shown Print(const WarningCallback& on_warning) const {
     Shown shown;
     const std::span<const uint32_t> head = area_.UsedHead();
+    PrepareToRead(std::as_bytes(head));
     if (!head.empty()) shown.start = Decode(head);
     if (!area_.Overflowed() || area_.ring().empty()) return shown;
 
