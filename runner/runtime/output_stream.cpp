@@ -37,23 +37,24 @@ uint64_t SpillBytes(const StreamPlan& plan) {
   return plan.options.has_spill ? plan.capacity * sizeof(uint32_t) : 0;
 }
 
+StreamCounters ReadCounters(std::span<const std::byte> live_counters) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);  // Makes the compiler read them again.
+  StreamCounters counters;
+  std::memcpy(&counters, live_counters.data(), sizeof(counters));
+  return counters;
+}
+
 /// A kernel that is still running overwrites its ring while the host copies it. This keeps the copy
 /// during which it wrote least, with the counters from just before.
 void CopyMovingRing(const RecordArea& window, std::span<const std::byte> live_counters,
                     const RecordArea& copy) {
   constexpr int kAttempts = 16;
-  const auto read_counters = [&] {
-    std::atomic_signal_fence(std::memory_order_seq_cst);  // Makes the compiler read them again.
-    StreamCounters counters;
-    std::memcpy(&counters, live_counters.data(), sizeof(counters));
-    return counters;
-  };
   std::vector<uint32_t> ring(window.ring().size());
   uint32_t least_written = UINT32_MAX;
   for (int attempt = 0; attempt < kAttempts && least_written > ring.size() / 16; ++attempt) {
-    const StreamCounters before = read_counters();
+    const StreamCounters before = ReadCounters(live_counters);
     std::ranges::copy(window.ring(), ring.begin());
-    const uint32_t written = read_counters().cursor - before.cursor;
+    const uint32_t written = ReadCounters(live_counters).cursor - before.cursor;
     if (written >= least_written) continue;
     least_written = written;
     copy.header().counters = before;
@@ -143,9 +144,7 @@ void OutputStream::Collect(const Slot& slot, bool has_ended,
   header.returned = Returned(slot);
   if (!in_place_) {
     // Each read crosses the bus, which takes a good part of a short launch.
-    if (slot.plan.uses_counters) {
-      std::memcpy(&header.counters, slot.counters.bytes().data(), sizeof(header.counters));
-    }
+    if (slot.plan.uses_counters) header.counters = ReadCounters(slot.counters.bytes());
     header.counters_may_lag = !has_ended;
   }
   if (in_place_ && slot.destination) return use(window);
