@@ -63,6 +63,7 @@ struct Variable {
   uint32_t align = 1;
   std::vector<DynamicSize> dynamic_sizes;
   std::optional<uint32_t> parameter;  ///< Set for a local argument.
+  bool is_extern_shared = false;      ///< CUDA's, until BindDynamicShared makes it an argument.
 
   /// A Shader module's buffer. It has no address: every access must start from the variable itself.
   struct Descriptor {
@@ -233,6 +234,8 @@ class Module {
 
   Target target;
   unsigned pointer_bits = 64;  ///< In the input's memory. A pointer value always has 64.
+  /// Work-items form warps, and one that has returned holds up no barrier.
+  bool is_cuda = false;
   std::vector<SourceLocation> locations = {SourceLocation{}};
   std::vector<PrintCall> print_calls;
   /// The default of each specialization constant, the input's and our own, by id.

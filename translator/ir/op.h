@@ -87,6 +87,8 @@ enum class Op : uint8_t {
   kFence,       ///< The ordering bits of SPIR-V's memory semantics (none means no fence), scope.
   kSubgroup,    ///< `immediate` is a SubgroupOperation.
   kCollective,  ///< Likewise, across the work-group. It orders none of the kernel's memory.
+  /// `immediate` is a WarpOperation; see warp.h. It orders memory among the lanes that meet.
+  kWarp,
 
   kCall,    ///< Of `callee`; the value is its first result.
   kResult,  ///< Result number `immediate` of the call or load that is its operand.
@@ -201,6 +203,7 @@ constexpr Row RowOf(Op op) {
     case Op::kFence: return {"fence", kEffect};
     case Op::kSubgroup: return {"subgroup", kEffect | kMovesBits};
     case Op::kCollective: return {"collective", kEffect | kMovesBits};
+    case Op::kWarp: return {"warp", kEffect | kMovesBits};
     case Op::kCall: return {"call", kEffect};
     case Op::kResult: return {"result", 0};
     case Op::kPrintf: return {"printf", kEffect};
