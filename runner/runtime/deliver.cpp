@@ -113,14 +113,20 @@ class Deliverer {
                        std::max<uint64_t>(calls, 1));
   }
 
+  /// In JSON, they are part of the output too.
   std::optional<Error> Faults() const {
     const std::span<const uint32_t> words = area_.UsedFaults();
     if (words.empty()) return std::nullopt;
     const std::vector<FaultRecord> faults =
         RecordDecoder({}, true).Summarize(words, {.global_offset = launch_.range.offset}).faults;
     if (faults.empty()) return std::nullopt;
-    std::string text =
-        DescribeFaults(launch_.module.reflection(), kernel_, launch_.objects(), faults);
+    const LaunchObjects objects = launch_.objects();
+    const Range& range = launch_.range;
+    const FaultScene scene{
+        launch_.module.reflection(), kernel_, objects, range.global, range.local, range.offset};
+    if (output_.json && output_.on_text && !output_.on_message)
+      output_.on_text(FaultsAsJson(scene, faults));
+    std::string text = DescribeFaults(scene, faults);
     if (header_.counters.faults > launch_.plan.fault_capacity) {
       text += fmt::format("\n  note: {} work-items faulted, and this report covers {} of them",
                           header_.counters.faults, faults.size());

@@ -30,8 +30,9 @@ DeviceModule::DeviceModule(const Runtime& runtime, std::span<const uint32_t> mod
                                                              .spec_values = options.spec_values,
                                                              .check_bounds = options.check,
                                                              .standalone = false,
-                                                             .target = runtime.target()}));
-  if (options.check) runtime::RequireChecks(*translation);
+                                                             .target = runtime.target(),
+                                                             .check_all = options.check_all}));
+  if (options.check || options.check_all) runtime::RequireChecks(*translation);
   runtime::RequireSpecValues(*translation, options.spec_values);
   module_ = std::make_shared<runtime::ResidentModule>(
       runtime.context_,

@@ -39,7 +39,8 @@ void AddModule(RunRequest& request, const runtime::TranslatedModule& module) {
                                .spec_constants = whole.spec_constants,
                                .program_variables = whole.program_variables,
                                .program_data_size = whole.program_data_size,
-                               .checked = whole.checked});
+                               .checked = whole.checked,
+                               .checked_all = whole.checked_all});
   request.spec_values = module.spec_values();
 }
 

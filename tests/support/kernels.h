@@ -29,6 +29,7 @@ struct RunSettings {
   Output output{};  ///< Its `on_text` is ignored.
   RunOptions options{};
   Device* device = nullptr;  ///< Null means SharedDevice.
+  bool check_all = false;
 };
 
 struct RunOutcome {

@@ -37,7 +37,7 @@ void CheckOutputs(const TranslateCommand& command) {
 Translation TranslateInput(const Input& input, const TranslateCommand& command) {
   const InputOptions& wanted = command.input;
   TranslateOptions options{
-      .entry = input.entry, .check_bounds = wanted.check, .plain_printf = command.plain_printf};
+      .entry = input.entry, .plain_printf = command.plain_printf, .check_all = wanted.check};
   const bool changes_module =
       !wanted.specs.empty() || command.plain_printf ||
       (!input.entry.empty() && input.kernel_names != std::vector{input.entry});

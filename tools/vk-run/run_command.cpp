@@ -115,7 +115,8 @@ void RunKernel(const RunCommand& command, Console& console) {
                                       .check_bounds = !command.no_check,
                                       .standalone = false,
                                       .target = device.target(),
-                                      .may_spend_iterations = true});
+                                      .may_spend_iterations = true,
+                                      .check_all = command.input.check});
   RefuseImpossibleChecks(command, program);
   for (const std::string& warning : program.translation().warnings) console.Warn(warning);
 

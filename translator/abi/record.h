@@ -25,6 +25,9 @@ constexpr uint32_t SiteOfHeader(uint32_t header) { return header ^ kRecordTag; }
 /// words are an index into Kernel::checked_accesses and the pointer (see clprintf2vk/pointer.h).
 inline constexpr uint32_t kFaultSite = kRecordSiteMask;
 inline constexpr uint32_t kFaultWords = 3;
+/// A fault at a CheckedPlace goes on with FaultRecord::second_place and second_item. A kernel that
+/// has such places sends zeros there with its other faults.
+inline constexpr uint32_t kLongFaultWords = kFaultWords + 3;
 
 /// A length word is a byte count of at most kMaxCopiedBytes, with kStringWasCut set if more
 /// followed, or else kNullString.

@@ -42,6 +42,11 @@ constexpr auto Names(ChannelType) { return NamesOfRows(kTypeRows); }
 constexpr auto Names(CheckedImageAccess::Fault) {
   return std::array{"outside", "format", "sampler"};
 }
+constexpr auto Names(CheckedPlace::Kind) {
+  return std::array{"read",         "write",           "atomic",           "barrier",
+                    "unset_store",  "unset_branch",    "unset_address",    "unset_print",
+                    "unset_source", "misaligned_read", "misaligned_write", "division"};
+}
 constexpr auto Names(LaunchField::Kind) {
   return std::array{"global_offset", "global_size",    "group_count",  "group_base", "work_dim",
                     "program_data",  "argument_block", "object_table", "address_map"};
@@ -185,6 +190,14 @@ void Describe(auto& member, CheckedImageAccess& access) {
   member("location", access.location);
 }
 
+void Describe(auto& member, CheckedPlace& place) {
+  member("kind", place.kind);
+  member("location", place.location);
+  member("size", place.size, kOptional);
+  member("align", place.align, kOptional);
+  member("name", place.name, kOptional);
+}
+
 void Describe(auto& member, Trap& trap) {
   member("kind", trap.kind);
   member("location", trap.location);
@@ -217,6 +230,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("pointer_bits", kernel.pointer_bits, kOptional);
   member("samplings", kernel.samplings, kOptional);
   member("checked_image_accesses", kernel.checked_image_accesses, kOptional);
+  member("checked_places", kernel.checked_places, kOptional);
 }
 
 void Describe(auto& member, RefusedKernel& kernel) {
@@ -231,6 +245,7 @@ void Describe(auto& member, Reflection& reflection) {
   member("program_data_size", reflection.program_data_size);
   member("program_variables", reflection.program_variables);
   member("checked", reflection.checked);
+  member("checked_all", reflection.checked_all, kOptional);
   member("sites", reflection.sites);
 }
 

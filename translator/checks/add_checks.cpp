@@ -9,7 +9,8 @@
 
 namespace clprintf2vk {
 
-void AddChecks(ir::Function& function, Kernel& kernel, bool is_checked) {
+void AddChecks(ir::Function& function, Kernel& kernel, const TranslateOptions& options) {
+  const bool is_checked = options.check_bounds;
   checks::Stopping stopping(function);
   // Traps come first, because rejoining changes the paths that the other checks reason about.
   checks::CheckTraps(function, kernel, stopping, is_checked);
@@ -18,7 +19,9 @@ void AddChecks(ir::Function& function, Kernel& kernel, bool is_checked) {
     checks::CheckBounds(function, kernel, objects.emplace(function, kernel), stopping);
   if (is_checked) checks::CheckImages(function, kernel, stopping);
   stopping.Finish([&](ir::Builder& b, ir::Value detail) {
-    return kernel.checked_accesses.empty() ? detail : objects->ForTheHost(b, detail);
+    return kernel.checked_accesses.empty() && kernel.checked_places.empty()
+               ? detail
+               : objects->ForTheHost(b, detail);
   });
   if (is_checked || stopping.has_faults()) Simplify(function);
 }

@@ -9,60 +9,32 @@
 #include <tuple>
 
 #include "clprintf2vk/pointer.h"
+#include "translator/checks/account.h"
+#include "translator/format/escape.h"
 
 namespace clprintf2vk {
 namespace {
+
+using checks::Account;
+using checks::FindObject;
 
 constexpr size_t kMaxPlaces = 10;
 constexpr size_t kMaxQuotedBytes = 300;
 /// Addresses this close to zero come from indexing a null pointer.
 constexpr int64_t kNullReach = int64_t{1} << 32;
 
-/// The launch that faulted.
-struct Scene {
-  const Reflection& reflection;
-  const Kernel& kernel;
-  const LaunchObjects& objects;
-};
-
-std::string VariableName(std::string_view space, const std::string& name) {
-  return name.empty() ? fmt::format("a {} variable", space)
-                      : fmt::format("{} variable '{}'", space, name);
+/// One test may serve several elements in a row, and then the pointer is to the first.
+uint64_t FirstBadElement(const FaultScene& scene, uint64_t pointer, uint32_t size) {
+  const std::optional<MemoryObject> object = FindObject(scene, pointer);
+  const auto start = static_cast<uint64_t>(PointerOffset(pointer));
+  if (!object || start >= object->size || size == 0) return pointer;
+  return pointer + (object->size - start) / size * size;
 }
 
-std::optional<MemoryObject> FindObject(const Scene& scene, uint64_t pointer) {
-  const uint64_t tag = PointerTag(pointer);
-  uint64_t index = PointerObject(pointer) - 1;
-  if (tag == kLocalTag || tag == kPrivateTag) {
-    const Kernel& kernel = scene.kernel;
-    if (index >= kernel.checked_variables.size()) return std::nullopt;
-    const CheckedVariable& variable = kernel.checked_variables[index];
-    if (variable.parameter && scene.objects.local_sizes.contains(*variable.parameter)) {
-      return MemoryObject{"local " + ArgumentName(kernel, *variable.parameter),
-                          scene.objects.local_sizes.at(*variable.parameter)};
-    }
-    return MemoryObject{VariableName(tag == kLocalTag ? "local" : "private", variable.name),
-                        variable.size};
-  }
-  if (tag != 0) return std::nullopt;
-  const std::vector<ProgramVariable>& variables = scene.reflection.program_variables;
-  if (index < variables.size()) {
-    return MemoryObject{VariableName("program-scope", variables[index].name),
-                        variables[index].size};
-  }
-  index -= variables.size();
-  if (index >= scene.objects.buffers.size()) return std::nullopt;
-  return scene.objects.buffers[index];
-}
-
-std::string DescribeTarget(const Scene& scene, uint64_t pointer, uint32_t size) {
+std::string DescribeTarget(const FaultScene& scene, uint64_t pointer) {
   if (const std::optional<MemoryObject> object = FindObject(scene, pointer)) {
-    int64_t offset = PointerOffset(pointer);
-    // One test may serve several elements in a row, and then the pointer is to the first.
-    if (const auto start = static_cast<uint64_t>(offset); start < object->size && size != 0)
-      offset += static_cast<int64_t>((object->size - start) / size * size);
-    return fmt::format("at offset {} of {}, which has {} bytes", offset, object->name,
-                       object->size);
+    return fmt::format("at offset {} of {}, which has {} bytes", PointerOffset(pointer),
+                       object->name, object->size);
   }
   const auto address = static_cast<int64_t>(pointer);
   if (address > -kNullReach && address < kNullReach) {
@@ -71,22 +43,17 @@ std::string DescribeTarget(const Scene& scene, uint64_t pointer, uint32_t size) 
   return fmt::format("through the pointer {:#x}, which belongs to no object", pointer);
 }
 
-/// A fault in words.
-struct Account {
-  std::string_view summary;  ///< What the kernel did.
-  SourceLocation location;
-  std::string deed;  ///< What the work-item does.
-  std::string_view note{};
-};
-
-Account AccountOfAccess(const Scene& scene, const FaultRecord& fault) {
+Account AccountOfAccess(const FaultScene& scene, const FaultRecord& fault) {
   const std::vector<CheckedAccess>& accesses = scene.kernel.checked_accesses;
   const CheckedAccess access =
       fault.access < accesses.size() ? accesses[fault.access] : CheckedAccess{};
-  return {
-      "accessed memory out of bounds", access.location,
-      fmt::format("{} {} byte{} {}", access.writes ? "writes" : "reads", access.size,
-                  access.size == 1 ? "" : "s", DescribeTarget(scene, fault.pointer, access.size))};
+  const uint64_t pointer = FirstBadElement(scene, fault.pointer, access.size);
+  return {.kind = "bounds",
+          .summary = "accessed memory out of bounds",
+          .location = access.location,
+          .deed = fmt::format("{} {} {}", access.writes ? "writes" : "reads",
+                              checks::Bytes(access.size), DescribeTarget(scene, pointer)),
+          .pointer = pointer};
 }
 
 Account AccountOfAssertion(const Trap& trap, uint64_t detail) {
@@ -98,7 +65,7 @@ Account AccountOfAssertion(const Trap& trap, uint64_t detail) {
   };
   const std::string text = string_at(kAssertionTextShift);
   const std::string file = string_at(kAssertionFileShift);
-  return {"failed an assertion",
+  return {"assertion", "failed an assertion",
           file.empty() ? trap.location : SourceLocation{file, static_cast<uint32_t>(detail)},
           text.empty() ? "fails an assertion" : fmt::format("fails the assertion `{}`", text)};
 }
@@ -124,15 +91,15 @@ std::string DescribeCoordinates(uint64_t packed, uint32_t count) {
   return fmt::format("({})", fmt::join(coordinates, ", "));
 }
 
-Account AccountOfImage(const Scene& scene, const FaultRecord& fault) {
+Account AccountOfImage(const FaultScene& scene, const FaultRecord& fault) {
   const std::vector<CheckedImageAccess>& accesses = scene.kernel.checked_image_accesses;
   const uint32_t index = fault.access & ~kImageFault;
-  if (index >= accesses.size()) return {"misused an image", {}, "misuses an image"};
+  if (index >= accesses.size()) return {"image", "misused an image", {}, "misuses an image"};
   const CheckedImageAccess& access = accesses[index];
   const char* verb = access.writes ? "writes" : "reads";
   const std::string name = ArgumentName(scene.kernel, access.parameter);
   if (access.fault == CheckedImageAccess::Fault::kSampler) {
-    return {"used a sampler in a way that is undefined", access.location,
+    return {"image", "used a sampler in a way that is undefined", access.location,
             fmt::format("reads {} with a sampler that does not suit the call", name),
             "a linear filter needs float coordinates and texels, normalized coordinates must be "
             "floats, and only they can repeat"};
@@ -140,7 +107,7 @@ Account AccountOfImage(const Scene& scene, const FaultRecord& fault) {
   const auto shape = scene.objects.images.find(access.parameter);
   const bool is_known = shape != scene.objects.images.end();
   if (access.fault == CheckedImageAccess::Fault::kFormat) {
-    return {"used an image as one of another format", access.location,
+    return {"image", "used an image as one of another format", access.location,
             fmt::format("{} {} with a function that does not suit its format{}", verb, name,
                         is_known ? fmt::format(", '{}'", shape->second.format.name()) : "")};
   }
@@ -152,10 +119,18 @@ Account AccountOfImage(const Scene& scene, const FaultRecord& fault) {
     deed += fmt::format(", which has {} texels",
                         fmt::join(std::span(extents).first(type.coordinates()), " x "));
   }
-  return {"accessed an image out of bounds", access.location, deed};
+  return {"image", "accessed an image out of bounds", access.location, deed};
 }
 
-Account AccountOf(const Scene& scene, const FaultRecord& fault) {
+Account AccountOfPlace(const FaultScene& scene, const FaultRecord& fault) {
+  const std::vector<CheckedPlace>& places = scene.kernel.checked_places;
+  const uint32_t index = fault.access & ~kPlaceFault;
+  const SourceLocation location = index < places.size() ? places[index].location : SourceLocation{};
+  return {"check", "failed a check", location, "fails a check"};
+}
+
+Account AccountOf(const FaultScene& scene, const FaultRecord& fault) {
+  if (IsPlaceFault(fault.access)) return AccountOfPlace(scene, fault);
   if (IsImageFault(fault)) return AccountOfImage(scene, fault);
   if (!IsTrap(fault)) return AccountOfAccess(scene, fault);
   const uint32_t index = fault.access & ~kTrapFault;
@@ -163,22 +138,45 @@ Account AccountOf(const Scene& scene, const FaultRecord& fault) {
   const Trap trap = index < traps.size() ? traps[index] : Trap{.kind = Trap::Kind::kTrap};
   switch (trap.kind) {
     case Trap::Kind::kAssertion: return AccountOfAssertion(trap, fault.pointer);
-    case Trap::Kind::kTrap: return {"trapped", trap.location, "reaches a trap"};
+    case Trap::Kind::kTrap: return {"trap", "trapped", trap.location, "reaches a trap"};
     case Trap::Kind::kEndlessLoop:
-      return {"entered an endless loop", trap.location, "enters a loop that never ends"};
+      return {"endless_loop", "entered an endless loop", trap.location,
+              "enters a loop that never ends"};
     case Trap::Kind::kUnreachable: break;
   }
-  return {"reached code that should be unreachable", trap.location, "reaches OpUnreachable",
+  return {"unreachable", "reached code that should be unreachable", trap.location,
+          "reaches OpUnreachable",
           "compilers also make that of a trap, a failed safety check and undefined behaviour"};
 }
 
+std::string Sentence(const SourceLocation& place, const std::optional<WorkItem>& work_item,
+                     std::string_view deed) {
+  return fmt::format(
+      "{}{}{}", place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line),
+      work_item ? fmt::format("work-item {} ", fmt::join(*work_item, ",")) : "", deed);
+}
+
 std::string DescribeFault(const Account& account, const FaultRecord& fault) {
-  const SourceLocation& place = account.location;
-  return fmt::format("{}{} {}",
-                     place.file.empty() ? "" : fmt::format("{}:{}: ", place.file, place.line),
-                     fault.work_item ? fmt::format("work-item {}", fmt::join(*fault.work_item, ","))
-                                     : "a work-item",
-                     account.deed);
+  std::string text = Sentence(account.location, fault.work_item,
+                              (fault.work_item ? "" : "a work-item ") + account.deed);
+  if (const auto& second = account.second)
+    text += "\n    " + Sentence(second->location, second->work_item, second->deed);
+  return text;
+}
+
+std::string JsonString(std::string_view text) {
+  TextBuffer escaped;
+  AppendJsonEscaped(text, escaped);
+  return fmt::format("\"{}\"", escaped.view());
+}
+
+std::string JsonMembers(const SourceLocation& place, const std::optional<WorkItem>& work_item,
+                        std::string_view deed) {
+  std::string text;
+  if (work_item) text += fmt::format(R"("work_item":[{}],)", fmt::join(*work_item, ","));
+  if (!place.file.empty())
+    text += fmt::format(R"("file":{},"line":{},)", JsonString(place.file), place.line);
+  return text + R"("message":)" + JsonString(deed);
 }
 
 auto WorkItemOrder(const FaultRecord& fault) {
@@ -191,14 +189,15 @@ struct Place {
   uint64_t count = 0;
 };
 
-std::vector<Place> GroupByPlace(const Scene& scene, std::span<const FaultRecord> faults) {
+std::vector<Place> GroupByPlace(const FaultScene& scene, std::span<const FaultRecord> faults) {
   std::map<uint64_t, bool> is_object;
-  std::map<std::pair<uint32_t, uint64_t>, Place> groups;
+  std::map<std::tuple<uint32_t, uint32_t, uint64_t>, Place> groups;
   for (const FaultRecord& fault : faults) {
     const auto [known, is_new] = is_object.try_emplace(fault.pointer >> kObjectShift);
     if (is_new) known->second = FindObject(scene, fault.pointer).has_value();
     const uint64_t object = known->second && !IsImageFault(fault) ? known->first : 0;
-    Place& place = groups[{fault.access, IsTrap(fault) ? fault.pointer : object}];
+    Place& place =
+        groups[{fault.access, fault.second_place, IsTrap(fault) ? fault.pointer : object}];
     if (place.count++ == 0 || WorkItemOrder(fault) < WorkItemOrder(*place.first))
       place.first = &fault;
   }
@@ -219,13 +218,11 @@ std::string ArgumentName(const Kernel& kernel, size_t index) {
                       : fmt::format("argument {} '{}'", index, name);
 }
 
-std::string DescribeFaults(const Reflection& reflection, const Kernel& kernel,
-                           const LaunchObjects& objects, std::span<const FaultRecord> faults) {
-  const Scene scene{reflection, kernel, objects};
+std::string DescribeFaults(const FaultScene& scene, std::span<const FaultRecord> faults) {
   const std::vector<Place> places = GroupByPlace(scene, faults);
   if (places.empty()) return "";
   const Account first = AccountOf(scene, *places[0].first);
-  std::string text = fmt::format("kernel '{}' {}", kernel.name, first.summary);
+  std::string text = fmt::format("kernel '{}' {}", scene.kernel.name, first.summary);
   for (const Place& place : std::span(places).first(std::min(places.size(), kMaxPlaces))) {
     text += "\n  " + DescribeFault(AccountOf(scene, *place.first), *place.first);
     if (place.count == 2) text += "\n    1 more work-item fails there too";
@@ -237,6 +234,26 @@ std::string DescribeFaults(const Reflection& reflection, const Kernel& kernel,
   }
   if (!first.note.empty()) text += fmt::format("\n  note: {}", first.note);
   return text + "\n  note: a work-item stops printing at its first fault";
+}
+
+std::string FaultsAsJson(const FaultScene& scene, std::span<const FaultRecord> faults) {
+  std::string text;
+  for (const Place& place : GroupByPlace(scene, faults)) {
+    const Account account = AccountOf(scene, *place.first);
+    text +=
+        fmt::format(R"({{"fault":"{}","kernel":{},{})", account.kind, JsonString(scene.kernel.name),
+                    JsonMembers(account.location, place.first->work_item, account.deed));
+    if (const std::optional<MemoryObject> object = FindObject(scene, account.pointer)) {
+      text += fmt::format(R"(,"object":{},"offset":{})", JsonString(object->name),
+                          PointerOffset(account.pointer));
+    }
+    if (const auto& second = account.second) {
+      text += fmt::format(R"(,"second":{{{}}})",
+                          JsonMembers(second->location, second->work_item, second->deed));
+    }
+    text += fmt::format(",\"count\":{}}}\n", place.count);
+  }
+  return text;
 }
 
 }  // namespace clprintf2vk

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "clprintf2vk/faults.h"
 #include "translator/abi/record.h"
 #include "translator/checks/runs.h"
 #include "translator/ir/edit_edges.h"
@@ -20,7 +21,7 @@ using ir::Op;
 using ir::Value;
 
 /// The fault and its detail follow each check until one fails, and then stay as they are.
-enum Slot : uint32_t { kRunningSlot, kFaultSlot, kDetailSlot, kStoppedLapsSlot };
+enum Slot : uint32_t { kRunningSlot, kFaultSlot, kDetailSlot, kSecondPlaceSlot, kStoppedLapsSlot };
 
 /// A stopped work-item keeps its group company for this many laps of loops with a barrier. After
 /// that the loop is taken to be endless, as it may well be once a work-item has gone wrong.
@@ -54,6 +55,15 @@ void Stopping::Require(Builder& b, Value holds, uint32_t fault, Value detail) {
   b.WriteSlot(kFaultSlot, b.Select(is_running, b.U32(fault), b.ReadSlot(kFaultSlot, 32)));
   b.WriteSlot(kDetailSlot, b.Select(is_running, detail, b.ReadSlot(kDetailSlot, 64)));
   b.WriteSlot(kRunningSlot, b.And(is_running, holds));
+}
+
+void Stopping::RequireAt(Builder& b, Value holds, uint32_t place, Value detail,
+                         Value second_place) {
+  has_places_ = true;
+  b.WriteSlot(kSecondPlaceSlot,
+              b.Select(IsRunning(b), second_place != nullptr ? second_place : b.U32(0),
+                       b.ReadSlot(kSecondPlaceSlot, 32)));
+  Require(b, holds, kPlaceFault | place, detail);
 }
 
 void Stopping::Rejoin(std::span<Block* const> dead_ends) {
@@ -144,8 +154,13 @@ void Stopping::Finish(const std::function<Value(Builder&, Value)>& for_the_host)
   ir::StartAtReturns(b, report);
   b.If(b.Not(IsRunning(b)), [&] {
     Value detail = for_the_host(b, b.ReadSlot(kDetailSlot, 64));
-    const Value fixed[kFaultWords] = {b.ReadSlot(kFaultSlot, 32), b.Extract(detail, 0, 32),
-                                      b.Extract(detail, 32, 32)};
+    Value fault = b.ReadSlot(kFaultSlot, 32);
+    ir::Values fixed{fault, b.Extract(detail, 0, 32), b.Extract(detail, 32, 32)};
+    if (has_places_) {
+      Value is_at_place = b.ULt(b.Sub(fault, kPlaceFault), kPlaceFault);
+      fixed.push_back(b.Select(is_at_place, b.ReadSlot(kSecondPlaceSlot, 32), b.U32(0)));
+      fixed.resize(kLongFaultWords, b.U32(0));
+    }
     ir::EmitRecordMarker(b, kFaultSite, b.U32(0), fixed);
   });
   b.Return();

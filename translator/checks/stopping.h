@@ -19,6 +19,10 @@ class Stopping {
 
   /// Stops the work-item unless `holds`. `fault` and the 64-bit `detail` are what it will report.
   void Require(ir::Builder& builder, ir::Value holds, uint32_t fault, ir::Value detail);
+  /// Likewise for a fault at an index into Kernel::checked_places. `second_place` is the 32-bit
+  /// FaultRecord::second_place, or null for none.
+  void RequireAt(ir::Builder& builder, ir::Value holds, uint32_t place, ir::Value detail,
+                 ir::Value second_place = nullptr);
   bool has_faults() const { return has_faults_; }
 
   /// Each of these blocks ends in a fault and has no successor. Where the path to it left the
@@ -34,6 +38,7 @@ class Stopping {
 
   ir::Function& function_;
   bool has_faults_ = false;
+  bool has_places_ = false;
 };
 
 /// A copy of `inst` that runs only if `condition` holds, and is zero otherwise.

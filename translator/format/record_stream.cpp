@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "clprintf2vk/faults.h"
+
 namespace clprintf2vk {
 namespace {
 
@@ -67,7 +69,13 @@ DecodeSummary RecordStream::Finish() {
   if (sort_) SortByWorkItem(faults_);
   for (const Record record : faults_) {
     const uint32_t* fixed = record + LeadingWords(has_work_item_);
-    summary_.faults.push_back({WorkItemOf(record), fixed[0], fixed[1] | uint64_t{fixed[2]} << 32});
+    const auto pair_at = [&](size_t word) { return fixed[word] | uint64_t{fixed[word + 1]} << 32; };
+    FaultRecord fault{WorkItemOf(record), fixed[0], pair_at(1)};
+    if (IsPlaceFault(fault.access)) {
+      fault.second_place = fixed[kFaultWords];
+      fault.second_item = pair_at(kFaultWords + 1);
+    }
+    summary_.faults.push_back(fault);
   }
   return std::move(summary_);
 }
@@ -112,8 +120,10 @@ size_t RecordStream::Measure(const uint32_t* start) const {
   const auto available = static_cast<size_t>(end_ - start);
   const uint32_t site = SiteOfHeader(*start);
   if (site >= shapes_.size()) {
-    const size_t words = LeadingWords(has_work_item_) + kFaultWords;
-    return site == kFaultSite && words <= available ? words : 0;
+    const size_t leading = LeadingWords(has_work_item_);
+    if (site != kFaultSite || leading >= available) return 0;
+    const size_t words = leading + (IsPlaceFault(start[leading]) ? kLongFaultWords : kFaultWords);
+    return words <= available ? words : 0;
   }
   const RecordShape& shape = shapes_[site];
   size_t words = shape.words;

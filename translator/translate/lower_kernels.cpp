@@ -87,7 +87,9 @@ class ModuleLowering {
     if (reader_.source().has_32_bit_addresses()) module_.pointer_bits = 32;
     module_.target = options_.target;
     module_.launch = reader_.source().is_shader() ? &ir::ShaderAbi() : &ir::KernelAbi();
+    options_.check_bounds |= options_.check_all;
     options_.check_bounds &= module_.launch->traits().has_object_table;
+    options_.check_all &= options_.check_bounds;
     options_.narrow_types &= HasNarrowTypes(options_.target);
     reader_.DeclareSpecConstants(options_.spec_values);
     writer::ModuleWriter writer(module_, output_);
@@ -123,6 +125,7 @@ class ModuleLowering {
     }
     reflection.spec_constants = reader_.spec_constants();
     reflection.checked = options_.check_bounds;
+    reflection.checked_all = options_.check_all;
   }
 
  private:
@@ -149,7 +152,7 @@ class ModuleLowering {
     Apply("LowerCollectives", function, LowerCollectives, library_);
     Apply("MakeReducible", function, MakeReducible);
     Apply("NestCriticalSections", function, NestCriticalSections);
-    Apply("AddChecks", function, AddChecks, kernel, options_.check_bounds);
+    Apply("AddChecks", function, AddChecks, kernel, options_);
     Apply("LowerImages", function, LowerImages, kernel, library_);
     if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);
     if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);

@@ -23,7 +23,7 @@ using spv::Op;
 /// Where the latest reservation lies, as bits. With none, its records are not wanted.
 enum Place : uint32_t { kInHead = 1, kInRing = 2, kWithinCapacity = 4 };
 
-static_assert(kFaultRecordWords == Even(4 + kFaultWords));
+static_assert(kFaultRecordWords == Even(4 + kLongFaultWords));
 
 /// How one run of a record's words is written.
 struct RunForm {
@@ -200,10 +200,11 @@ class StreamWriter final : public MarkerReplacer {
 
   /// Faults have room of their own, so that no flood can push them out.
   void RecordFault(Code& caller, const RecordMarker& record) {
-    if (record.fixed.size() != kFaultWords) {
+    if (record.fixed.size() != kFaultWords && record.fixed.size() != kLongFaultWords) {
       Fail(ErrorCode::kInvalidModule, "malformed module: a fault record has the wrong size");
     }
-    const std::vector<Id> words = RecordWords(caller, record, true);
+    std::vector<Id> words = RecordWords(caller, record, true);
+    words.resize(kFaultRecordWords, caller.Constant(0));
     if (record_fault_ == 0) {
       record_fault_ = generator_.Function(words.size(), [&](Code& code, std::span<const Id> given) {
         IfWanted(code, false, [&] {

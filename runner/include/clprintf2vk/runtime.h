@@ -69,6 +69,8 @@ struct ModuleOptions {
   bool check = false;
   /// Values, as bits, for the module's own specialization constants, by id.
   std::map<uint32_t, uint64_t> spec_values{};
+  /// As TranslateOptions::check_all. It implies `check`.
+  bool check_all = false;
 };
 
 /// A module and its program-scope variables, which keep their values from launch to launch.

@@ -35,6 +35,9 @@ struct FaultRecord {
   std::optional<WorkItem> work_item;
   uint32_t access = 0;  ///< Unchecked: meant as an index into Kernel::checked_accesses.
   uint64_t pointer = 0;
+  // For a fault at a CheckedPlace.
+  uint32_t second_place = 0;  ///< A position in Kernel::checked_places counted from 1, or 0.
+  uint64_t second_item = 0;   ///< The work-item that was there; see faults.h.
 };
 
 struct DecodeSummary {

@@ -201,6 +201,31 @@ struct CheckedImageAccess {
   SourceLocation location;
 };
 
+/// A place that only TranslateOptions::check_all tests, or that a report names as its second.
+struct CheckedPlace {
+  enum class Kind {
+    // Accesses that may race.
+    kRead,
+    kWrite,
+    kAtomic,
+    kBarrier,  ///< Or anything else that the whole group must reach.
+    // Uses of a value that may be uninitialized, and where such a value comes from.
+    kUnsetStore,
+    kUnsetBranch,
+    kUnsetAddress,
+    kUnsetPrint,
+    kUnsetSource,
+    kMisalignedRead,
+    kMisalignedWrite,
+    kDivision,
+  };
+  Kind kind = Kind::kRead;
+  SourceLocation location;
+  uint32_t size = 0;   ///< Of an access, in bytes.
+  uint32_t align = 0;  ///< What a misaligned access needs.
+  std::string name{};  ///< Of the variable or function, if the report needs one.
+};
+
 /// A place where a work-item cannot go on, and reports a fault.
 struct Trap {
   enum class Kind { kUnreachable, kTrap, kAssertion, kEndlessLoop };
@@ -249,6 +274,7 @@ struct Kernel {
   std::vector<Trap> traps;  ///< A kernel that is not checked may have some too.
   std::vector<CheckedImageAccess> checked_image_accesses{};
   std::vector<Sampling> samplings;
+  std::vector<CheckedPlace> checked_places{};
 };
 
 /// A kernel of the input that could not be translated.
@@ -265,7 +291,8 @@ struct Reflection {
   std::vector<ProgramVariable> program_variables;
   uint64_t program_data_size = 0;
   std::vector<PrintSite> sites;
-  bool checked = false;  ///< Made with TranslateOptions::check_bounds.
+  bool checked = false;      ///< Made with TranslateOptions::check_bounds.
+  bool checked_all = false;  ///< Made with TranslateOptions::check_all.
 };
 
 /// The text of a reflection file.

@@ -63,7 +63,7 @@ struct StreamCounters {
 };
 
 /// The room for each record of kFaultSite, which always names its work-item.
-inline constexpr uint32_t kFaultRecordWords = 8;
+inline constexpr uint32_t kFaultRecordWords = 10;
 
 /// What is compiled into a module. Each value makes a pipeline of its own.
 struct StreamOptions {

@@ -34,6 +34,9 @@ struct TranslateOptions {
   /// Where the target limits a work-item's loop iterations, let a large kernel gain loops that make
   /// it compile faster. If it then hits the limit, the caller should translate it without them.
   bool may_spend_iterations = false;
+  /// Add to `check_bounds`, which this implies, the checks that cost more: races, barrier
+  /// divergence, uninitialized values, misaligned accesses and division by zero.
+  bool check_all = false;
 };
 
 /// A call whose text a stock validation layer cannot show exactly.
