@@ -14,6 +14,8 @@ Inst AccessModel(Op op, unsigned result_bits, unsigned access_bits, Access acces
           .access_bits = static_cast<uint8_t>(access_bits),
           .space = access.space,
           .is_volatile = access.is_volatile,
+          .is_unchecked = access.is_unchecked,
+          .content = access.content,
           .align = access.align};
 }
 
@@ -87,6 +89,7 @@ void Builder::Copy(Value target, Access target_access, Value source, Access sour
                    Value size) {
   Inst model = AccessModel(Op::kCopy, 0, 0, target_access.At(source_access.align));
   model.is_volatile = target_access.is_volatile || source_access.is_volatile;
+  model.content = Content::kFiller;
   model.immediate = static_cast<uint64_t>(source_access.space);
   Emit(model, {target, source, size});
 }

@@ -12,9 +12,15 @@ struct Access {
   Space space = Space::kGeneric;
   uint32_t align = 1;
   bool is_volatile = false;
+  bool is_unchecked = false;
+  Content content = Content::kNumber;
 
-  static Access Of(const Inst* inst) { return {inst->space, inst->align, inst->is_volatile}; }
-  Access At(uint64_t offset) const { return {space, AlignAt(align, offset), is_volatile}; }
+  static Access Of(const Inst* inst) {
+    return {inst->space, inst->align, inst->is_volatile, inst->is_unchecked, inst->content};
+  }
+  Access At(uint64_t offset) const {
+    return {space, AlignAt(align, offset), is_volatile, is_unchecked, content};
+  }
 };
 
 /// Appends instructions to a block. What can be folded (see fold.h) is, so any of these calls may

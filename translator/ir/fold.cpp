@@ -272,7 +272,9 @@ Value FoldToPointer(Builder& b, Value address) {
 
 Value FoldLoad(Builder& b, const Inst& model, Value pointer) {
   const std::optional<StaticAddress> address = AsStaticAddress(pointer);
-  if (!address || !address->variable->is_constant) return nullptr;
+  if (!address || !address->variable->is_constant ||
+      MustReportAlignment(b.module(), model, *address))
+    return nullptr;
   return ReadInitializer(b, *address, model.bits);
 }
 
@@ -290,6 +292,9 @@ Value Fold(Builder& builder, const Inst& model, std::span<const Value> operands)
     case Op::kConcat: return FoldConcat(builder, operands[0], operands[1]);
     case Op::kToAddress: return FoldToAddress(builder, operands[0]);
     case Op::kToPointer: return FoldToPointer(builder, operands[0]);
+    case Op::kLaneIndex:
+      return operands[0]->is_constant() && operands[0]->immediate < model.immediate ? operands[0]
+                                                                                    : nullptr;
     case Op::kLoad: return FoldLoad(builder, model, operands[0]);
     case Op::kFence: return operands[0]->is(0) ? operands[0] : nullptr;
     default: return nullptr;
@@ -302,6 +307,10 @@ std::optional<StaticAddress> AsStaticAddress(Value pointer) {
     return StaticAddress{pointer->operands[0]->variable, pointer->operands[1]->immediate};
   }
   return std::nullopt;
+}
+
+bool MustReportAlignment(const Module& module, const Inst& access, StaticAddress address) {
+  return module.tracks_unset && address.offset % access.align != 0;
 }
 
 Value RootOf(Value pointer) {

@@ -21,6 +21,9 @@ struct StaticAddress {
 };
 std::optional<StaticAddress> AsStaticAddress(Value pointer);
 
+/// Whether a check will find that `access` is misaligned, so that it must not be optimized away.
+bool MustReportAlignment(const Module& module, const Inst& access, StaticAddress address);
+
 /// The pointer that `pointer` was reached from by offsets alone, or one far back on the way.
 Value RootOf(Value pointer);
 

@@ -74,6 +74,9 @@ struct Variable {
   std::optional<Descriptor> descriptor;
   bool is_volatile = false;  ///< A shader's buffer that makes every access to it volatile.
 
+  uint32_t location = 0;     ///< Of its declaration, if that is known and checks need it.
+  bool has_vectors = false;  ///< Likewise.
+
   bool outlives_call = false;  ///< A private variable at module scope.
   bool is_constant = false;
   std::vector<uint8_t> initializer;  ///< The leading bytes; the rest are zero.
@@ -92,6 +95,9 @@ struct Inst {
   Space space = Space::kGeneric;  ///< What the pointer's type promised.
   bool is_volatile = false;
   bool is_invariant = false;  ///< A load of memory that never changes.
+  /// An access or barrier that a check added for its own use, and that no check looks at.
+  bool is_unchecked = false;
+  Content content = Content::kNumber;  ///< Of a store or a copy.
   uint32_t align = 1;
   uint32_t id = 0;        ///< Dense in the function.
   uint32_t location = 0;  ///< An index into Module::locations.
@@ -222,6 +228,7 @@ class Module {
 
   Function* NewFunction(std::string name);
   Variable* NewVariable(Variable model);
+  const Variable& variable(uint32_t id) const { return variables_[id]; }
   uint32_t variable_count() const { return static_cast<uint32_t>(variables_.size()); }
 
   /// Counts `amount` instructions against the limit. Throws Error beyond it.
@@ -236,6 +243,9 @@ class Module {
   unsigned pointer_bits = 64;  ///< In the input's memory. A pointer value always has 64.
   /// Work-items form warps, and one that has returned holds up no barrier.
   bool is_cuda = false;
+  // What the reader keeps for CheckValues.
+  bool tracks_lanes = false;  ///< It makes kLaneIndex.
+  bool tracks_unset = false;  ///< It makes kUnset and kDeclare, and gives stores their Content.
   std::vector<SourceLocation> locations = {SourceLocation{}};
   std::vector<PrintCall> print_calls;
   /// The default of each specialization constant, the input's and our own, by id.

@@ -19,6 +19,7 @@ enum class Op : uint8_t {
   kPushConstant,   ///< One word; `immediate` is its byte offset.
   kDeviceBuiltin,  ///< `immediate` is a Vulkan built-in and, above bit 32, its component.
   kSubgroupItems,  ///< How many work-items the subgroup has, active or not.
+  kUnset,          ///< A value that nothing has set; see unset.h.
 
   kPhi,  ///< One operand for each of the block's predecessors, in their order.
 
@@ -53,6 +54,7 @@ enum class Op : uint8_t {
   // The casts of a 32-bit module; see address_map.h.
   kToAddress,  ///< A pointer's 32 bits.
   kToPointer,  ///< The reverse. `immediate` is the Space that the pointer's type promises.
+  kLaneIndex,  ///< Its operand, which is about to pick one of `immediate` lanes of a vector.
 
   kFAdd,
   kFSub,
@@ -75,7 +77,8 @@ enum class Op : uint8_t {
   /// Address, then the value operands of the SPIR-V atomic in `immediate`. Until LowerOrderings
   /// makes it relaxed, its scope and semantics follow.
   kAtomic,
-  kCopy,  ///< Target, source, size. `immediate` is the source's Space.
+  kCopy,     ///< Target, source, size. `immediate` is the source's Space.
+  kDeclare,  ///< From here the private variable at this kAddress is unset.
 
   // See image_access.h. The first operand of a read, a write or a query is the image.
   kImageRead,     ///< Its value only stands for the texel, of which kImageChannel takes the parts.
@@ -95,6 +98,10 @@ enum class Op : uint8_t {
 
   kPrintf,  ///< Format, then the operands' scalars. `immediate` indexes Module::print_calls.
   kMarker,  ///< `immediate` is a Marker. A record has no status operand: that is its value.
+
+  /// Stops the work-item unless the first operand holds. The others, and the place in `immediate`,
+  /// are those of Stopping::RequireAt.
+  kRequire,
 
   // Temporaries of a pass that calls BuildSsa. `immediate` is the slot.
   kSlotRead,
@@ -147,6 +154,7 @@ constexpr Row RowOf(Op op) {
     case Op::kPushConstant: return {"push_constant", kLeaf};
     case Op::kDeviceBuiltin: return {"device_builtin", kLeaf};
     case Op::kSubgroupItems: return {"subgroup_items", kLeaf};
+    case Op::kUnset: return {"unset", kLeaf};
     case Op::kPhi: return {"phi", kMovesBits};
     case Op::kAdd: return {"add", kIntegerBinary | kCommutative};
     case Op::kSub: return {"sub", kIntegerBinary};
@@ -178,6 +186,7 @@ constexpr Row RowOf(Op op) {
     case Op::kBitReverse: return {"bit_reverse", kArithmetic};
     case Op::kToAddress: return {"to_address", kArithmetic | kMovesBits};
     case Op::kToPointer: return {"to_pointer", kArithmetic | kMovesBits};
+    case Op::kLaneIndex: return {"lane_index", kArithmetic};
     case Op::kFAdd: return {"fadd", kFloatOperation};
     case Op::kFSub: return {"fsub", kFloatOperation};
     case Op::kFMul: return {"fmul", kFloatOperation};
@@ -195,6 +204,7 @@ constexpr Row RowOf(Op op) {
     case Op::kStore: return {"store", kAccess | kEffect};
     case Op::kAtomic: return {"atomic", kAccess | kEffect};
     case Op::kCopy: return {"copy", kEffect};
+    case Op::kDeclare: return {"declare", kEffect};
     case Op::kImageRead: return {"image_read", 0};
     case Op::kImageChannel: return {"image_channel", 0};
     case Op::kImageWrite: return {"image_write", kEffect};
@@ -208,6 +218,7 @@ constexpr Row RowOf(Op op) {
     case Op::kResult: return {"result", 0};
     case Op::kPrintf: return {"printf", kEffect};
     case Op::kMarker: return {"marker", kEffect};
+    case Op::kRequire: return {"require", kEffect};
     case Op::kSlotRead: return {"slot_read", 0};
     case Op::kSlotWrite: return {"slot_write", kEffect};
     case Op::kBranch: return {"branch", kEffect | kTerminator};
@@ -254,5 +265,14 @@ constexpr bool MakesFloat(Op op) { return op_table::Has(op, op_table::kMakesFloa
 enum class Rounding : uint32_t { kNearestEven, kTowardZero, kUp, kDown };
 
 enum class Space : uint8_t { kGlobal, kLocal, kPrivate, kGeneric };
+
+/// What a stored value is a part of, which says how much of it must be set to leave the kernel.
+enum class Content : uint8_t {
+  kNumber,     ///< Every bit.
+  kBitFields,  ///< Any bit.
+  kFirstLane,  ///< Any lane of this store and of the kNextLane ones that follow it.
+  kNextLane,
+  kFiller,  ///< Nothing: it is padding, or of no known type.
+};
 
 }  // namespace clprintf2vk::ir

@@ -22,7 +22,7 @@ struct Write {
 
 /// The write that `inst` makes, if its place and its content are both known.
 std::optional<Write> AsConstantWrite(Inst* inst, const StaticAddress& target) {
-  if (inst->op == Op::kAtomic) return std::nullopt;
+  if (inst->op == Op::kAtomic || inst->op == Op::kDeclare) return std::nullopt;
   const std::optional<StaticAddress> source = ir::AsStaticAddress(inst->operands[1]);
   uint64_t size = inst->access_bits / 8;
   if (inst->op == Op::kCopy) {
@@ -82,7 +82,9 @@ bool PromoteConstants(ir::Function& function) {
       if (const auto own = points_to.Of(inst->operands[0], ir::Space::kPrivate).own)
         must_stay[*own] = true;
     }
-    if (inst->op != Op::kStore && inst->op != Op::kAtomic && inst->op != Op::kCopy) return;
+    if (inst->op != Op::kStore && inst->op != Op::kAtomic && inst->op != Op::kCopy &&
+        inst->op != Op::kDeclare)
+      return;
     const std::optional<StaticAddress> target = ir::AsStaticAddress(inst->operands[0]);
     if (!target) {
       if (const auto own = points_to.Of(inst->operands[0], inst->space).own) must_stay[*own] = true;

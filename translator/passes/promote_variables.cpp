@@ -5,6 +5,7 @@
 
 #include "translator/ir/fold.h"
 #include "translator/ir/ssa.h"
+#include "translator/ir/unset.h"
 
 namespace clprintf2vk {
 namespace {
@@ -28,11 +29,13 @@ Candidates FindCandidates(const ir::Function& function, bool is_whole_kernel) {
       const std::optional<ir::StaticAddress> address = ir::AsStaticAddress(inst->operands[i]);
       if (!address || address->variable->space != ir::Space::kPrivate) continue;
       Candidate& candidate = candidates[address->variable];
+      if (inst->op == Op::kDeclare) continue;
       const uint64_t size = inst->access_bits / 8;
       if (address->variable->outlives_call && !is_whole_kernel) {
         candidate.is_promotable = false;
       } else if (i == 0 && (inst->op == Op::kLoad || inst->op == Op::kStore) &&
-                 address->Holds(size)) {
+                 address->Holds(size) &&
+                 !ir::MustReportAlignment(function.module, *inst, *address)) {
         candidate.cuts.insert(candidate.cuts.end(), {address->offset, address->offset + size});
       } else if (inst->op != Op::kPtrAdd || inst->operands[0]->op != Op::kAddress ||
                  !inst->operands[1]->is_constant()) {
@@ -51,6 +54,18 @@ Candidates FindCandidates(const ir::Function& function, bool is_whole_kernel) {
   return candidates;
 }
 
+void UnsetSlices(ir::Builder& b, const ir::Variable& variable, std::span<const uint64_t> cuts,
+                 uint32_t first_slot) {
+  for (size_t i = 0; i + 1 < cuts.size(); ++i) {
+    // A wider one lies between accesses, and nothing reads it.
+    const uint64_t size = cuts[i + 1] - cuts[i];
+    if (size > sizeof(uint64_t)) continue;
+    b.WriteSlot(
+        first_slot + i,
+        ir::Unset(b, 8 * size, {&variable, static_cast<uint32_t>(cuts[i]), variable.has_vectors}));
+  }
+}
+
 }  // namespace
 
 bool PromoteVariables(ir::Function& function, bool is_whole_kernel) {
@@ -60,7 +75,7 @@ bool PromoteVariables(ir::Function& function, bool is_whole_kernel) {
   // Rewriting folds addresses that were not constant above, so decide on the accesses first.
   std::vector<std::optional<ir::StaticAddress>> addresses(function.inst_count());
   function.ForEachInst([&](const Inst* inst) {
-    if (inst->op != Op::kLoad && inst->op != Op::kStore) return;
+    if (inst->op != Op::kLoad && inst->op != Op::kStore && inst->op != Op::kDeclare) return;
     const std::optional<ir::StaticAddress> address = ir::AsStaticAddress(inst->operands[0]);
     if (address && candidates.contains(address->variable)) addresses[inst->id] = address;
   });
@@ -71,6 +86,10 @@ bool PromoteVariables(ir::Function& function, bool is_whole_kernel) {
     if (!address) return inst;
     auto& [is_promotable, cuts, first_slot] = candidates.at(address->variable);
     if (!first_slot) first_slot = std::exchange(slot_count, slot_count + cuts.size());
+    if (inst->op == Op::kDeclare) {
+      UnsetSlices(b, *address->variable, cuts, *first_slot);
+      return nullptr;
+    }
     const uint64_t end = address->offset + inst->access_bits / 8;
     Value loaded = nullptr;
     for (size_t i = std::ranges::lower_bound(cuts, address->offset) - cuts.begin(); cuts[i] < end;

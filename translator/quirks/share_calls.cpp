@@ -280,7 +280,7 @@ void CallSharing::Footprint::Add(const Footprint& other, uint64_t offset) {
 
 CallSharing::Footprints CallSharing::FindFootprints(const ir::Function& function) {
   const auto use = [&](const Inst* inst, size_t k) -> Footprint {
-    if (IsFixedOffset(inst)) return {};
+    if (IsFixedOffset(inst) || inst->op == Op::kDeclare) return {};
     if ((inst->op == Op::kLoad || inst->op == Op::kStore) && k == 0)
       return Reaching(inst->access_bits / 8, inst->op == Op::kStore);
     if (inst->op == Op::kCopy && k < 2 && inst->operands[2]->is_constant())

@@ -3,6 +3,7 @@
 #include "clprintf2vk/fail.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/instructions.h"
+#include "translator/reader/unset_values.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -42,12 +43,18 @@ Value BeyondBuiltin(ValueReader& reader, Id id) {
   return value != nullptr ? reader.builder().Resize(value, vector.scalars[0]->bits) : nullptr;
 }
 
+Value LaneIndex(ir::Builder& b, Value index, size_t lanes) {
+  return b.module().tracks_lanes ? b.Emit(ir::Op::kLaneIndex, index->bits, {index}, lanes) : index;
+}
+
 Value ExtractDynamic(ValueReader& reader, const Instruction& inst) {
   ir::Builder& b = reader.builder();
   Value index = reader.Integer(inst[4]);
-  Value chosen = b.Pick(index, Vector(reader, inst[3]).scalars);
+  const Values& lanes = Vector(reader, inst[3]).scalars;
   Value beyond = BeyondBuiltin(reader, inst[3]);
-  return beyond != nullptr ? b.Select(b.ULt(index, 3), chosen, beyond) : chosen;
+  if (beyond == nullptr) return b.Pick(LaneIndex(b, index, lanes.size()), lanes);
+  Value chosen = b.Pick(index, lanes);
+  return b.Select(b.ULt(index, 3), chosen, beyond);
 }
 
 Values Construct(ValueReader& reader, const Instruction& inst) {
@@ -98,10 +105,7 @@ std::optional<Values> ReadComposite(ValueReader& reader, const Instruction& inst
     case Op::OpCopyObject:
     case Op::OpCopyLogical:
     case Op::OpExpectKHR: return reader.Get(inst[3], reader.types().Get(inst[1]));
-    case Op::OpUndef: {
-      const std::vector<Scalar> scalars = ScalarsOf(reader.types().Get(inst[1]));
-      return PerComponent(scalars.size(), [&](uint32_t i) { return b.Const(scalars[i].bits, 0); });
-    }
+    case Op::OpUndef: return UndefinedValue(reader, reader.types().Get(inst[1]));
     case Op::OpCompositeExtract: {
       if (inst.size() == 5 && inst[4] >= 3) {
         if (Value beyond = BeyondBuiltin(reader, inst[3])) return Values{beyond};
@@ -122,7 +126,7 @@ std::optional<Values> ReadComposite(ValueReader& reader, const Instruction& inst
     case Op::OpVectorInsertDynamic: {
       const Operand& vector = Vector(reader, inst[3]);
       Value part = reader.Get(inst[4], *vector.type->element)[0];
-      Value index = b.Resize(reader.Integer(inst[5]), 32);
+      Value index = b.Resize(LaneIndex(b, reader.Integer(inst[5]), vector.scalars.size()), 32);
       return PerComponent(vector.scalars.size(), [&](uint32_t i) {
         return b.Select(b.Eq(index, i), part, vector.scalars[i]);
       });

@@ -10,6 +10,7 @@
 #include "translator/reader/float_ops.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/integer_ops.h"
+#include "translator/reader/unset_values.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -314,10 +315,11 @@ Value ReadAsyncCopy(ValueReader& reader, const Instruction& inst) {
   Value source = reader.Pointer(inst[5]);
   b.For(self, b.Resize(reader.Integer(inst[6]), 32), members, [&](Value i) {
     i = b.Resize(i, 64);
-    b.Copy(b.PtrAdd(target, b.Mul(i, gathers ? dense : stride)),
-           {target_type.space(), element.align},
-           b.PtrAdd(source, b.Mul(i, gathers ? stride : dense)),
-           {reader.TypeOf(inst[5]).space(), element.align}, dense);
+    const CopyEnd to{b.PtrAdd(target, b.Mul(i, gathers ? dense : stride)),
+                     {target_type.space(), element.align}};
+    const CopyEnd from{b.PtrAdd(source, b.Mul(i, gathers ? stride : dense)),
+                       {reader.TypeOf(inst[5]).space(), element.align}};
+    CopyAs(reader, element, to, from);
   });
   return b.U64(1);
 }

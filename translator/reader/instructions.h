@@ -30,7 +30,7 @@ Values ReadImportedCall(ValueReader& reader, const Instruction& call);
 // From memory.cpp.
 Values LoadValue(ir::Builder& builder, Value address, const Type& type, ir::Access access);
 void StoreValue(ir::Builder& builder, Value address, const Type& type, const Values& scalars,
-                ir::Access access);
+                ir::Access access, std::span<const ir::Content> contents = {});
 /// Whether a pointer parameter stands for a copy of what it points to.
 bool IsByValue(const SourceModule& source, Id parameter);
 

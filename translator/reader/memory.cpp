@@ -3,6 +3,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/reader/instructions.h"
+#include "translator/reader/unset_values.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -43,6 +44,9 @@ void Store(ValueReader& reader, Value address, Id value, Access access) {
     const Op op = constant.op();
     if (op == Op::OpConstantComposite || op == Op::OpConstantNull || op == Op::OpUndef) {
       const uint64_t size = reader.types().Get(constant[1]).size;
+      const bool is_whole_variable =
+          address->op == ir::Op::kAddress && address->variable->size == size;
+      if (op == Op::OpUndef && is_whole_variable && Declare(reader, address)) return;
       if (size > kMaxStoredConstantBytes) {
         Value original = b.Address(reader.module().VariableHolding(value));
         return b.Copy(address, access, original, {ir::Space::kGlobal, 16}, b.U64(size));
@@ -50,7 +54,8 @@ void Store(ValueReader& reader, Value address, Id value, Access access) {
     }
   }
   const Operand& operand = reader.Get(value);
-  StoreValue(b, address, *operand.type, operand.scalars, access);
+  StoreValue(b, address, *operand.type, operand.scalars, access,
+             ContentsOf(reader, value, access.align));
 }
 
 const Type& TypeOfValue(ValueReader& reader, Id id) {
@@ -62,6 +67,7 @@ Value ReadVariable(ValueReader& reader, const Instruction& inst) {
   Builder& b = reader.builder();
   ir::Variable* variable =
       b.module().NewVariable(reader.module().DescribeVariable(inst, ir::Space::kPrivate));
+  Declare(reader, b.Address(variable));
   if (const Id initializer = InitializerOf(inst)) {
     Store(reader, b.Address(variable), initializer, {ir::Space::kPrivate, variable->align});
   }
@@ -142,6 +148,12 @@ void ReadCopy(ValueReader& reader, const Instruction& inst) {
   if (position >= inst.size()) position = first_operands;
   const Access source = ReadAccess(reader, inst, position, inst[2], natural_align);
   Value size = is_sized ? b.Resize(reader.Integer(inst[3]), 64) : b.U64(type->size);
+  for (const Id pointer : {inst[2], inst[1]}) {
+    if (const Type* copied =
+            size->is_constant() ? TypeBehindCasts(reader, pointer, size->immediate) : nullptr)
+      return CopyAs(reader, *copied, {reader.Pointer(inst[1]), target},
+                    {reader.Pointer(inst[2]), source});
+  }
   b.Copy(reader.Pointer(inst[1]), target, reader.Pointer(inst[2]), source, size);
 }
 
@@ -164,9 +176,11 @@ Values LoadValue(Builder& b, Value address, const Type& type, Access access) {
   });
 }
 
-void StoreValue(Builder& b, Value address, const Type& type, const Values& scalars, Access access) {
+void StoreValue(Builder& b, Value address, const Type& type, const Values& scalars, Access access,
+                std::span<const ir::Content> contents) {
   size_t next = 0;
   for (const Scalar& scalar : ScalarsOf(type)) {
+    if (!contents.empty()) access.content = contents[next];
     Value value = scalars[next++];
     Value stored =
         scalar.address_space ? b.ToAddress(value) : b.Resize(value, scalar.stored_bits());
@@ -208,7 +222,10 @@ std::optional<Values> ReadMemory(ValueReader& reader, const Instruction& inst) {
     }
     case Op::OpCopyMemory:
     case Op::OpCopyMemorySized: ReadCopy(reader, inst); return Values{};
-    case Op::OpLifetimeStart: GrowToLifetime(reader.Get(inst[1]), inst[2]); return Values{};
+    case Op::OpLifetimeStart:
+      GrowToLifetime(reader.Get(inst[1]), inst[2]);
+      for (Value address : reader.Get(inst[1]).scalars) Declare(reader, address);
+      return Values{};
     case Op::OpPtrDiff: {
       const uint64_t stride = reader.types().PointeeOf(reader.TypeOf(inst[3])).size;
       Value bytes = b.Sub(reader.Pointer(inst[3]), reader.Pointer(inst[4]));

@@ -6,6 +6,7 @@
 #include "clprintf2vk/fail.h"
 #include "translator/ir/fold.h"
 #include "translator/reader/function_reader.h"
+#include "translator/reader/unset_values.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -145,7 +146,8 @@ ir::Variable ModuleReader::DescribeVariable(const Instruction& inst, ir::Space s
   return {.name = std::string(source_.Name(inst[2])),
           .space = space,
           .size = type.size,
-          .align = std::min(align, kMaxAlignment)};
+          .align = std::min(align, kMaxAlignment),
+          .has_vectors = module_.tracks_unset && HasVectors(type)};
 }
 
 ir::Variable* ModuleReader::VariableOf(Id id) {

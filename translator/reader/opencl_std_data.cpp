@@ -37,7 +37,10 @@ class Span {
 
   uint32_t bits() const { return bits_; }
   Value Load(uint32_t i) { return b_.Load(Address(i), bits_, access_.At(i * bits_ / 8)); }
-  void Store(uint32_t i, Value x) { b_.Store(Address(i), x, access_.At(i * bits_ / 8)); }
+  void Store(uint32_t i, Value x) {
+    access_.content = i == 0 ? ir::Content::kFirstLane : ir::Content::kNextLane;
+    b_.Store(Address(i), x, access_.At(i * bits_ / 8));
+  }
 
  private:
   Value Address(uint32_t i) { return b_.PtrAdd(start_, i * bits_ / 8); }

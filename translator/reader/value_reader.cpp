@@ -154,8 +154,7 @@ Values ValueReader::ReadConstant(const Instruction& inst) {
     case Op::OpConstant:
     case Op::OpConstantTrue:
     case Op::OpConstantFalse:
-    case Op::OpConstantNull:
-    case Op::OpUndef: {
+    case Op::OpConstantNull: {
       const std::vector<Scalar> scalars = ScalarsOf(types().Get(inst[1]));
       return PerComponent(scalars.size(), [&](uint32_t i) {
         return builder_.Const(scalars[i].bits, LiteralOf(inst, i));
@@ -166,6 +165,7 @@ Values ValueReader::ReadConstant(const Instruction& inst) {
       const std::span<const uint32_t> operands = inst.From(1);
       return Read(Op::OpCompositeConstruct, {operands.begin(), operands.end()});
     }
+    case Op::OpUndef:
     case Op::OpConstantSampler: return Read(inst);
     case Op::OpSpecConstantOp: {
       const auto op = static_cast<Op>(inst[3] & 0xFFFF);

@@ -49,6 +49,8 @@ class ValueReader {
   TypeTable& types() const { return module_.types(); }
   ir::Builder& builder() { return builder_; }
   ir::Block* prologue() const { return prologue_; }
+  /// Otherwise it folds a constant, such as an initializer.
+  bool is_in_function() const { return spec_constants_ == SpecConstants::kKeep; }
 
   /// Reads an instruction that is no phi and no terminator, and returns its value's scalars.
   Values Read(const Instruction& inst);
