@@ -18,7 +18,7 @@ packages=(g++ cmake ninja-build libvulkan-dev vulkan-validationlayers mesa-vulka
           glslang-tools glslang-dev spirv-tools spirv-headers libfmt-dev nlohmann-json3-dev
           libcli11-dev libpng-dev)
 if [[ $tests == ON ]]; then
-  packages+=(libgtest-dev libgmock-dev git dpkg-dev file python3)
+  packages+=(libgtest-dev libgmock-dev git dpkg-dev file python3 python3-numpy zsh groff-base)
 fi
 install_packages "${packages[@]}"
 

@@ -2,10 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 
 #include "clprintf2vk/reflection.h"
 #include "runner/platform/files.h"
+#include "tools/arguments/nearest_name.h"
 #include "tools/arguments/usage_error.h"
+#include "tools/cli/command_description.h"
 
 namespace clprintf2vk::cli {
 namespace {
@@ -72,6 +75,9 @@ class Parser {
         fmt::format("{} {} (module format {})", name, CLPRINTF2VK_VERSION, kFormatVersion),
         "Print the version and exit");
     app_.get_formatter()->column_width(30);
+    Choices(Value("--generate", "WHAT", generate_,
+                  "Print the man page or a shell's completion: man, bash or zsh"),
+            {"man", "bash", "zsh"});
   }
 
   void StartGroup(const std::string& title) { app_.option_defaults()->group(title); }
@@ -91,6 +97,12 @@ class Parser {
     return Add(name, form, help)->each([&list](const std::string& word) { list.push_back(word); });
   }
 
+  /// Limits an option to these values, which the shells then offer.
+  CLI::Option* Choices(CLI::Option* option, const std::vector<std::string>& choices) {
+    choices_[option] = choices;
+    return option->check(CLI::IsMember(choices).description(""));
+  }
+
   void AddModule(InputOptions& input) {
     app_.add_option("module", input.path,
                     "A .spv file, or a source that -x can name; - is standard input")
@@ -98,8 +110,9 @@ class Parser {
     app_.add_option("others", input.linked_paths,
                     "Further kernel modules or sources, to link with it")
         ->type_name("");
-    Add("-x", "LANGUAGE", "cl, clcpp, glsl, hlsl, spvasm or spv (by the extension, else spv)")
-        ->check(CLI::IsMember(LanguageNames()).description(""))
+    Choices(
+        Add("-x", "LANGUAGE", "cl, clcpp, glsl, hlsl, spvasm or spv (by the extension, else spv)"),
+        LanguageNames())
         ->each([&input](const std::string& name) { input.source.language = LanguageNamed(name); });
     Value("--entry", "NAME", input.entry, "The kernel, by its mangled or plain name");
     List("--spec", "ID=VALUE", input.specs, "Set one of the module's specialization constants");
@@ -117,12 +130,14 @@ class Parser {
          "Make pointers and size_t 32 bits; also spelled -m32");
     Value("--cl-std", "VERSION", source.standard,
           "CL3.0 or CLC++2021 by default; also spelled -cl-std");
-    Value("-O", "LEVEL", optimization_, "Clang's optimization level (2, or 0 with --check)")
-        ->check(CLI::IsMember({"0", "1", "2", "3", "s", "z"}).description(""));
+    Choices(
+        Value("-O", "LEVEL", optimization_, "Clang's optimization level (2, or 0 with --check)"),
+        {"0", "1", "2", "3", "s", "z"});
     List(kClFlag, "FLAG", source.cl_flags, "")->group("");
   }
 
   std::optional<Reply> Parse(std::vector<std::string> words, InputOptions& input) {
+    std::string suggestion;
     for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
       std::string& word = words[i];
       if (HasOneDash(word.substr(0, word.find('=')))) {
@@ -130,6 +145,7 @@ class Parser {
       } else if (word.starts_with("-cl-")) {
         word.insert(0, "--cl-flag=");
       }
+      if (suggestion.empty()) suggestion = SuggestOption(word);
       if (TakesNextWord(word)) ++i;
     }
     std::ranges::reverse(words);
@@ -139,9 +155,16 @@ class Parser {
       return Reply{app_.help() + footer_ + "\n"};
     } catch (const CLI::CallForVersion& version) {
       return Reply{version.what() + std::string("\n")};
+    } catch (const CLI::ExtrasError& error) {
+      Refuse(error.what() + suggestion);
     } catch (const CLI::ParseError& error) {
       Refuse(error.what());
     }
+    if (generate_ == "man") return Reply{WriteManPage(Describe())};
+    if (generate_ == "bash") return Reply{WriteBashCompletion(Describe())};
+    if (generate_ == "zsh") return Reply{WriteZshCompletion(Describe())};
+    if (app_.count("--entry") > 1)
+      Refuse(fmt::format("--entry names one kernel, and is given {} times", app_.count("--entry")));
     // An optimizer removes or merges the very accesses that a check should name.
     input.source.optimization = optimization_.value_or(input.check ? "0" : "2");
     input.source.for_checks = input.check;
@@ -187,6 +210,49 @@ class Parser {
   }
 
  private:
+  CommandDescription Describe() const {
+    CommandDescription command{.name = app_.get_name(),
+                               .version = CLPRINTF2VK_VERSION,
+                               .summary = app_.get_description(),
+                               .footer = footer_};
+    for (const std::string& group : app_.get_groups()) {
+      for (const CLI::Option* option : app_.get_options()) {
+        if (group.empty() || option->get_group() != group) continue;
+        if (option->get_positional()) {
+          command.operands += option->get_description() + ". ";
+        } else {
+          command.options.push_back(Describe(*option));
+        }
+      }
+    }
+    command.operands.pop_back();
+    return command;
+  }
+
+  OptionDescription Describe(const CLI::Option& option) const {
+    OptionDescription description{.group = option.get_group(), .help = option.get_description()};
+    for (const std::string& letter : option.get_snames())
+      description.spellings.push_back("-" + letter);
+    for (const std::string& name : option.get_lnames()) {
+      description.spellings.push_back("--" + name);
+      if (HasOneDash("-" + name)) description.spellings.push_back("-" + name);
+    }
+    if (option.get_items_expected_max() > 0) description.form = option.get_type_name();
+    if (choices_.contains(&option)) description.choices = choices_.at(&option);
+    return description;
+  }
+
+  /// A note with the options that are near `word`, if that looks like one and is none.
+  std::string SuggestOption(const std::string& word) const {
+    const std::string name = word.substr(0, word.find('='));
+    if (!name.starts_with('-') || app_.get_option_no_throw(name) != nullptr) return "";
+    if (TakesNextWord(name.substr(0, 2))) return "";
+    std::vector<std::string> known;
+    for (const OptionDescription& option : Describe().options)
+      known.push_back(option.spellings.back());
+    return SuggestNames(name, known);
+  }
+
   bool TakesNextWord(const std::string& word) const {
     const CLI::Option* option = word.starts_with('-') ? app_.get_option_no_throw(word) : nullptr;
     return option != nullptr && option->get_items_expected_max() > 0;
@@ -201,6 +267,8 @@ class Parser {
   CLI::App app_;
   const char* footer_;
   std::optional<std::string> optimization_;
+  std::string generate_;
+  std::map<const CLI::Option*, std::vector<std::string>> choices_;
 };
 
 }  // namespace
@@ -273,9 +341,9 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   parser.StartGroup("Device");
   parser.Flag("--list-devices", command.list_devices, "Show the Vulkan devices");
   parser.Value("--device", "INDEX|NAME", command.device, "The device (the best GPU, else a CPU)");
-  parser
-      .Value("--transport", "KIND", command.transport, "How text leaves it: auto, layer or direct")
-      ->check(CLI::IsMember({"auto", "layer", "direct"}).description(""));
+  parser.Choices(parser.Value("--transport", "KIND", command.transport,
+                              "How text leaves it: auto, layer or direct"),
+                 {"auto", "layer", "direct"});
   parser.Flag("--validate", command.validate, "Run under the layer's full validation");
   parser.List("--without", "NAME", command.masked_features,
               "Do without a feature, such as shaderFloat64, or a driver workaround");
