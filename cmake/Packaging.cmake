@@ -13,9 +13,7 @@ install(TARGETS clprintf2vk-worker)
 target_compile_definitions(clprintf2vk_runner INTERFACE "$<INSTALL_INTERFACE:CLPRINTF2VK_WORKER_PATH=\
 \"$<INSTALL_PREFIX>/${CMAKE_INSTALL_BINDIR}/clprintf2vk-worker\">")
 install(DIRECTORY translator/include/ runner/include/ TYPE INCLUDE)
-install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
-install(DIRECTORY shaders/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/shaders)
+include(cmake/Manual.cmake)
 
 install(EXPORT clprintf2vk-targets NAMESPACE clprintf2vk:: DESTINATION ${package_folder})
 write_basic_package_version_file(clprintf2vk-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -12,11 +12,19 @@ namespace fs = std::filesystem;
 
 fs::path BuildFolder() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
 
+/// The prefix whose programs and manual are tested in place of the build's, or null.
+const char* Installation() { return std::getenv("CLPRINTF2VK_TEST_INSTALLATION"); }
+
 }  // namespace
 
-fs::path SourceFolder() { return fs::canonical(BuildFolder() / SOURCE_FROM_BUILD); }
+fs::path SourceFolder() {
+  if (Installation() != nullptr) return fs::path(Installation()) / "share/doc/clprintf2vk";
+  return fs::canonical(BuildFolder() / SOURCE_FROM_BUILD);
+}
 
-fs::path ProgramFolder() { return BuildFolder() / "bin"; }
+fs::path ProgramFolder() {
+  return (Installation() != nullptr ? fs::path(Installation()) : BuildFolder()) / "bin";
+}
 
 std::string Slurp(const fs::path& path) { return ReadFile(path, uint64_t{1} << 30); }
 

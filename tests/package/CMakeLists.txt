@@ -8,6 +8,9 @@ set_tests_properties(Package.InstallsAndServesAConsumer Package.TarballAndDebHol
                      PROPERTIES LABELS package RESOURCE_LOCK install_manifest)
 set_tests_properties(Package.FetchContentServesAConsumer PROPERTIES LABELS fetch)
 
+add_test(NAME Manual.LinksHold COMMAND ${PROJECT_SOURCE_DIR}/tools/check_links.py)
+set_tests_properties(Manual.LinksHold PROPERTIES LABELS package)
+
 # Never built here. It only tells clang-tidy and editors how the consumer compiles.
 add_executable(package_consumer EXCLUDE_FROM_ALL consumer/consumer.cpp)
 target_link_libraries(package_consumer PRIVATE clprintf2vk::runner)

@@ -8,10 +8,16 @@ scratch=$(mktemp -d "${TMPDIR:-/tmp}/clprintf2vk package.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-run_main_job() {
-  "$1/bin/clprintf2vk" "$1/share/doc/clprintf2vk/shaders/examples/hello.cl" -o hello.vk.spv
-  "$1/bin/vk-run" hello.vk.spv --global 2 --sort --arg 7 --arg 'f32[]=0.5,1.5' > hello.txt
-  printf 'work-item 0: 7,  0.50, even\nwork-item 1: 8,  1.50, odd\n' | diff - hello.txt
+# The prefix must hold everything, its manual's links must hold, and its README's examples must run.
+check_installation() {
+  local prefix=$scratch/$1 pattern
+  while read -r pattern; do
+    test -s "$(find "$prefix" -path "$prefix/$pattern" -print -quit)"
+  done < "$source/tests/package/contents.txt"
+  "$source/tools/check_links.py" "$prefix/share/doc/clprintf2vk"
+  CLPRINTF2VK_TEST_INSTALLATION=$prefix "$build/tests/cli_tests" \
+    --gtest_filter='*ManualTest*/README' | tee readme.txt
+  grep -q 'PASSED.* 1 test' readme.txt
 }
 
 use_from_consumer() {
@@ -31,7 +37,7 @@ installed() {
   cmake --install "$build" --prefix "$scratch/first"
   mv first moved
   if grep -rlF "$source" moved/include moved/lib*/ --include '*.cmake' --include '*.h'; then exit 1; fi
-  run_main_job moved
+  check_installation moved
   use_from_consumer -DCMAKE_PREFIX_PATH="$scratch/moved"
 }
 
@@ -39,19 +45,24 @@ archives() {
   cpack --config "$build/CPackConfig.cmake" -B "$scratch/packages"
   mkdir tarball
   tar -xf packages/*.tar.gz -C tarball --strip-components 1
-  run_main_job tarball
+  check_installation tarball
   dpkg-deb --extract packages/*.deb deb
-  run_main_job deb/usr
+  check_installation deb/usr
   [[ $(dpkg-deb --field packages/*.deb Depends) == *libvulkan1* ]]
 }
 
 fetched() {
   # A repository of the sources as they are now, committed or not.
   git init -q -b main origin
-  cp -r "$source"/{CMakeLists.txt,cmake,runner,shaders,tools,translator} origin
+  cp -r "$source"/{*.md,CMakeLists.txt,LICENSE,NOTICE,cmake,docs,runner,shaders,tests,tools,translator} \
+    origin
   git -C origin add -A
   git -C origin -c user.name=test -c user.email= commit -qm snapshot
-  use_from_consumer -DCLPRINTF2VK_URL="file://$scratch/origin"
+  use_from_consumer -DCLPRINTF2VK_URL="file://$scratch/origin" -DCLPRINTF2VK_INSTALL=ON
+  cmake --build consumer-build --parallel "$(nproc)"
+  cmake --install consumer-build --prefix "$scratch/from-git"
+  rm -rf consumer-build origin
+  check_installation from-git
 }
 
 "$3"

@@ -1,0 +1,27 @@
+# Run at install time. Copies the manual from `source` to `destination`, and with it each header,
+# example or folder that a page links to, at the same relative place, so that every link holds.
+cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+file(GLOB pages RELATIVE "${source}" "${source}/README.md" "${source}/CHANGELOG.md"
+     "${source}/docs/*.md")
+set(paths ${pages} LICENSE NOTICE shaders/examples)
+foreach(page ${pages})
+  cmake_path(GET page PARENT_PATH page_folder)
+  file(READ "${source}/${page}" text)
+  # An unpaired bracket would join the items of a list.
+  string(REPLACE "](" "<link>" text "${text}")
+  string(REGEX MATCHALL "<link>[A-Za-z0-9_./-]+" links "${text}")
+  foreach(link ${links})
+    string(REPLACE "<link>" "" link "${link}")
+    cmake_path(APPEND page_folder "${link}" OUTPUT_VARIABLE path)
+    cmake_path(NORMAL_PATH path)
+    string(REGEX REPLACE "/$" "" path "${path}")
+    if(EXISTS "${source}/${path}" AND NOT path MATCHES "^[.]")
+      list(APPEND paths "${path}")
+    endif()
+  endforeach()
+endforeach()
+list(REMOVE_DUPLICATES paths)
+foreach(path ${paths})
+  cmake_path(GET path PARENT_PATH folder)
+  file(INSTALL "${source}/${path}" DESTINATION "${destination}/${folder}")
+endforeach()
