@@ -11,7 +11,7 @@ target_link_libraries(clprintf2vk_runner_headers INTERFACE clprintf2vk_translato
 clprintf2vk_add_folder(platform OBJECT USES translator)
 clprintf2vk_add_folder(compile STATIC USES platform
   PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits SPIRV-Tools-opt
-          ${CLPRINTF2VK_SPIRV_TOOLS})
+          ${CLPRINTF2VK_SPIRV_TOOLS} nlohmann_json::nlohmann_json)
 clprintf2vk_add_folder(vulkan OBJECT USES platform runner_headers)
 clprintf2vk_add_folder(runtime OBJECT USES vulkan)
 clprintf2vk_add_folder(session OBJECT USES runtime PRIVATE nlohmann_json::nlohmann_json)

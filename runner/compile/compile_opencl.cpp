@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <iterator>
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "runner/compile/compile_cache.h"
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
@@ -179,9 +182,10 @@ Compilation CompileWithConverter(const std::vector<std::string>& command,
 }
 
 Compilation Compile(const OpenClToolchain& tools, const std::string& path,
-                    const SourceOptions& options, Recipe recipe) {
+                    const SourceOptions& options, Recipe recipe, CompileCache& cache) {
   const auto attempt = [&] {
     std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
+    std::ranges::copy(cache.ListingOptions(), std::back_inserter(command));
     return tools.llvm_spirv.empty() ? CompileWithBackEnd(std::move(command))
                                     : CompileWithConverter(command, tools, recipe);
   };
@@ -220,9 +224,16 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   if (options.optimization != "0") recipes.push_back({"0"});
   if (!tools.llvm_spirv.empty()) recipes.push_back({"0", /*lines=*/false});
 
+  std::vector<std::string> settings = ClangCommand(tools, path, options, recipes[0]);
+  settings.push_back(
+      fmt::format("{} {}", options.resolve_parameter_types, options.list_prerequisites));
+  CompileCache cache({tools.clang, tools.llvm_spirv}, path, settings);
+  if (const auto kept = cache.Find())
+    return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), kept->at(2)};
+
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
-    compilation = Compile(tools, path, options, recipe);
+    compilation = Compile(tools, path, options, recipe, cache);
     if (compilation.kind == Compilation::Kind::kSourceIsWrong) break;
     // The optimizer drops an access at a constant index past an array's end, which Clang warns of.
     if (options.for_checks && recipe.optimization != "0" &&
@@ -235,6 +246,9 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
       std::string prerequisites = options.list_prerequisites ? ListPrerequisites(command) : "";
       prelude.RemoveFrom(prerequisites);
+      cache.Keep({{reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()},
+                  compilation.log,
+                  prerequisites});
       return {std::move(words), std::move(compilation.log), std::move(prerequisites)};
     }
   }

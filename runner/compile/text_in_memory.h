@@ -15,7 +15,9 @@ class TextInMemory {
  public:
   explicit TextInMemory(std::string_view text) { WriteAll(file_.get(), "source text", text); }
 
-  std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+  static bool IsPath(const std::string& path) { return path.starts_with(Folder()); }
+
+  std::string path() const { return Folder() + std::to_string(file_.get()); }
 
   void RemoveFrom(std::string& prerequisites) const {
     const size_t at = prerequisites.find(path());
@@ -23,6 +25,8 @@ class TextInMemory {
   }
 
  private:
+  static std::string Folder() { return fmt::format("/proc/{}/fd/", getpid()); }
+
   FileHandle file_ = MemoryFile();
 };
 

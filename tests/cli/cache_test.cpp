@@ -1,0 +1,79 @@
+#include "runner/compile/opencl_toolchain.h"
+#include "tests/cli/command_fixture.h"
+
+namespace clprintf2vk {
+namespace {
+
+/// Clang runs through a script that counts its calls.
+class SourceCache : public CommandFixture {
+ protected:
+  SourceCache() {
+    const OpenClToolchain tools = FindOpenClToolchain();
+    clang_ = "tools/clang-" + std::to_string(tools.version);
+    sandbox.Write(clang_, "#!/bin/sh\necho >>calls\nexec '" + tools.clang + "' \"$@\"\n");
+    Output("chmod +x " + clang_);
+    sandbox.Write("src/k.cl",
+                  "#include \"a b/value.h\"\nkernel void k() { printf(\"%d\", VALUE); }");
+    sandbox.Write("second/a b/value.h", "#define VALUE 1\n");
+  }
+
+  /// What the kernel prints after `change`, and whether it was compiled.
+  std::string Run(const std::string& change = "", const std::string& options = "") const {
+    // A file that is as new as the run might still be changing, and is not trusted.
+    return Output("export CLPRINTF2VK_CACHE=cache CLPRINTF2VK_CLANG=$PWD/" + clang_ + "\n" +
+                  change +
+                  "\nsleep 0.02; : >calls\n"
+                  "vk-run src/k.cl -I first -I second --transport direct --global 1 " +
+                  options + "\nif [ -s calls ]; then echo ' compiled'; else echo ' kept'; fi");
+  }
+
+  std::string clang_;
+};
+
+TEST_F(SourceCache, ServesAnUnchangedSourceAndNoticesEachChange) {
+  EXPECT_EQ(Run(), "1 compiled\n");
+  EXPECT_EQ(Run(), "1 kept\n");
+  EXPECT_EQ(Run("touch src/k.cl second/*/value.h src/unrelated.h"), "1 kept\n");
+  EXPECT_EQ(Run("cp -p second/*/value.h old.h; sed -i s/1/2/ second/*/value.h\n"
+                "touch -r old.h second/*/value.h"),
+            "2 compiled\n");
+  EXPECT_EQ(Run("sed -i 's/VALUE)/VALUE * FACTOR)/' src/k.cl", "-DFACTOR=3"), "6 compiled\n");
+  EXPECT_EQ(Run("", "-DFACTOR=4"), "8 compiled\n");
+  EXPECT_EQ(Run("", "-DFACTOR=3"), "6 kept\n");
+  EXPECT_EQ(Run("echo >>" + clang_, "-DFACTOR=3"), "6 compiled\n");
+}
+
+TEST_F(SourceCache, NoticesAHeaderThatHidesAnother) {
+  EXPECT_EQ(Run(), "1 compiled\n");
+  EXPECT_EQ(Run("mkdir -p 'first/a b'; echo '#define VALUE 2' >'first/a b/value.h'"),
+            "2 compiled\n");
+  EXPECT_EQ(Run("mkdir 'src/a b'; echo '#define VALUE 3' >'src/a b/value.h'"), "3 compiled\n");
+  EXPECT_EQ(Run("rm -r 'src/a b'"), "2 compiled\n");
+}
+
+TEST_F(SourceCache, KeepsNothingThatAsksForAMissingFile) {
+  sandbox.Write("second/a b/value.h",
+                "#if __has_include(\"x.h\")\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n");
+  EXPECT_EQ(Run(), "1 compiled\n");
+  EXPECT_EQ(Run("touch second/x.h"), "2 compiled\n");
+}
+
+TEST_F(SourceCache, CompilesWhenItIsDamagedUnusableOrOff) {
+  EXPECT_EQ(Run(), "1 compiled\n");
+  EXPECT_EQ(Run("sed -i s/%d/%f/ cache/*/*/*"), "1 compiled\n");
+  EXPECT_EQ(Run("truncate -s 5 cache/*/*/*"), "1 compiled\n");
+  EXPECT_EQ(Run(), "1 kept\n");
+  EXPECT_EQ(Run("CLPRINTF2VK_CACHE=off"), "1 compiled\n");
+  EXPECT_EQ(Run("CLPRINTF2VK_CACHE=src/k.cl"), "1 compiled\n");
+}
+
+TEST_F(SourceCache, RepeatsTheWarnings) {
+  sandbox.Write("w.cl", "#warning mind this\nkernel void k() {}\n");
+  const std::string script = "sleep 0.02; CLPRINTF2VK_CACHE=cache clprintf2vk w.cl -o w.spv";
+  const std::string first = Errors(0, script);
+  EXPECT_THAT(first, testing::HasSubstr("mind this"));
+  EXPECT_EQ(Errors(0, script), first);
+}
+
+}  // namespace
+}  // namespace clprintf2vk
