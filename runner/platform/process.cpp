@@ -20,8 +20,8 @@ namespace {
 constexpr int kCannotStart = 127;
 
 /// Runs in the child of vfork, which shares our memory, and so makes nothing but system calls.
-[[noreturn]] void BecomeProgram(char* const* arguments, std::array<int, 3> streams,
-                                Process::Lifetime lifetime) {
+[[noreturn]] void BecomeProgram(char* const* arguments, char* const* environment,
+                                std::array<int, 3> streams, Process::Lifetime lifetime) {
   if (lifetime == Process::Lifetime::kWithThread) prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -38,31 +38,52 @@ constexpr int kCannotStart = 127;
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  execv(arguments[0], arguments);
+  execve(arguments[0], arguments, environment);
   _exit(kCannotStart);
 }
 
 /// posix_spawn cannot tie a child's life to ours, nor keep it from leaving a core file.
-pid_t Start(char* const* arguments, std::array<int, 3> streams, Process::Lifetime lifetime) {
+pid_t Start(char* const* arguments, char* const* environment, std::array<int, 3> streams,
+            Process::Lifetime lifetime) {
   const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
-  if (pid == 0) BecomeProgram(arguments, streams, lifetime);
+  if (pid == 0) BecomeProgram(arguments, environment, streams, lifetime);
   return pid;
+}
+
+std::vector<char*> NullTerminated(std::vector<std::string>& words) {
+  std::vector<char*> list;
+  list.reserve(words.size() + 1);
+  for (std::string& word : words) list.push_back(word.data());
+  list.push_back(nullptr);
+  return list;
+}
+
+std::vector<std::string> EnvironmentWith(const std::vector<std::string>& variables) {
+  std::vector<std::string> environment = variables;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view own(*entry);
+    const auto replaces = [&](const std::string& variable) {
+      return own.starts_with(variable.substr(0, variable.find('=') + 1));
+    };
+    if (std::ranges::none_of(variables, replaces)) environment.emplace_back(own);
+  }
+  return environment;
 }
 
 }  // namespace
 
-Process::Process(std::vector<std::string> command, std::array<int, 3> streams, Lifetime lifetime) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+Process::Process(std::vector<std::string> command, std::array<int, 3> streams, Lifetime lifetime,
+                 std::vector<std::string> variables) {
+  const std::vector<char*> arguments = NullTerminated(command);
+  variables = EnvironmentWith(variables);
+  const std::vector<char*> environment = NullTerminated(variables);
 
   // None of our handlers may run in the child.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  pid_ = Start(arguments.data(), streams, lifetime);
+  pid_ = Start(arguments.data(), environment.data(), streams, lifetime);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   CheckSystem(pid_, "starting " + command.front());
 }
@@ -85,6 +106,15 @@ int Process::Kill() {
   siginfo_t state{};
   if (waitid(P_PID, pid_, &state, WEXITED | WNOHANG | WNOWAIT) == 0) kill(pid_, SIGKILL);
   return Wait();
+}
+
+std::string FastHeapVariable() {
+  // The user's settings come last, and so win.
+  const char* own = std::getenv("GLIBC_TUNABLES");
+  return fmt::format(
+      "GLIBC_TUNABLES=glibc.malloc.tcache_count=4096:glibc.malloc.top_pad=4194304:"
+      "glibc.malloc.hugetlb=1:{}",
+      own == nullptr ? "" : own);
 }
 
 std::string DescribeStatus(int status) {

@@ -19,8 +19,9 @@ class Process {
   };
 
   /// `command` starts with the program's path. `streams` become its standard input, output and
-  /// error.
-  Process(std::vector<std::string> command, std::array<int, 3> streams, Lifetime lifetime);
+  /// error. `variables`, each NAME=VALUE, are added to its environment or replace ours.
+  Process(std::vector<std::string> command, std::array<int, 3> streams, Lifetime lifetime,
+          std::vector<std::string> variables = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -32,6 +33,10 @@ class Process {
  private:
   pid_t pid_ = -1;
 };
+
+/// A variable for a program that makes many small allocations, as compilers and the layer do. It
+/// has glibc keep more freed blocks at hand, and grow the heap in large pages.
+std::string FastHeapVariable();
 
 /// A status above this is that of a fatal signal, plus this.
 inline constexpr int kSignalStatusBase = 128;

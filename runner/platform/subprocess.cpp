@@ -23,7 +23,7 @@ Subprocess::Subprocess(std::vector<std::string> command, FileHandle input, FileH
   if (!input) input = MemoryFile();
   process_.emplace(std::move(command),
                    std::array{input.get(), (output ? output : output_).get(), errors_.get()},
-                   Process::Lifetime::kWithThread);
+                   Process::Lifetime::kWithThread, std::vector{FastHeapVariable()});
 }
 
 Subprocess::Result Subprocess::Wait() {
