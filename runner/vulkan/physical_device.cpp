@@ -166,13 +166,16 @@ int PhysicalDevice::Rank() const {
 }
 
 DeviceInfo PhysicalDevice::Describe() const {
-  DeviceInfo info{.name = std::string(name()),
-                  .type = kDeviceTypes[Rank()].name,
-                  .driver = fmt::format("{} {}", std::string_view(vulkan12_.driverName),
-                                        std::string_view(vulkan12_.driverInfo)),
-                  .api_version = fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(core_.apiVersion),
-                                             VK_API_VERSION_MINOR(core_.apiVersion),
-                                             VK_API_VERSION_PATCH(core_.apiVersion))};
+  DeviceInfo info{
+      .name = std::string(name()),
+      .type = kDeviceTypes[Rank()].name,
+      .driver = fmt::format("{} {}", std::string_view(vulkan12_.driverName),
+                            std::string_view(vulkan12_.driverInfo)),
+      .api_version = fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(core_.apiVersion),
+                                 VK_API_VERSION_MINOR(core_.apiVersion),
+                                 VK_API_VERSION_PATCH(core_.apiVersion)),
+      .subgroup_size = subgroup_size(),
+      .missing_features = {target_.missing_features.begin(), target_.missing_features.end()}};
   for (const char* feature : kBaselineFeatures) {
     if (!Has(feature)) info.problem = fmt::format("it lacks the feature {}", feature);
   }

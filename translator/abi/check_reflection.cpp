@@ -58,9 +58,18 @@ void CheckSampling(const Sampling& sampling, const std::vector<Parameter>& param
           "the kind of a sampled parameter");
 }
 
+void CheckStruct(const StructLayout& layout) {
+  Require(layout.size <= StructLayout::kMaxBytes && !layout.members.empty(), "a struct's size");
+  for (const BlockMember& member : layout.members) {
+    Require(!member.fields.empty(), "the size of a struct's member");
+    for (const Field& field : member.fields) CheckField(field, layout.size);
+  }
+}
+
 void CheckParameter(const Parameter& parameter, const Kernel& kernel) {
   using enum Parameter::Kind;
   CheckImage(parameter, kernel);
+  if (parameter.pointee) CheckStruct(*parameter.pointee);
   for (const Field& field : parameter.fields)
     CheckField(field, parameter.kind == kValue ? std::optional(parameter.size) : std::nullopt);
   for (const BlockMember& member : parameter.members) {

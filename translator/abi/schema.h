@@ -97,6 +97,11 @@ void Describe(auto& member, BlockMember& part) {
   member("fields", part.fields);
 }
 
+void Describe(auto& member, StructLayout& layout) {
+  member("size", layout.size);
+  member("members", layout.members);
+}
+
 void Describe(auto& member, Parameter& parameter) {
   using enum Parameter::Kind;
   member("name", parameter.name);
@@ -115,6 +120,7 @@ void Describe(auto& member, Parameter& parameter) {
   member("padding", parameter.padding, kOptional);
   member("image", parameter.image, kOptional);
   member("members", parameter.members, kOptional);
+  member("pointee", parameter.pointee, kOptional);
 }
 
 void Describe(auto& member, LaunchField& field) {

@@ -190,6 +190,7 @@ class EntryReflector {
       if (buffer.name.empty()) buffer.name = annotations_.MemberName(block[1], 0);
       Instruction element = module_.Definition(block[2]);
       buffer.type += ' ' + TypeName(element, 0);
+      if (is_storage && IsArray(element)) buffer.pointee = ReflectElement(element);
       for (const Op wrapper : {Op::OpTypeRuntimeArray, Op::OpTypeArray, Op::OpTypeVector}) {
         if (element.op() == wrapper) element = module_.Definition(element[2]);
       }
@@ -203,16 +204,28 @@ class EntryReflector {
     return buffer;
   }
 
+  /// No value unless the array's elements are structs that can be described.
+  std::optional<StructLayout> ReflectElement(const Instruction& array) {
+    const Instruction element = module_.Definition(array[2]);
+    const uint32_t stride =
+        annotations_.DecorationValue(array[1], Decoration::ArrayStride).value_or(0);
+    if (element.op() != Op::OpTypeStruct || stride > StructLayout::kMaxBytes) return std::nullopt;
+    FieldList list{.max_bytes = stride, .max_scalars = StructLayout::kMaxScalars};
+    StructLayout layout{stride, ListMembers(element, list)};
+    std::erase_if(layout.members, [](const BlockMember& member) { return member.fields.empty(); });
+    const auto overhangs = [&](const Field& field) {
+      return field.offset + field.bits / 8 > stride;
+    };
+    if (list.is_too_large || list.has_open_length || layout.members.empty() ||
+        std::ranges::any_of(list.fields, overhangs)) {
+      return std::nullopt;
+    }
+    return layout;
+  }
+
   void ReflectMembers(const Instruction& block, Parameter& buffer) {
     FieldList list{.max_bytes = kMaxListedBlockBytes, .max_scalars = kMaxListedScalars};
-    for (uint32_t member = 0; member + 2 < block.size(); ++member) {
-      const size_t first = list.fields.size();
-      AddMemberFields(block, member, 0, list, 0);
-      buffer.members.push_back({std::string(annotations_.MemberName(block[1], member)),
-                                TypeName(module_.Definition(block[member + 2]), 0),
-                                OffsetOf(block, member),
-                                {list.fields.begin() + first, list.fields.end()}});
-    }
+    buffer.members = ListMembers(block, list);
     if (list.is_too_large || list.has_open_length) {
       for (BlockMember& member : buffer.members) member.fields.clear();
       return;
@@ -267,6 +280,19 @@ class EntryReflector {
     bool is_too_large = false;
     bool has_open_length = false;  ///< Of an array, which the host may choose.
   };
+
+  std::vector<BlockMember> ListMembers(const Instruction& owner, FieldList& list) {
+    std::vector<BlockMember> members;
+    for (uint32_t member = 0; member + 2 < owner.size(); ++member) {
+      const size_t first = list.fields.size();
+      AddMemberFields(owner, member, 0, list, 0);
+      members.push_back({std::string(annotations_.MemberName(owner[1], member)),
+                         TypeName(module_.Definition(owner[member + 2]), 0),
+                         OffsetOf(owner, member),
+                         {list.fields.begin() + first, list.fields.end()}});
+    }
+    return members;
+  }
 
   uint32_t OffsetOf(const Instruction& owner, uint32_t member) const {
     const std::optional<uint32_t> offset =

@@ -56,6 +56,8 @@ struct DeviceInfo {
   std::string api_version;
   std::string problem;      ///< Why it cannot run kernels, or empty if it can.
   bool is_default = false;  ///< The one that an empty device name picks.
+  uint32_t subgroup_size = 0;
+  std::vector<std::string> missing_features{};  ///< As in Target.
 };
 
 /// Every Vulkan device, in the order that RuntimeOptions::name counts them.

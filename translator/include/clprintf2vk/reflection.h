@@ -30,12 +30,22 @@ struct Field {
   bool is_unsigned = false;  ///< Set only where the module tells; a kernel's integers have no sign.
 };
 
-/// A member of a shader's uniform block. Offsets are from the start of the block.
+/// A member of a struct or of a shader's uniform block. Offsets are from the start of that.
 struct BlockMember {
   std::string name;
   std::string type;  ///< For people.
   uint32_t offset = 0;
   std::vector<Field> fields;  ///< Empty in a block that is very large, or has no fixed size.
+};
+
+/// The struct that a buffer holds an array of.
+struct StructLayout {
+  // A larger one is not described.
+  static constexpr uint32_t kMaxScalars = 512;
+  static constexpr uint32_t kMaxBytes = 1 << 16;
+
+  uint32_t size = 0;                 ///< From one element to the next.
+  std::vector<BlockMember> members;  ///< Only a shader's have names.
 };
 
 struct Parameter {
@@ -71,6 +81,7 @@ struct Parameter {
   std::optional<ImageType> image{};  ///< Set for each kind of image and texture, and only those.
   /// A uniform block's. If they have fields, they lie within `size` bytes.
   std::vector<BlockMember> members{};
+  std::optional<StructLayout> pointee{};  ///< A buffer's, if the module tells.
 
   bool is_sampler() const { return kind == Kind::kSampler || kind == Kind::kTextureSampler; }
   /// Whether it lies at `set` and `binding`.
