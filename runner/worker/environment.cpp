@@ -20,6 +20,11 @@ constexpr std::string_view kSettingPrefixes[] = {
     "DEBUG_PRINTF_",     "VK_INSTANCE_LAYERS=",
     "VK_LOADER_LAYERS_", "VK_QUEUE_THREAD_DEFAULT_TIMEOUT="};
 
+constexpr const char* kDriverChoices[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES",
+                                          "VK_ADD_DRIVER_FILES"};
+/// The manifests of Mesa's drivers that reach their devices through /dev/dri alone.
+constexpr const char* kDriversOfRenderNodes = "intel_*,radeon_*,nouveau_*,asahi_*";
+
 constexpr uint64_t kMaxSettingsBytes = 4096;
 
 bool IsLayerSetting(std::string_view variable) {
@@ -50,6 +55,13 @@ void HideUserSettings() {
 }
 
 }  // namespace
+
+void SkipDriversWithoutHardware() {
+  const bool drivers_are_chosen = std::ranges::any_of(
+      kDriverChoices, [](const char* name) { return std::getenv(name) != nullptr; });
+  if (drivers_are_chosen || access("/dev/dri", F_OK) == 0) return;
+  setenv("VK_LOADER_DRIVERS_DISABLE", kDriversOfRenderNodes, 0);
+}
 
 LayerEnvironment::LayerEnvironment() : settings_(MemoryFile()) {
   HideUserSettings();

@@ -6,6 +6,10 @@
 
 namespace clprintf2vk::worker {
 
+/// Keeps the loader from loading drivers that can find no device on this machine, which would take
+/// a fifth of a short run.
+void SkipDriversWithoutHardware();
+
 /// Makes the loader and the validation layer see our settings and none of the user's. The
 /// environment outranks all that an application can pass through the API, and layers before 1.3.283
 /// take their buffer size from a settings file alone.

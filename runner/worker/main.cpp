@@ -101,6 +101,7 @@ class Server {
   // The host may have left files open, such as pipes whose readers wait for them to close.
   closefrom(STDERR_FILENO + 1);
   HandleSignals();
+  SkipDriversWithoutHardware();
   const Channel channel{FileHandle(STDIN_FILENO)};
   Server server(channel);
   // However the host ends, a kernel that hangs here must end with it.
