@@ -1,6 +1,6 @@
 # What both programs share. It stays clear of Vulkan, which clprintf2vk must not need: of the
 # runner it has the plain argument types alone.
-clprintf2vk_add_folder(arguments STATIC USES compile PRIVATE PNG::PNG)
+clprintf2vk_add_folder(arguments STATIC USES compile PRIVATE PNG::PNG nlohmann_json::nlohmann_json)
 target_include_directories(clprintf2vk_arguments PUBLIC ${PROJECT_SOURCE_DIR}/runner/include)
 clprintf2vk_add_folder(cli STATIC USES arguments PRIVATE CLI11::CLI11)
 target_compile_definitions(clprintf2vk_cli PRIVATE CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
@@ -16,7 +16,7 @@ function(clprintf2vk_add_program name)
 endfunction()
 
 clprintf2vk_add_program(clprintf2vk)
-clprintf2vk_add_program(vk-run clprintf2vk_runner)
+clprintf2vk_add_program(vk-run clprintf2vk_runner nlohmann_json::nlohmann_json)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench)

@@ -1,8 +1,11 @@
 #include "tools/arguments/data_file.h"
 
-#include <cmath>
+#include <algorithm>
+#include <cctype>
+#include <utility>
 
 #include "runner/platform/files.h"
+#include "tools/arguments/convert.h"
 #include "tools/arguments/npy.h"
 #include "tools/arguments/png_file.h"
 #include "tools/arguments/text_table.h"
@@ -11,6 +14,22 @@
 namespace clprintf2vk {
 namespace {
 
+enum class Format { kRaw, kText, kNpy, kPng };
+
+constexpr std::string_view kPngMagic = "\x89PNG\r\n";
+constexpr std::string_view kZipMagic = "PK\3\4";
+constexpr size_t kBytesExamined = 1 << 16;
+
+/// Formats that hold data, and whose bytes are never the values themselves.
+constexpr std::string_view kForeignFormats[] = {
+    ".npz",  ".json", ".jsonl", ".xlsx", ".xls",         ".ods",     ".h5",    ".hdf5",    ".nc",
+    ".mat",  ".pt",   ".pth",   ".pkl",  ".safetensors", ".parquet", ".arrow", ".feather", ".jpg",
+    ".jpeg", ".bmp",  ".gif",   ".tif",  ".tiff",        ".webp",    ".exr",   ".ppm",     ".pgm",
+    ".pfm",  ".wav",  ".zip",   ".gz",   ".bz2",         ".xz",      ".zst"};
+/// A kernel may well read the bytes of these, but nobody expects raw numbers in one.
+constexpr std::string_view kDocumentFormats[] = {".text", ".tab",  ".log", ".md",   ".html",
+                                                 ".xml",  ".yaml", ".yml", ".toml", ".pdf"};
+
 std::optional<char> TextSeparator(std::string_view extension) {
   if (extension == ".csv") return ',';
   if (extension == ".tsv") return '\t';
@@ -18,88 +37,168 @@ std::optional<char> TextSeparator(std::string_view extension) {
   return std::nullopt;
 }
 
-/// NumPy makes doubles and kernels take floats, so this one conversion has a quick loop. It stops
-/// at the first value that does not fit.
-void NarrowDoubles(const Array& from, Array& to) {
-  const size_t size = from.size();
-  to.bytes.resize(size * sizeof(float));
-  size_t i = 0;
-  for (; i < size; ++i) {
-    double wide = 0;
-    std::memcpy(&wide, &from.bytes[i * sizeof wide], sizeof wide);
-    const auto narrow = static_cast<float>(wide);
-    if (std::isinf(narrow) != std::isinf(wide) || (narrow == 0) != (wide == 0)) break;
-    std::memcpy(&to.bytes[i * sizeof narrow], &narrow, sizeof narrow);
+bool IsNamedRaw(const std::string& path) {
+  return ExtensionOf(path) == ".bin" || ExtensionOf(path) == ".raw";
+}
+
+std::string NameOf(const std::string& path) {
+  return path == kStandardStream ? "standard input" : path;
+}
+
+bool IsRowOfNumbers(std::string_view line) {
+  return line.find_first_not_of("0123456789+-.eE,; \t\"[]") == std::string_view::npos &&
+         line.find_first_of("0123456789") != std::string_view::npos;
+}
+
+/// Raw numbers are often printable, as the float 0.9 is "fff?", so text must show more than that.
+/// Under a name that says raw it must have a row of numbers and a separator.
+bool IsText(const std::string& path, std::string_view bytes) {
+  std::string text(bytes.substr(0, kBytesExamined));
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    // Enough of UTF-16 to know it by. Raw numbers may start so too, and then are no text.
+    const size_t high = text[0] == '\xFF' ? 1 : 0;
+    std::string narrow;
+    for (size_t i = 2; i + 1 < text.size(); i += 2)
+      narrow += text[i + high] == 0 ? text[i + 1 - high] : '\xFF';
+    text = narrow;
+  } else {
+    text = DecodeText(std::move(text));
   }
-  to.bytes.resize(i * sizeof(float));
-}
-
-Array Convert(Array from, NumberType type) {
-  if (from.type == type) return from;
-  Array to{type, {}, from.shape};
-  to.bytes.reserve(from.size() * type.bytes());
-  if (from.type.name() == "f64" && type.name() == "f32") NarrowDoubles(from, to);
-  for (size_t i = to.size(), size = from.size(); i < size; ++i) {
-    const Number number = ConvertNumber(from[i], from.type, type);
-    if (!number) {
-      std::string text;
-      AppendNumber(text, from[i], from.type);
-      Fail(ErrorCode::kInvalidData, "element {}: {}", i, Explain(number.problem, text, type));
-    }
-    to.Append(number.bits);
+  const auto is_control = [](unsigned char c) {
+    return c < ' ' && std::isspace(c) == 0 && c != '\x1A';
+  };
+  if (std::ranges::any_of(text, is_control)) return false;
+  const bool has_separator = text.find_first_of(" \t\r\n,;") != std::string::npos;
+  if (!has_separator) return !IsNamedRaw(path) && IsNumber(text);
+  const auto is_ascii = [](unsigned char c) { return c < 0x80; };
+  if (!IsNamedRaw(path) && std::ranges::all_of(text, is_ascii)) return true;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    if (IsRowOfNumbers(line)) return true;
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
-  return to;
+  return false;
 }
 
-Array ConvertPicture(Array picture, std::optional<NumberType> type) {
-  if (!type) return picture;
-  const bool is_float = type->kind == NumberType::Kind::kFloat;
-  return Convert(is_float ? NormalizeSamples(picture) : std::move(picture), *type);
-}
-
-auto NamingFile(const std::string& path, const auto& read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    Fail(error.code(), "{}: {}", path, error.what());
-  }
-}
-
-}  // namespace
-
-Array ParseDataFile(const std::string& path, std::string bytes, std::optional<NumberType> type,
-                    const WarningCallback& warn) {
+/// `wants_bytes` means that text is taken as it is, unless its name says that it holds numbers.
+Format FormatOf(const std::string& path, std::string_view bytes, bool wants_bytes) {
   const std::string extension = ExtensionOf(path);
-  if (TextSeparator(extension)) {
-    if (!type) FailUsage("a text file needs an element type, as in 'f32[]=@{}'", path);
-    return ParseTextTable(NamingFile(path, [&] { return DecodeText(std::move(bytes)); }), path,
-                          *type, warn);
-  }
-  for (const char* container : {".npz", ".xlsx", ".xls", ".ods"}) {
-    if (extension != container) continue;
+  if (TextSeparator(extension)) return Format::kText;
+  if (extension == ".npy") return Format::kNpy;
+  if (IsPngFile(path)) return Format::kPng;
+  if (std::ranges::count(kForeignFormats, extension) != 0) {
     Fail(
         ErrorCode::kInvalidData,
         "{}: {} files are not read\n  note: save the values as .npy or .csv, or name the file .bin "
         "to pass its bytes",
         path, extension);
   }
-  Array array = NamingFile(path, [&] {
-    if (IsPngFile(path)) return ConvertPicture(ParsePng(bytes), type);
-    if (extension != ".npy") return Array{type.value_or(NumberType{}), std::move(bytes)};
-    Array stored = ParseNpy(std::move(bytes));
-    return type ? Convert(std::move(stored), *type) : std::move(stored);
-  });
-  if (array.bytes.empty()) Fail(ErrorCode::kInvalidData, "{} holds no values", path);
-  if (array.bytes.size() % array.type.bytes() != 0) {
+  if (IsNamedRaw(path) && wants_bytes) return Format::kRaw;
+  if (bytes.starts_with(kNpyMagic)) return Format::kNpy;
+  if (IsNamedRaw(path)) {
+    RefuseText(path, bytes);
+    return Format::kRaw;
+  }
+  if (bytes.starts_with(kPngMagic)) return Format::kPng;
+  if (wants_bytes) return Format::kRaw;
+  if (bytes.starts_with(kZipMagic)) {
     Fail(ErrorCode::kInvalidData,
-         "{} has {} bytes, which is not a whole number of {} values\n"
-         "  note: only .csv, .tsv and .txt files are read as text",
-         path, array.bytes.size(), array.type.name());
+         "{} is an archive, such as a .npz or .xlsx file\n  note: save the values as .npy or .csv",
+         NameOf(path));
+  }
+  return IsText(path, bytes) ? Format::kText : Format::kRaw;
+}
+
+auto NamingFile(const std::string& path, const auto& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    Fail(error.code(), "{}: {}", NameOf(path), error.what());
+  }
+}
+
+Array ParseRaw(const std::string& path, std::string bytes, const Array& model) {
+  Array array = model.EmptyCopy();
+  array.bytes = std::move(bytes);
+  array.is_from_raw_file = true;
+  if (array.bytes.size() % array.element_bytes() != 0) {
+    Fail(ErrorCode::kInvalidData,
+         "{} has {} bytes, which is not a whole number of {}\n"
+         "  note: if it is text, name it .csv, .tsv or .txt",
+         NameOf(path), array.bytes.size(),
+         array.record ? fmt::format("structs of {} bytes", array.record->size)
+                      : array.type.name() + " values");
   }
   return array;
 }
 
+/// `model` is null if the file's own type is wanted.
+Array Parse(const std::string& path, std::string bytes, const Array* model,
+            const WarningCallback& warn) {
+  const bool wants_bytes = model == nullptr || (!model->record && model->type.bits == 8);
+  const Format format = FormatOf(path, bytes, wants_bytes);
+  if (format == Format::kText) {
+    if (model == nullptr) FailUsage("a text file needs an element type, as in 'f32[]=@{}'", path);
+    return ParseTextTable(NamingFile(path, [&] { return DecodeText(std::move(bytes)); }),
+                          NameOf(path), *model, warn);
+  }
+  if (format == Format::kRaw && model != nullptr && !IsNamedRaw(path) && IsText(path, bytes) &&
+      IsRowOfNumbers(std::string_view(bytes).substr(0, bytes.find_first_of("\r\n")))) {
+    warn(
+        fmt::format("{} was taken as bytes, and not as the numbers that they spell\n"
+                    "  note: a file named .txt is read as numbers, and one named .bin as bytes",
+                    NameOf(path)));
+  }
+  Array array = format == Format::kRaw
+                    ? ParseRaw(path, std::move(bytes), model != nullptr ? *model : Array{})
+                    : NamingFile(path, [&] {
+                        Array stored =
+                            format == Format::kPng ? ParsePng(bytes) : ParseNpy(std::move(bytes));
+                        if (model == nullptr) return stored;
+                        if (format == Format::kPng && model->type.is_float())
+                          stored = NormalizeSamples(stored);
+                        return Convert(std::move(stored), *model);
+                      });
+  if (array.bytes.empty()) Fail(ErrorCode::kInvalidData, "{} holds no values", NameOf(path));
+  return array;
+}
+
+}  // namespace
+
+Array ParseDataFileAs(const std::string& path, std::string bytes, const Array& model,
+                      const WarningCallback& warn) {
+  return Parse(path, std::move(bytes), &model, warn);
+}
+
+Array ParseDataFile(const std::string& path, std::string bytes, std::optional<NumberType> type,
+                    const WarningCallback& warn) {
+  return type ? ParseDataFileAs(path, std::move(bytes), {*type}, warn)
+              : Parse(path, std::move(bytes), nullptr, warn);
+}
+
+void RefuseText(const std::string& path, std::string_view bytes) {
+  if (!IsText(path, bytes)) return;
+  Fail(ErrorCode::kInvalidData,
+       "{} holds text, and not raw numbers\n  note: {}, or write 'u8[]=@{}' to pass its bytes",
+       NameOf(path),
+       IsNamedRaw(path) ? "name it .txt" : fmt::format("give a type, as in 'f32[]=@{}'", path),
+       path);
+}
+
 bool IsPngFile(const std::string& path) { return ExtensionOf(path) == ".png"; }
+
+void CheckFitsDataFile(const std::string& path, const Array& array) {
+  if (IsPngFile(path)) CheckFitsPng(array);
+  const std::string extension = ExtensionOf(path);
+  if (std::ranges::count(kForeignFormats, extension) != 0 ||
+      std::ranges::count(kDocumentFormats, extension) != 0) {
+    FailUsage(
+        "{}: {} files are not written\n  note: name it .npy, .csv, .tsv, .txt or .png, or .bin for "
+        "raw bytes{}",
+        path, extension,
+        extension.starts_with(".json") ? "\n  note: --print with --json writes JSON" : "");
+  }
+}
 
 std::string FormatDataFile(const std::string& path, const Array& array) {
   if (IsPngFile(path)) return FormatPng(array);

@@ -1,76 +1,47 @@
 #include "tools/arguments/npy.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "clprintf2vk/fail.h"
+#include "tools/arguments/convert.h"
+#include "tools/arguments/npy_type.h"
 
 namespace clprintf2vk {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr size_t kLengthOffset = kMagic.size() + 2;
+constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kLengthOffset = kNpyMagic.size() + 2;
 constexpr size_t kHeaderAlignment = 64;
-constexpr size_t kMaxDimensions = 64;
 
-[[noreturn]] void FailDamaged() { Fail(ErrorCode::kInvalidData, "the .npy header is damaged"); }
-
-std::string_view SkipSpaces(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-}
-
-/// The header is a Python dictionary. Gives the text from one key's value to the end.
+/// The header is a Python dictionary. Gives the text from one key's value to the end. A field may
+/// have the key's name, but no colon follows that.
 std::string_view ValueOf(std::string_view header, std::string_view key) {
-  const size_t colon = header.find(':', header.find(key));
-  if (colon == std::string_view::npos) FailDamaged();
-  return SkipSpaces(header.substr(colon + 1));
+  for (size_t at = header.find(key); at != kNowhere; at = header.find(key, at + 1)) {
+    const size_t colon = header.find_first_not_of("'\" ", at + key.size());
+    if (colon == kNowhere || header[colon] != ':') continue;
+    return header.substr(std::min(header.find_first_not_of(" \t\r\n", colon + 1), header.size()));
+  }
+  FailDamagedNpy();
 }
 
-struct DataType {
-  NumberType scalar;
-  bool big_endian = false;
-  bool complex = false;
-};
-
-DataType ParseDataType(std::string_view value) {
-  if (value.starts_with('[')) {
-    Fail(ErrorCode::kInvalidData,
-         "arrays of records are not supported\n  note: save the bytes with array.tofile()");
+/// Before version 3 a header is Latin-1, whose codes are Unicode's first.
+std::string FromLatin1(std::string_view text) {
+  std::string utf8;
+  for (const unsigned char c : text) {
+    if (c >= 0x80) utf8 += static_cast<char>(0xC0 | c >> 6);
+    utf8 += static_cast<char>(c >= 0x80 ? c & 0xBF : c);
   }
-  if (!value.starts_with('\'') && !value.starts_with('"')) FailDamaged();
-  const std::string_view name = value.substr(1, value.find(value[0], 1) - 1);
-  const std::string_view code = name.substr(std::min(name.find_first_not_of("<>|="), name.size()));
-  const bool big_endian = name.starts_with('>');
-  if (code == "b1") return {{NumberType::Kind::kUnsigned, 8}};
-  if (code == "c8") return {{NumberType::Kind::kFloat, 32}, big_endian, true};
-  if (code == "c16") return {{NumberType::Kind::kFloat, 64}, big_endian, true};
-  if (code.size() == 2) {
-    const auto scalar = NumberType::Named(fmt::format("{}{}", code[0], 8 * (code[1] - '0')));
-    if (scalar) return {*scalar, big_endian};
-  }
-  Fail(ErrorCode::kInvalidData,
-       "NumPy's type {} is not supported\n  note: convert the array with astype()", Quoted(name));
+  return utf8;
 }
 
-std::vector<uint64_t> ParseShape(std::string_view value) {
-  if (!value.starts_with('(')) FailDamaged();
-  std::vector<uint64_t> shape;
-  for (value = SkipSpaces(value.substr(1)); !value.starts_with(')');) {
-    const auto [stop, error] =
-        std::from_chars(value.data(), value.data() + value.size(), shape.emplace_back());
-    if (error != std::errc() || shape.size() > kMaxDimensions) FailDamaged();
-    value.remove_prefix(stop - value.data());
-    if (value.starts_with('L')) value.remove_prefix(1);  // Python 2's long.
-    value = SkipSpaces(value);
-    if (value.starts_with(',')) value = SkipSpaces(value.substr(1));
-  }
-  return shape;
-}
-
-template <typename Word>
-void SwapBytes(std::string& bytes) {
-  for (char* word = bytes.data(); word != bytes.data() + bytes.size(); word += sizeof(Word)) {
-    std::reverse(word, word + sizeof(Word));
+void SwapBytes(std::string& bytes, const NpyType& type) {
+  if (type.big_endian_columns.empty()) return;
+  for (size_t start = 0; start < bytes.size(); start += type.record.size) {
+    for (const size_t index : type.big_endian_columns) {
+      const Column& column = type.record.columns[index];
+      char* scalar = &bytes[start + column.offset];
+      std::reverse(scalar, scalar + column.type.bytes());
+    }
   }
 }
 
@@ -101,10 +72,10 @@ std::string ToCOrder(std::string_view data, std::vector<uint64_t> shape, size_t 
 Array ParseNpy(std::string file) {
   if (file.starts_with("PK"))
     Fail(ErrorCode::kInvalidData, "this is a .npz archive\n  note: save one array with np.save");
-  if (!file.starts_with(kMagic))
+  if (!file.starts_with(kNpyMagic))
     Fail(ErrorCode::kInvalidData, "not a NumPy file: the magic number is missing");
-  if (file.size() < kLengthOffset + 4) FailDamaged();
-  const int version = static_cast<unsigned char>(file[kMagic.size()]);
+  if (file.size() < kLengthOffset + 4) FailDamagedNpy();
+  const int version = static_cast<unsigned char>(file[kNpyMagic.size()]);
   if (version < 1 || version > 3)
     Fail(ErrorCode::kInvalidData, ".npy version {} is not supported", version);
   const size_t length_bytes = version == 1 ? 2 : 4;
@@ -114,17 +85,20 @@ Array ParseNpy(std::string file) {
   if (data_start > file.size())
     Fail(ErrorCode::kInvalidData, "the file is truncated: it ends inside its header");
 
-  const std::string_view header = std::string_view(file).substr(data_start - length, length);
-  const DataType type = ParseDataType(ValueOf(header, "descr"));
+  const std::string_view stored = std::string_view(file).substr(data_start - length, length);
+  const std::string header = version < 3 ? FromLatin1(stored) : std::string(stored);
+  std::string_view type_text = ValueOf(header, "descr");
+  const NpyType type = TakeNpyType(type_text);
   const std::string_view order = ValueOf(header, "fortran_order");
   const bool fortran = order.starts_with("True");
-  if (!fortran && !order.starts_with("False")) FailDamaged();
-  Array array{type.scalar, {}, ParseShape(ValueOf(header, "shape"))};
+  if (!fortran && !order.starts_with("False")) FailDamagedNpy();
+  std::string_view shape_text = ValueOf(header, "shape");
+  Array array{.shape = TakeNpyShape(shape_text)};
 
-  const size_t element = type.scalar.bytes() * (type.complex ? 2 : 1);
+  const size_t element = type.record.size;
   uint64_t size = element;
   for (const uint64_t extent : array.shape) {
-    if (__builtin_mul_overflow(size, extent, &size)) FailDamaged();
+    if (__builtin_mul_overflow(size, extent, &size)) FailDamagedNpy();
   }
   if (size != file.size() - data_start) {
     Fail(ErrorCode::kInvalidData, "the array's shape needs {} bytes, and the file has {}", size,
@@ -135,25 +109,38 @@ Array ParseNpy(std::string file) {
   } else {
     array.bytes = std::move(file.erase(0, data_start));
   }
-  if (type.big_endian && array.type.bits == 16) SwapBytes<uint16_t>(array.bytes);
-  if (type.big_endian && array.type.bits == 32) SwapBytes<uint32_t>(array.bytes);
-  if (type.big_endian && array.type.bits == 64) SwapBytes<uint64_t>(array.bytes);
-  if (type.complex) array.shape.push_back(2);
+  SwapBytes(array.bytes, type);
+  if (type.is_record) {
+    array.record = type.record;
+  } else {
+    array.type = type.record.columns[0].type;
+    if (const size_t parts = type.record.columns.size(); parts > 1) array.shape.push_back(parts);
+  }
   return array;
 }
 
 std::string FormatNpy(const Array& array) {
   std::string shape = array.shape.empty() ? fmt::format("{},", array.size()) : "";
   for (const uint64_t extent : array.shape) shape += fmt::format("{},", extent);
-  std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                   array.type.bits == 8 ? '|' : '<', array.type.name()[0],
-                                   array.type.bytes(), shape);
-  const size_t unpadded = kLengthOffset + 2 + header.size() + 1;
+  std::string header =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}",
+                  array.record ? array.record->npy_type : "'" + NpyCode(array.type) + "'", shape);
+  // Version 3 has UTF-8, and room for a long header.
+  const bool is_plain = header.size() < UINT16_MAX - kHeaderAlignment &&
+                        std::ranges::all_of(header, [](unsigned char c) { return c < 0x80; });
+  const size_t length_bytes = is_plain ? 2 : 4;
+  const size_t unpadded = kLengthOffset + length_bytes + header.size() + 1;
   header.append(-unpadded % kHeaderAlignment, ' ').push_back('\n');
 
-  std::string file(kMagic);
-  file.append({1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)});
-  return file.append(header).append(array.bytes);
+  std::string file(kNpyMagic);
+  file.append({static_cast<char>(is_plain ? 1 : 3), 0});
+  for (size_t i = 0; i < length_bytes; ++i) file += static_cast<char>(header.size() >> 8 * i);
+  file += header;
+  if (!array.record) return file.append(array.bytes);
+  Record saved = *array.record;
+  saved.size = saved.npy_size;
+  for (Column& column : saved.columns) column.offset = column.npy_offset;
+  return file.append(MoveColumns(array, saved).bytes);
 }
 
 }  // namespace clprintf2vk

@@ -25,8 +25,7 @@ constexpr int64_t SignExtend(uint64_t value, uint32_t bits) {
 
 Number FromInteger(bool negative, uint64_t magnitude, NumberType type) {
   const uint64_t all = type.kind == kBool ? 1 : Mask(type.bits);
-  const bool has_sign = type.kind == kSigned || type.kind == kSignless;
-  const uint64_t most = negative               ? (has_sign ? all / 2 + 1 : 0)
+  const uint64_t most = negative               ? (type.has_sign() ? all / 2 + 1 : 0)
                         : type.kind == kSigned ? all / 2
                                                : all;
   if (magnitude > most) return {0, kOutOfRange};
@@ -41,7 +40,8 @@ Number FromDouble(double value, NumberType type) {
   }
   const uint64_t bits = FloatBits(value, type.bits);
   const double rounded = FloatValue(bits, type.bits);
-  const bool lost = std::isinf(rounded) != std::isinf(value) || (rounded == 0) != (value == 0);
+  const bool lost = std::isinf(rounded) != std::isinf(value) ||
+                    (rounded == 0 && value != 0 && !type.may_round_to_zero);
   return {bits, lost ? kOutOfRange : kNone};
 }
 
@@ -78,7 +78,11 @@ Number ParseFloat(const Spelling& spelling, NumberType type) {
       begin, end, value, spelling.hex ? std::chars_format::hex : std::chars_format::general);
   const bool has_c_suffix = stop == end - 1 && stop != begin && (*stop | 0x20) == 'f';
   if (stop != end && !has_c_suffix) return {0, kNotANumber};
-  if (error != std::errc()) return {0, kOutOfRange};
+  if (error != std::errc()) {
+    return sizeof(Float) < sizeof(double) && type.may_round_to_zero
+               ? ParseFloat<double>(spelling, type)
+               : Number{0, kOutOfRange};
+  }
   return FromDouble(spelling.negative ? -value : value, type);
 }
 
@@ -163,6 +167,10 @@ NumberType NumberType::Of(ScalarKind kind, uint32_t bits) {
   return {kind == ScalarKind::kFloat ? kFloat : kSignless, bits};
 }
 
+NumberType NumberType::Of(const Field& field) {
+  return field.is_unsigned ? NumberType{kUnsigned, field.bits} : Of(field.kind, field.bits);
+}
+
 std::optional<NumberType> NumberType::Named(std::string_view name) {
   for (const Kind kind : {kSigned, kUnsigned, kFloat}) {
     for (uint32_t bits = kind == kFloat ? 16 : 8; bits <= 64; bits *= 2) {
@@ -219,7 +227,7 @@ bool IsNumber(std::string_view text) { return ParseNumber(text, kDouble).problem
 
 Number ConvertNumber(uint64_t bits, NumberType from, NumberType to) {
   if (from.kind == kFloat) return FromDouble(FloatValue(bits, from.bits), to);
-  const bool negative = from.kind == kSigned && SignExtend(bits, from.bits) < 0;
+  const bool negative = from.has_sign() && SignExtend(bits, from.bits) < 0;
   const uint64_t magnitude = negative ? -static_cast<uint64_t>(SignExtend(bits, from.bits)) : bits;
   if (to.kind != kFloat) return FromInteger(negative, magnitude, to);
   // Going straight to float avoids rounding twice.

@@ -20,16 +20,23 @@ struct NumberType {
   };
   Kind kind = Kind::kUnsigned;
   uint32_t bits = 8;
+  bool may_round_to_zero = false;  ///< A value too small for this float is zero, and no error.
 
   /// The type of a kernel's scalar.
   static NumberType Of(ScalarKind kind, uint32_t bits);
+  static NumberType Of(const Field& field);
   /// The type of a buffer's elements, from "i8" to "f64".
   static std::optional<NumberType> Named(std::string_view name);
 
   uint32_t bytes() const { return (bits + 7) / 8; }
+  bool is_float() const { return kind == Kind::kFloat; }
+  /// Whether it is an integer that may be negative.
+  bool has_sign() const { return kind == Kind::kSigned || kind == Kind::kSignless; }
   /// A signless integer takes the signed name.
   std::string name() const;
-  bool operator==(const NumberType&) const = default;
+  bool operator==(const NumberType& other) const {
+    return kind == other.kind && bits == other.bits;
+  }
 };
 
 /// The bits of a value, zero-extended, or why there are none. No value is wrapped or cut: floats

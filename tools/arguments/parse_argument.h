@@ -3,17 +3,9 @@
 #include <list>
 
 #include "clprintf2vk/run.h"
-#include "tools/arguments/array.h"
+#include "tools/arguments/buffer_argument.h"
 
 namespace clprintf2vk {
-
-inline constexpr uint64_t kMaxBufferBytes = uint64_t{4} << 30;
-
-struct ArgumentContext {
-  std::function<std::string(const std::string& path)> read_file;
-  WarningCallback warn;
-  uint64_t max_buffer_bytes = kMaxBufferBytes;
-};
 
 /// An argument and the data that it points into. Moving it keeps those pointers valid.
 struct ParsedArgument {

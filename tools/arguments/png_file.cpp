@@ -156,6 +156,7 @@ Array NormalizeSamples(const Array& picture) {
 }
 
 void CheckFitsPng(const Array& array) {
+  if (array.record) FailUsage("a PNG file takes numbers, and not structs");
   if (array.shape.size() < 2 || array.shape.size() > 3 || ChannelCount(array) > kRgba.size() ||
       std::ranges::max(array.shape) > PNG_UINT_31_MAX) {
     FailUsage("a PNG file takes the shape [H,W], or [H,W,C] with up to 4 channels");

@@ -120,8 +120,8 @@ bool HasMarkInsideNumber(std::string_view text) {
 
 class TableReader {
  public:
-  TableReader(std::string_view name, NumberType type, const WarningCallback& warn)
-      : name_(name), warn_(warn), array_{type} {}
+  TableReader(std::string_view name, const Array& model, const WarningCallback& warn)
+      : name_(name), warn_(warn), array_(model.EmptyCopy()), columns_(model.layout().columns) {}
 
   Array Read(std::string_view text) && {
     for (size_t start = 0; start < text.size();) {
@@ -140,6 +140,10 @@ class TableReader {
       if (mixed_headings_.empty())
         Fail(ErrorCode::kInvalidData, "{} holds no row of numbers", name_);
       FailMixed(mixed_headings_.front());
+    }
+    if (next_column_ != 0) {
+      Fail(ErrorCode::kInvalidData, "{} ends after {} of a struct's {} scalars", name_,
+           next_column_, columns_.size());
     }
     CheckSingleColumn();
     CheckGroupingPoints();
@@ -312,7 +316,31 @@ class TableReader {
     });
   }
 
+  NumberType next_type() const { return columns_[next_column_].type; }
+
+  bool has_floats() const {
+    return std::ranges::any_of(columns_,
+                               [](const Column& column) { return column.type.is_float(); });
+  }
+
+  void Append(uint64_t bits) {
+    if (next_column_ == 0) array_.Resize(array_.size() + 1);
+    array_.Set(array_.size() - 1, columns_[next_column_], bits);
+    next_column_ = (next_column_ + 1) % columns_.size();
+  }
+
+  /// A row may hold a part of a record or several whole ones. Any other has a column too many or
+  /// too few.
+  void CheckRecordsInRow(size_t first_column, size_t records_before) const {
+    const size_t records_begun = array_.size() - records_before;
+    if (first_column == 0 ? next_column_ == 0 || records_begun == 1 : records_begun == 0) return;
+    FailAt(line_,
+           fmt::format("the rows do not fit the struct, which has {} scalars", columns_.size()));
+  }
+
   void ReadRow(std::string_view text) {
+    const size_t first_column = next_column_;
+    const size_t records_before = array_.size();
     Layout layout{0, 0, line_};
     bool after_gap = false;
     for (const std::string_view& cell : cells_) {
@@ -323,20 +351,21 @@ class TableReader {
       // Several tabs in a row may only be lining up columns.
       if (after_gap && separator_ != kTab) FailMissing(line_);
       if (layout.values++ == 0) layout.first = &cell - cells_.data();
-      const Number number = ParseNumber(cell, array_.type);
+      const Number number = ParseNumber(cell, next_type());
       if (number) {
-        array_.Append(number.bits);
+        Append(number.bits);
       } else {
         ReadOddCell(cell, text);
       }
     }
     CheckLayout(layout);
+    CheckRecordsInRow(first_column, records_before);
     NoteColumns();
     if (rows_ < kRowsExamined) NotePoints();
     ++rows_;
     const bool may_be_pairs = separator_ == kComma && cells_.size() == 2 &&
                               (semicolons_or_tabs_ || (could_be_one_column_ && heading_width_ < 2));
-    if (rows_ >= kRowsExamined && layout.values == cells_.size() && !may_be_pairs)
+    if (rows_ >= kRowsExamined && layout.values == cells_.size() && !may_be_pairs && !array_.record)
       plain_width_ = cells_.size();
   }
 
@@ -349,7 +378,7 @@ class TableReader {
     }
     if (parts.empty()) parts.push_back(cell);
     for (const std::string_view part : parts) {
-      const Number number = ParseNumber(part, array_.type);
+      const Number number = ParseNumber(part, next_type());
       if (part.starts_with('#')) {
         FailAt(
             line_,
@@ -357,8 +386,8 @@ class TableReader {
                 " is not a number\n  note: if it is a spreadsheet's error, fill the cell in, with "
                 "nan if the value is unknown\n  note: if it is a comment, put a space after the #");
       }
-      if (!number) FailAt(line_, Explain(number.problem, part, array_.type));
-      array_.Append(number.bits);
+      if (!number) FailAt(line_, Explain(number.problem, part, next_type()));
+      Append(number.bits);
     }
   }
 
@@ -413,7 +442,7 @@ class TableReader {
     });
     if (points == points_.end()) return;
     const auto& [line, cell] = points->padded;
-    if (array_.type.kind != NumberType::Kind::kFloat) FailAmbiguous(line, cell);
+    if (!has_floats()) FailAmbiguous(line, cell);
     warn_(fmt::format(
         "{}:{}: the point in {} was read as a decimal point, not as a thousands separator", name_,
         line.number, Quoted(cell)));
@@ -423,7 +452,7 @@ class TableReader {
   void CheckSingleColumn() const {
     if (first_pair_.number == 0) return;
     if (semicolons_or_tabs_) FailAmbiguous(first_pair_, first_pair_.text);
-    const bool is_float = array_.type.kind == NumberType::Kind::kFloat;
+    const bool is_float = has_floats();
     if (!could_be_one_column_ || heading_width_ > 1) return;
     const bool ragged = lone_values_ > (ends_with_lone_value_ ? 1 : 0);
     if (odd_zeros_ || ragged || (heading_width_ == 1 && (is_float || all_thousands_))) {
@@ -438,6 +467,8 @@ class TableReader {
   std::string_view name_;
   const WarningCallback& warn_;
   Array array_;
+  std::vector<Column> columns_;
+  size_t next_column_ = 0;
 
   Line line_;
   uint8_t separator_ = kSpace;
@@ -460,19 +491,44 @@ class TableReader {
   bool ends_with_lone_value_ = false;
 };
 
+/// A name as a cell that a spreadsheet, and the reader above, take for text.
+std::string HeadingCell(const std::string& name) {
+  const bool starts_with_letter =
+      !name.empty() && (std::isalpha(static_cast<unsigned char>(name[0])) != 0 || name[0] == '_' ||
+                        (name[0] & 0x80) != 0);
+  std::string cell = starts_with_letter && IsWord(name) ? name : "_" + name;
+  std::ranges::replace_if(cell, [](char c) { return (MarkOf(c) & ~kPadding) != 0; }, '_');
+  return cell;
+}
+
+std::string FormatRecords(const Array& array, const std::vector<Column>& columns, char separator) {
+  std::string text;
+  for (const Column& column : columns) text += HeadingCell(column.name) + separator;
+  text.back() = '\n';
+  for (size_t i = 0, size = array.size(); i < size; ++i) {
+    for (const Column& column : columns) {
+      AppendNumber(text, array.Get(i, column), column.type);
+      text += separator;
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
-Array ParseTextTable(std::string_view text, std::string_view name, NumberType type,
+Array ParseTextTable(std::string_view text, std::string_view name, const Array& model,
                      const WarningCallback& warn) {
   if (text.find('\0') != kNowhere) {
     Fail(ErrorCode::kInvalidData,
          "{} is not text: it holds zero bytes\n  note: save it as UTF-8, or name raw data .bin",
          name);
   }
-  return TableReader(name, type, warn).Read(text);
+  return TableReader(name, model, warn).Read(text);
 }
 
 std::string FormatTextTable(const Array& array, char separator) {
+  if (array.record) return FormatRecords(array, array.record->columns, separator);
   const size_t columns = array.shape.size() > 1 ? array.shape.back() : 1;
   std::string text;
   for (size_t i = 0, column = 0; i < array.size(); ++i) {

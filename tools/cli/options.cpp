@@ -23,16 +23,21 @@ constexpr const char* kRunFooter = R"(Forms of --arg:
   {1,2.5,3}  {4,(f32[]=1,2)}           a vector or struct; a pointer field takes (a buffer)
   i32[]=1,2,3                          a buffer of i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 or f64
   f32[1024]  f32[1024]=1,2             1024 elements: zeros, or the values repeated
-  f32[480,640]                         likewise, printed and saved as 480 rows
+  f32[1024]=iota  i32[64]=random:0,10  0, 1, 2 and so on; random values, with optional bounds
+  f32[480,640]                         zeros, printed and saved as 480 rows
   f32[]=@in.csv  u8[]=@in.bin  @in.npy a buffer from a text, raw or NumPy file
+  @records.npy  struct[64]             an array of structs, from NumPy's records or zeroed
+  @params.npy  @params.txt             a by-value struct or vector from a file
   u8[480,640,4]  @in.png  bgra:@in.png an image: a buffer with a shape, and perhaps an order
   sampler:normalized,repeat,linear     a sampler; any of its words may be left out
   local:256  null                      256 bytes of local memory; a null pointer
+  count=7  data=@in.npy                any of these for the parameter of that name or index
 
 Examples:
   vk-run kernel.cl --list
   vk-run hello.cl --global 4 --arg 7 --arg 'f32[]=0.5,1.5,2.5,3.5'
   vk-run blur.cl --global 640,480 --arg @in.npy --arg 'f32[480,640]' --save 1=out.npy
+  vk-run scan.cl --global 64 --arg 'data=i32[64]=iota' --expect data=sums.npy
   vk-run sum.spv --grid 2 --block 64 --arg 'i32[128]=1' --only 70 --tag
   vk-run crashes.cl --global 64 --arg 'i32[64]' --check)";
 
@@ -62,7 +67,7 @@ bool IsForOpenClAlone(const CLI::Option& option) {
 
 bool AppliesToListing(const CLI::Option& option) {
   return option.get_positional() || option.check_name("--entry") || option.check_name("-x") ||
-         IsSourceOption(option);
+         option.check_name("--json") || IsSourceOption(option);
 }
 
 /// Declares options so that each occurrence takes exactly one word, untouched.
@@ -322,14 +327,19 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   std::optional<std::string> block;
   parser.Value("--block", kTriple, block, "Threads in a block, as in CUDA");
   parser.List("--arg", "VALUE", command.arguments, "The next argument, in a form shown below");
+  parser.Value("--seed", "NUMBER", command.seed, "Where the values of =random start (0)");
 
   parser.StartGroup("Output");
   parser.Flag("--sort", command.sort, "Order the output by work-item");
   parser.Value("--only", kTriple, command.only, "Print from this work-item alone");
   parser.Flag("--tag", command.tag, "Start each call with its work-item and source line");
-  parser.Flag("--json", command.json, "Write one JSON object for each call");
+  parser.Flag("--json", command.json, "Write JSON: an object for each call, or for a list");
   parser.List("--print", "INDEX", command.prints, "Show a buffer argument, counted from 0");
   parser.List("--save", "INDEX=FILE", command.saves, "Write one as .npy, .csv, .tsv, .txt or raw");
+  parser.List("--expect", "INDEX=FILE", command.expectations,
+              "Fail unless it holds a data file's values");
+  parser.Value("--tolerance", "ERROR", command.tolerance,
+               "What --expect allows: 1e-6, rel:1e-5 or 1e-6,rel:1e-5");
 
   parser.StartGroup("Debugging");
   parser.Flag("--check", command.input.check,
@@ -351,7 +361,8 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
 
   if (command.list_devices) {
-    parser.RequireOnly("--list-devices", [](const CLI::Option&) { return false; });
+    parser.RequireOnly("--list-devices",
+                       [](const CLI::Option& option) { return option.check_name("--json"); });
     return command;
   }
   if (command.input.path.empty()) parser.Refuse("name the module to run");
@@ -361,6 +372,8 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   if (command.input.check && command.no_check)
     parser.Refuse("give --check or --no-check, and not both");
   command.input.source.for_checks = !command.no_check;
+  if (command.tolerance && command.expectations.empty())
+    parser.Refuse("--tolerance has no effect without --expect");
   if (command.grid && command.global) parser.Refuse("give --global or --grid, and not both");
   if (block && command.local) parser.Refuse("give --local or --block, and not both");
   if (block) command.local = block;

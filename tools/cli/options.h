@@ -39,8 +39,8 @@ struct TranslateCommand {
 
 struct RunCommand {
   InputOptions input;
-  std::optional<std::string> global, local, offset, grid, only, timeout;
-  std::vector<std::string> arguments, saves, prints;
+  std::optional<std::string> global, local, offset, grid, only, timeout, seed, tolerance;
+  std::vector<std::string> arguments, saves, prints, expectations;
   bool sort = false;
   bool tag = false;
   bool json = false;

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "runner/platform/files.h"
+#include "tools/arguments/assign_arguments.h"
 #include "tools/arguments/data_file.h"
-#include "tools/arguments/png_file.h"
+#include "tools/arguments/json_values.h"
 #include "tools/arguments/text_table.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/vk-run/listing.h"
@@ -12,76 +13,95 @@
 namespace clprintf2vk::cli {
 namespace {
 
-constexpr NumberType kIndex{NumberType::Kind::kUnsigned, 32};
-
-/// `key` is an argument's index or name, then for a struct perhaps a dot and one of its buffers.
-std::pair<size_t, const Array*> FindBuffer(std::string_view option, std::string_view key,
-                                           const Kernel& kernel,
-                                           std::span<ParsedArgument> arguments) {
-  const auto refuse = [&](std::string_view cause) {
-    FailUsage("{} {}: {}\n  note: the kernel is {}", option, Quoted(key), cause, Signature(kernel));
-  };
-  const std::string_view head = key.substr(0, key.find('.'));
-  const Number number = ParseNumber(head, kIndex);
-  const size_t index = number ? number.bits
-                              : std::ranges::find(kernel.parameters, head, &Parameter::name) -
-                                    kernel.parameters.begin();
-  if (head.empty() || index >= arguments.size()) {
-    refuse("there is no such argument; they are counted from 0");
-  }
-  ParsedArgument& argument = arguments[index];
-  const size_t count = argument.buffers.size();
-  if (count == 0) refuse("that argument is not a buffer");
-
-  const bool names_field = head.size() < key.size();
-  const Number field = names_field ? ParseNumber(key.substr(head.size() + 1), kIndex) : Number{};
+/// Which of an argument's buffers `key` means, whose first `head_size` bytes name the argument.
+size_t FindField(std::string_view key, size_t head_size, size_t count) {
+  if (count == 0) FailUsage("that argument is not a buffer");
+  const bool names_field = head_size < key.size();
+  const Number field =
+      names_field ? ParseNumber(key.substr(head_size + 1), {NumberType::Kind::kUnsigned, 32})
+                  : Number{};
   if (!field || field.bits >= count || (count > 1 && !names_field)) {
-    refuse(fmt::format("name one of its buffers, from {0}.0 to {0}.{1}", head, count - 1));
+    FailUsage("name one of its buffers, from {0}.0 to {0}.{1}", key.substr(0, head_size),
+              count - 1);
   }
-  const Array& buffer = *std::next(argument.buffers.begin(), field.bits);
-  argument.ReadBack(buffer);
-  return {index, &buffer};
+  return field.bits;
 }
 
 std::string ToJsonLine(size_t index, const Array& buffer) {
-  std::string text =
-      fmt::format(R"({{"argument":{},"type":"{}","values":[)", index, buffer.type.name());
-  std::string number;
-  for (size_t i = 0; i < buffer.size(); ++i) {
-    number.clear();
-    AppendNumber(number, buffer[i], buffer.type);
-    // JSON has no number for inf or nan.
-    const char* quote = std::isdigit(number.back()) != 0 ? "" : "\"";
-    text.append(i == 0 ? "" : ",").append(quote).append(number).append(quote);
-  }
-  return text + "]}\n";
+  return fmt::format(R"({{"argument":{},"type":"{}","values":{}}})", index,
+                     buffer.record ? std::string(kStructType) : buffer.type.name(),
+                     FormatJsonValues(buffer)) +
+         "\n";
 }
 
 }  // namespace
 
 BufferOutputs::BufferOutputs(const RunCommand& command, const Kernel& kernel,
-                             std::span<ParsedArgument> arguments)
-    : json_(command.json) {
-  for (const std::string& key : command.prints) {
-    const auto [index, buffer] = FindBuffer("--print", key, kernel, arguments);
-    prints_.push_back({buffer, index});
+                             std::span<ParsedArgument> arguments, Console& console)
+    : kernel_(kernel), arguments_(arguments), json_(command.json) {
+  if (command.tolerance) tolerance_ = ParseTolerance(*command.tolerance);
+  for (const std::string& key : command.prints) prints_.push_back(FindBuffer("--print", key));
+  for (const std::string& word : command.saves) AddSave(word, command.input);
+  for (const std::string& word : command.expectations) AddExpectation(word, console);
+}
+
+/// `key` is an argument's index or name, then for a struct perhaps a dot and one of its buffers.
+BufferOutputs::Request BufferOutputs::FindBuffer(std::string_view option,
+                                                 std::string_view key) const {
+  try {
+    const bool is_name = std::ranges::count(kernel_.parameters, key, &Parameter::name) != 0;
+    const std::string_view head = is_name ? key : key.substr(0, key.rfind('.'));
+    const size_t index = FindParameter(head, kernel_.parameters);
+    ParsedArgument& argument = arguments_[index];
+    const Array& buffer =
+        *std::next(argument.buffers.begin(), FindField(key, head.size(), argument.buffers.size()));
+    argument.ReadBack(buffer);
+    return {&buffer, index};
+  } catch (const UsageError& error) {
+    FailUsage("{} {}: {}\n  note: the kernel is {}", option, Quoted(key), error.what(),
+              Signature(kernel_));
   }
-  for (const std::string_view save : command.saves) {
-    const size_t equals = save.find('=');
-    if (equals == std::string_view::npos || equals + 1 == save.size()) {
-      FailUsage("--save takes INDEX=FILE, and not {}", Quoted(save));
-    }
-    const auto [index, buffer] = FindBuffer("--save", save.substr(0, equals), kernel, arguments);
-    const std::string path(save.substr(equals + 1));
-    for (const std::string& input : command.input.paths()) {
-      if (IsSameFile(path, input)) FailUsage("--save would replace the module, {}", path);
-    }
-    for (const Request& earlier : saves_) {
-      if (IsSameFile(path, earlier.path)) FailUsage("--save names {} twice", path);
-    }
-    if (IsPngFile(path)) CheckFitsPng(*buffer);
-    CheckWritable(path);
-    saves_.push_back({buffer, index, path});
+}
+
+BufferOutputs::Request BufferOutputs::FindBufferAndFile(std::string_view option,
+                                                        std::string_view word) const {
+  const size_t equals = word.find('=');
+  if (equals == std::string_view::npos || equals + 1 == word.size())
+    FailUsage("{} takes INDEX=FILE, and not {}", option, Quoted(word));
+  Request request = FindBuffer(option, word.substr(0, equals));
+  request.path = word.substr(equals + 1);
+  return request;
+}
+
+void BufferOutputs::AddSave(std::string_view word, const InputOptions& input) {
+  const Request save = FindBufferAndFile("--save", word);
+  for (const std::string& module : input.paths()) {
+    if (IsSameFile(save.path, module)) FailUsage("--save would replace the module, {}", save.path);
+  }
+  for (const Request& earlier : saves_) {
+    if (IsSameFile(save.path, earlier.path)) FailUsage("--save names {} twice", save.path);
+  }
+  CheckFitsDataFile(save.path, *save.buffer);
+  CheckWritable(save.path);
+  saves_.push_back(save);
+}
+
+void BufferOutputs::AddExpectation(std::string_view word, Console& console) {
+  Request request = FindBufferAndFile("--expect", word);
+  // A file is named so in --arg.
+  if (request.path.starts_with('@')) request.path.erase(0, 1);
+  for (const Request& save : saves_) {
+    if (request.path != kStandardStream && IsSameFile(request.path, save.path))
+      FailUsage("--save would replace the expected values, {}", save.path);
+  }
+  try {
+    expectations_.push_back(
+        {request,
+         ParseExpected(request.path, ReadFile(request.path, kMaxBufferBytes), *request.buffer,
+                       [&](std::string_view text) { console.Warn(text); })});
+  } catch (const Error& error) {
+    Fail(error.code(), "--expect for {}: {}", LabelOf(request.index, kernel_.parameters),
+         error.what());
   }
 }
 
@@ -100,6 +120,19 @@ void BufferOutputs::Deliver(Console& console) const {
     console.Print(json_ ? ToJsonLine(print.index, *print.buffer)
                         : FormatTextTable(*print.buffer, ' '));
   }
+  Compare(console);
+}
+
+void BufferOutputs::Compare(Console& console) const {
+  std::string latest;  // Each is an error of its own, and the last one sets the status.
+  for (const auto& [request, values] : expectations_) {
+    const auto differences = DescribeDifferences(*request.buffer, values, tolerance_);
+    if (!differences) continue;
+    if (!latest.empty()) console.Report("error", latest);
+    latest = fmt::format("{} differs from {} in {}", LabelOf(request.index, kernel_.parameters),
+                         request.path, *differences);
+  }
+  if (!latest.empty()) throw Error(ErrorCode::kInvalidData, latest);
 }
 
 }  // namespace clprintf2vk::cli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "tools/arguments/parse_argument.h"
 #include "tools/cli/kernel_names.h"
@@ -31,8 +32,57 @@ std::string Triple(const std::array<uint32_t, 3>& size) {
   return size[1] != 1 ? fmt::format("{},{}", size[0], size[1]) : std::to_string(size[0]);
 }
 
-std::string CommandLine(const InputOptions& options, const Input& input,
-                        const KernelSpellings& spellings, const Kernel& kernel) {
+std::string DescribeKernel(const Kernel& kernel, std::string_view command) {
+  std::string text = Demangle(kernel.name) + "\n";
+  if (Demangle(kernel.name) != kernel.name) text += fmt::format("  entry: {}\n", kernel.name);
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const Parameter& parameter = kernel.parameters[i];
+    text += fmt::format("  argument {}: {}", i, Declaration(parameter));
+    if (parameter.is_descriptor()) {
+      text += fmt::format(" (set {}, binding {})", parameter.set, parameter.binding);
+    }
+    text += '\n';
+    for (const BlockMember& member :
+         parameter.pointee ? parameter.pointee->members : parameter.members) {
+      text += fmt::format("    {}{}{} (offset {})\n", member.type, member.name.empty() ? "" : " ",
+                          member.name, member.offset);
+    }
+  }
+  if (kernel.required_local_size) {
+    text += fmt::format("  group size: {}\n", Triple(*kernel.required_local_size));
+  }
+  if (kernel.local_memory_size != 0) {
+    text += fmt::format("  local memory: {} bytes\n", kernel.local_memory_size);
+  }
+  if (const auto reason = WhyUnbindable(kernel))
+    return text + fmt::format("  cannot run: {}\n", *reason);
+  return text + fmt::format("  run: {}\n", command);
+}
+
+/// Indented lines that hold the words after a label.
+std::string WrapWords(std::string_view label, std::span<const std::string> words) {
+  constexpr size_t kWidth = 80;
+  std::string text;
+  std::string line = fmt::format("  {}", label);
+  for (const std::string& word : words) {
+    if (line.size() + word.size() >= kWidth) text += std::exchange(line, "   ") + "\n";
+    line += " " + word;
+  }
+  return text + line + "\n";
+}
+
+}  // namespace
+
+std::string Signature(const Kernel& kernel) {
+  std::string list;
+  for (const Parameter& parameter : kernel.parameters) {
+    list += (list.empty() ? "" : ", ") + Declaration(parameter);
+  }
+  return fmt::format("{}({})", PlainName(kernel.name), list);
+}
+
+std::string ExampleCommand(const InputOptions& options, const Input& input,
+                           const KernelSpellings& spellings, const Kernel& kernel) {
   std::string command = "vk-run";
   for (const std::string& path : options.paths()) {
     const bool looks_like_option = path.size() > 1 && path[0] == '-';
@@ -57,42 +107,12 @@ std::string CommandLine(const InputOptions& options, const Input& input,
   return command;
 }
 
-std::string DescribeKernel(const Kernel& kernel, std::string_view command) {
-  std::string text = Demangle(kernel.name) + "\n";
-  if (Demangle(kernel.name) != kernel.name) text += fmt::format("  entry: {}\n", kernel.name);
-  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
-    const Parameter& parameter = kernel.parameters[i];
-    text += fmt::format("  argument {}: {}", i, Declaration(parameter));
-    if (parameter.is_descriptor()) {
-      text += fmt::format(" (set {}, binding {})", parameter.set, parameter.binding);
-    }
-    text += '\n';
-    for (const BlockMember& member : parameter.members)
-      text += fmt::format("    {} {} (offset {})\n", member.type, member.name, member.offset);
-  }
-  if (kernel.required_local_size) {
-    text += fmt::format("  group size: {}\n", Triple(*kernel.required_local_size));
-  }
-  if (kernel.local_memory_size != 0) {
-    text += fmt::format("  local memory: {} bytes\n", kernel.local_memory_size);
-  }
-  if (const auto reason = WhyUnbindable(kernel))
-    return text + fmt::format("  cannot run: {}\n", *reason);
-  return text + fmt::format("  run: {}\n", command);
-}
-
-}  // namespace
-
-std::string Signature(const Kernel& kernel) {
-  std::string list;
-  for (const Parameter& parameter : kernel.parameters) {
-    list += (list.empty() ? "" : ", ") + Declaration(parameter);
-  }
-  return fmt::format("{}({})", PlainName(kernel.name), list);
-}
-
 std::string ExampleCommand(const InputOptions& options, const Input& input, const Kernel& kernel) {
-  return CommandLine(options, input, KernelSpellings(input.kernel_names), kernel);
+  return ExampleCommand(options, input, KernelSpellings(input.kernel_names), kernel);
+}
+
+bool IsListed(const std::string& kernel, const Input& input) {
+  return input.entry.empty() || input.entry == kernel;
 }
 
 std::string DescribeKernels(const InputOptions& options, const Input& input,
@@ -101,16 +121,13 @@ std::string DescribeKernels(const InputOptions& options, const Input& input,
   const auto add = [&](const std::string& paragraph) {
     text += (text.empty() ? "" : "\n") + paragraph;
   };
-  const auto is_wanted = [&](const std::string& name) {
-    return input.entry.empty() || input.entry == name;
-  };
   const KernelSpellings spellings(input.kernel_names);
   for (const Kernel& kernel : reflection.kernels) {
-    if (is_wanted(kernel.name))
-      add(DescribeKernel(kernel, CommandLine(options, input, spellings, kernel)));
+    if (IsListed(kernel.name, input))
+      add(DescribeKernel(kernel, ExampleCommand(options, input, spellings, kernel)));
   }
   for (const RefusedKernel& kernel : reflection.refused) {
-    if (is_wanted(kernel.name)) {
+    if (IsListed(kernel.name, input)) {
       add(fmt::format("{}\n  cannot run: {}\n", Demangle(kernel.name), kernel.reason));
     }
   }
@@ -129,6 +146,11 @@ std::string DescribeDevices(std::span<const DeviceInfo> devices) {
     text += fmt::format("{}: {}{}\n  {}, Vulkan {}, {}\n", i, device.name,
                         device.is_default ? " (default)" : "", device.type, device.api_version,
                         device.driver);
+    // A device older than Vulkan 1.2 is not asked.
+    if (device.subgroup_size != 0) {
+      text += fmt::format("  subgroup size: {}\n", device.subgroup_size);
+      if (!device.missing_features.empty()) text += WrapWords("lacks:", device.missing_features);
+    }
     if (!device.problem.empty()) text += fmt::format("  cannot run kernels: {}\n", device.problem);
   }
   return text;

@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <functional>
 
-#include "runner/platform/files.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/kernel_names.h"
 #include "tools/cli/process.h"
 #include "tools/vk-run/buffer_outputs.h"
+#include "tools/vk-run/kernel_arguments.h"
 #include "tools/vk-run/kernel_text.h"
 #include "tools/vk-run/launch_options.h"
 #include "tools/vk-run/listing.h"
@@ -21,37 +21,6 @@ namespace clprintf2vk::cli {
 namespace {
 
 constexpr std::chrono::seconds kQuietTime(1);
-
-std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Input& input,
-                                           const Kernel& kernel, Console& console) {
-  const auto help = [&] {
-    return fmt::format("\n  note: the kernel is {}\n  note: for example, {}", Signature(kernel),
-                       ExampleCommand(command.input, input, kernel));
-  };
-  if (const auto reason = WhyUnbindable(kernel)) throw Error(ErrorCode::kUnsupported, *reason);
-  const size_t count = kernel.parameters.size();
-  if (command.arguments.size() != count) {
-    FailUsage("the kernel takes {} argument{}, and the command line gives {}{}", count,
-              count == 1 ? "" : "s", command.arguments.size(), help());
-  }
-  const ArgumentContext context{
-      .read_file = [](const std::string& path) { return ReadFile(path, kMaxBufferBytes); },
-      .warn = [&](std::string_view warning) { console.Warn(warning); }};
-  std::vector<ParsedArgument> arguments;
-  for (const Parameter& parameter : kernel.parameters) {
-    const size_t index = arguments.size();
-    const std::string label = fmt::format(
-        "argument {}{}", index, parameter.name.empty() ? "" : " (" + parameter.name + ")");
-    try {
-      arguments.push_back(ParseArgument(command.arguments[index], parameter, context));
-    } catch (const UsageError& error) {
-      FailUsage("{}: {}{}", label, error.what(), help());
-    } catch (const Error& error) {
-      Fail(error.code(), "{}: {}", label, error.what());
-    }
-  }
-  return arguments;
-}
 
 void ShowProgress(const Progress& progress, Console& console) {
   if (progress.elapsed < kQuietTime) return;
@@ -127,7 +96,7 @@ void RunKernel(const RunCommand& command, Console& console) {
   options.on_warning = [&](std::string_view warning) { console.Warn(warning); };
 
   std::vector<ParsedArgument> parsed = ParseArguments(command, input, program.kernel(), console);
-  const BufferOutputs buffer_outputs(command, program.kernel(), parsed);
+  const BufferOutputs buffer_outputs(command, program.kernel(), parsed, console);
   std::vector<Argument> arguments;
   arguments.reserve(parsed.size());
   for (const ParsedArgument& argument : parsed) arguments.push_back(argument.argument);
@@ -148,18 +117,19 @@ void RunKernel(const RunCommand& command, Console& console) {
     text.Finish();
     if (interrupts.flag()) Fail(ErrorCode::kCancelled, "interrupted");
   }
-  buffer_outputs.Deliver(console);
   if (command.stats) console.Report("note", DescribeRun(result));
+  buffer_outputs.Deliver(console);
 }
 
-void ShowKernels(const InputOptions& options, Console& console) {
+void ShowKernels(const InputOptions& options, bool json, Console& console) {
   const Input input = LoadInput(options, console);
   const Translation translation =
       Translate(input.words, {.entry = input.entry, .standalone = false});
-  console.Print(DescribeKernels(options, input, translation.reflection));
+  console.Print(json ? KernelsAsJson(options, input, translation.reflection)
+                     : DescribeKernels(options, input, translation.reflection));
 }
 
-void ShowDevices(Console& console) {
+void ShowDevices(bool json, Console& console) {
   // Mesa's implicit layer would complain where there is no display server.
   setenv("NODEVICE_SELECT", "1", 1);
   const std::vector<DeviceInfo> devices = ListDevices();
@@ -167,7 +137,7 @@ void ShowDevices(Console& console) {
     Fail(ErrorCode::kNoDevice,
          "there is no Vulkan device\n  note: the package mesa-vulkan-drivers has one for any CPU");
   }
-  console.Print(DescribeDevices(devices));
+  console.Print(json ? DevicesAsJson(devices) : DescribeDevices(devices));
 }
 
 }  // namespace
@@ -176,8 +146,8 @@ void VkRunMain(std::vector<std::string> words, Console& console) {
   const auto parsed = ParseRunCommand(std::move(words));
   if (const auto* reply = std::get_if<Reply>(&parsed)) return console.Print(reply->text);
   const auto& command = std::get<RunCommand>(parsed);
-  if (command.list_devices) return ShowDevices(console);
-  if (command.list) return ShowKernels(command.input, console);
+  if (command.list_devices) return ShowDevices(command.json, console);
+  if (command.list) return ShowKernels(command.input, command.json, console);
   RunKernel(command, console);
 }
 

@@ -1,0 +1,113 @@
+#include "tools/arguments/fit_pointee.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "tools/arguments/convert.h"
+#include "tools/arguments/data_file.h"
+#include "tools/arguments/usage_error.h"
+
+namespace clprintf2vk {
+namespace {
+
+/// What the parameter points to, if the module tells. Compilers call a pointer of any type a
+/// pointer to bytes, so that tells nothing.
+std::optional<Record> PointeeOf(const Parameter& parameter) {
+  if (parameter.pointee) return Record::Of(*parameter.pointee);
+  if (parameter.fields.empty() || parameter.fields.front().bits == 8) return std::nullopt;
+  return Record::Of(NumberType::Of(parameter.fields.front()));
+}
+
+bool HasKind(const Record& record, NumberType type) {
+  return std::ranges::any_of(record.columns,
+                             [&](const Column& column) { return IsSameKind(column.type, type); });
+}
+
+/// Whether C could have laid the record out.
+bool IsAligned(const Record& record) {
+  return std::ranges::all_of(record.columns, [&](const Column& column) {
+    return column.offset % column.type.bytes() == 0 && record.size % column.type.bytes() == 0;
+  });
+}
+
+/// `given` with the offsets of `wanted`, if each column has a counterpart of its kind.
+std::optional<Record> LayOutLike(Record given, const Record& wanted) {
+  const auto matches = MatchColumns(given, wanted);
+  if (!matches) return std::nullopt;
+  for (size_t i = 0; i < matches->size(); ++i) {
+    Column& column = given.columns[(*matches)[i]];
+    if (!IsSameKind(column.type, wanted.columns[i].type)) return std::nullopt;
+    column.offset = wanted.columns[i].offset;
+  }
+  given.size = wanted.size;
+  return given;
+}
+
+void FitStruct(Array& array, const Record& given, const Record& wanted, std::string_view file,
+               const WarningCallback& warn) {
+  if (std::optional<Record> layout = LayOutLike(given, wanted)) {
+    const bool is_in_place =
+        layout->size == given.size &&
+        std::ranges::equal(layout->columns, given.columns, {}, &Column::offset, &Column::offset);
+    if (!is_in_place) array = MoveColumns(array, std::move(*layout));
+    return;
+  }
+  std::string message = fmt::format(
+      "the records of {} are not the struct that the parameter points to\n"
+      "  note: the file has {}\n  note: the struct is {}",
+      file, given.Describe(), wanted.Describe());
+  if (given.columns.size() == wanted.columns.size())
+    message += fmt::format("\n  note: 'struct[]=@{}' converts them", file);
+  // A union or a bit field has other scalars than the module shows.
+  if (given.size != wanted.size) throw UsageError(message);
+  warn(message);
+}
+
+void FitRecords(Array& array, const Record& given, std::string_view file,
+                const Parameter& parameter, const WarningCallback& warn) {
+  const std::optional<Record> pointee = PointeeOf(parameter);
+  if (parameter.pointee) return FitStruct(array, given, Record::Of(*parameter.pointee), file, warn);
+  if (pointee) {
+    const auto fits = [&](const Column& column) { return HasKind(*pointee, column.type); };
+    if (std::ranges::all_of(given.columns, fits)) return;
+    warn(
+        fmt::format("{0} holds records of {1}, and the parameter points to {2}\n"
+                    "  note: '{2}[]=@{0}' converts them",
+                    file, given.Describe(), pointee->columns[0].type.name()));
+  } else if (!IsAligned(given)) {
+    warn(
+        fmt::format("the records of {} lack the padding that C gives a struct, and the module does "
+                    "not say what "
+                    "the parameter points to\n  note: make their dtype with align=True",
+                    file));
+  }
+}
+
+}  // namespace
+
+void FitPointee(Array& array, std::string_view text, const Parameter& parameter,
+                const WarningCallback& warn) {
+  const bool has_type = !text.starts_with('@');
+  const std::string file(text.substr(1));
+  if (array.record) {
+    if (!has_type) FitRecords(array, array.layout(), file, parameter, warn);
+    return;
+  }
+  const std::optional<Record> pointee = PointeeOf(parameter);
+  if (!pointee) return;
+  if (array.is_from_raw_file && !has_type) RefuseText(file, array.bytes);
+  if (HasKind(*pointee, array.type)) return;
+  // Bytes are how to pass memory of any type.
+  if (array.type.bits == 8 &&
+      (array.is_from_raw_file || array.bytes.find_first_not_of('\0') == std::string::npos))
+    return;
+  const std::string wanted = parameter.pointee ? "struct" : pointee->columns[0].type.name();
+  warn(fmt::format("{} holds {} values, and the parameter points to {}\n  note: {}",
+                   has_type ? Quoted(text) : file, array.type.name(),
+                   parameter.pointee ? pointee->Describe() : wanted,
+                   has_type ? fmt::format("write {} before the brackets", wanted)
+                            : fmt::format("'{}[]=@{}' converts them", wanted, file)));
+}
+
+}  // namespace clprintf2vk

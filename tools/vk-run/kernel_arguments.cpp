@@ -1,0 +1,65 @@
+#include "tools/vk-run/kernel_arguments.h"
+
+#include <random>
+
+#include "runner/platform/files.h"
+#include "tools/arguments/assign_arguments.h"
+#include "tools/arguments/usage_error.h"
+#include "tools/vk-run/listing.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+uint32_t ParseSeed(const std::string& text) {
+  constexpr NumberType kSeed{NumberType::Kind::kUnsigned, 32};
+  const Number seed = ParseNumber(text, kSeed);
+  if (!seed) FailUsage("--seed: {}", Explain(seed.problem, text, kSeed));
+  return static_cast<uint32_t>(seed.bits);
+}
+
+std::vector<ParsedArgument> ParseEach(std::span<const std::string> words,
+                                      std::span<const Parameter> parameters,
+                                      const RandomWords& random, Console& console) {
+  std::vector<ParsedArgument> arguments;
+  for (const std::string_view value : AssignArguments(words, parameters)) {
+    const size_t index = arguments.size();
+    const std::string label = LabelOf(index, parameters);
+    const ArgumentContext context{
+        .read_file = [](const std::string& path) { return ReadFile(path, kMaxBufferBytes); },
+        .warn = [&](std::string_view text) { console.Warn(fmt::format("{}: {}", label, text)); },
+        .random = random};
+    try {
+      arguments.push_back(ParseArgument(value, parameters[index], context));
+    } catch (const UsageError& error) {
+      FailUsage("{}: {}", label, error.what());
+    } catch (const Error& error) {
+      Fail(error.code(), "{}: {}", label, error.what());
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
+std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Input& input,
+                                           const Kernel& kernel, Console& console) {
+  if (const auto reason = WhyUnbindable(kernel)) throw Error(ErrorCode::kUnsupported, *reason);
+  std::mt19937 generator(ParseSeed(command.seed.value_or("0")));
+  bool has_drawn = false;
+  const RandomWords random = [&] {
+    has_drawn = true;
+    return static_cast<uint32_t>(generator());
+  };
+  std::vector<ParsedArgument> arguments;
+  try {
+    arguments = ParseEach(command.arguments, kernel.parameters, random, console);
+  } catch (const UsageError& error) {
+    FailUsage("{}\n  note: the kernel is {}\n  note: for example, {}", error.what(),
+              Signature(kernel), ExampleCommand(command.input, input, kernel));
+  }
+  if (command.seed && !has_drawn)
+    FailUsage("--seed has no effect without a buffer such as 'f32[64]=random'");
+  return arguments;
+}
+
+}  // namespace clprintf2vk::cli
