@@ -15,9 +15,12 @@ clprintf2vk_add_folder(compile STATIC USES platform
 clprintf2vk_add_folder(vulkan OBJECT USES platform runner_headers)
 clprintf2vk_add_folder(runtime OBJECT USES vulkan)
 clprintf2vk_add_folder(session OBJECT USES runtime PRIVATE nlohmann_json::nlohmann_json)
+clprintf2vk_add_folder(hosted STATIC USES runtime vulkan platform
+  PRIVATE nlohmann_json::nlohmann_json)
 
 target_link_libraries(clprintf2vk_vulkan PUBLIC Vulkan::Vulkan Threads::Threads)
 target_include_directories(clprintf2vk_vulkan PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(clprintf2vk_hosted PRIVATE CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(clprintf2vk_session PUBLIC CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
 
 add_executable(clprintf2vk-worker worker/main.cpp worker/environment.cpp)

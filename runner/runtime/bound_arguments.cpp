@@ -77,6 +77,12 @@ void ArgumentBinder::Buffer(size_t parameter, size_t buffer) {
   }
 }
 
+void ArgumentBinder::PointerInto(size_t parameter, size_t buffer, uint64_t byte) {
+  if (kernel_.parameters[parameter].kind != Kind::kBuffer) FailWrongKind(parameter);
+  Buffer(parameter, buffer);
+  bound_.pointers.back().byte = byte;
+}
+
 void ArgumentBinder::Local(size_t parameter, uint64_t size) {
   if (kernel_.parameters[parameter].kind != Kind::kLocal || size == 0) FailWrongKind(parameter);
   bound_.local_sizes[parameter] = size;

@@ -21,10 +21,11 @@ struct BoundArguments {
     size_t parameter = 0;
     std::optional<uint32_t> field;  ///< The offset of a pointer in a by-value struct.
   };
-  /// The eight bytes at `offset` in the block hold the address of `buffer`.
+  /// The eight bytes at `offset` in the block hold the address of a byte of `buffer`.
   struct Pointer {
     uint32_t offset = 0;
     size_t buffer = 0;
+    uint64_t byte = 0;
   };
   struct Descriptor {
     size_t parameter = 0;
@@ -57,6 +58,7 @@ class ArgumentBinder {
   void Value(size_t parameter, std::span<const std::byte> bytes);
   void PointerInValue(size_t parameter, uint32_t offset, size_t buffer);
   void Buffer(size_t parameter, size_t buffer);
+  void PointerInto(size_t parameter, size_t buffer, uint64_t byte);
   void Local(size_t parameter, uint64_t size);
   void Null(size_t parameter) const;
   void Image(size_t parameter, size_t buffer, uint64_t buffer_size, const ImageShape& shape);
@@ -75,12 +77,12 @@ class ArgumentBinder {
 
 /// Binds the arguments of run.h or of runtime.h. `number_of` gives each buffer its number, and a
 /// buffer that it has not seen before the next one. `size_of` gives a buffer's bytes.
-template <typename Value, typename Buffer, typename Image>
-BoundArguments BindArguments(
-    const Kernel& kernel,
-    std::span<const std::variant<Value, Buffer, LocalArgument, NullArgument, Image, Sampler>>
-        arguments,
-    const auto& number_of, const auto& size_of) {
+template <typename Value, typename Buffer, typename Image, typename... Pointer>
+BoundArguments BindArguments(const Kernel& kernel,
+                             std::span<const std::variant<Value, Buffer, LocalArgument,
+                                                          NullArgument, Image, Sampler, Pointer...>>
+                                 arguments,
+                             const auto& number_of, const auto& size_of) {
   ArgumentBinder binder(kernel, arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (const auto* value = std::get_if<Value>(&arguments[i])) {
@@ -97,8 +99,11 @@ BoundArguments BindArguments(
       if (image->sampler) binder.Sampling(i, *image->sampler);
     } else if (const auto* sampler = std::get_if<Sampler>(&arguments[i])) {
       binder.Sampling(i, *sampler);
-    } else {
+    } else if (std::holds_alternative<NullArgument>(arguments[i])) {
       binder.Null(i);
+    } else if constexpr (sizeof...(Pointer) != 0) {
+      const auto& pointer = std::get<Pointer...>(arguments[i]);
+      binder.PointerInto(i, number_of(pointer.buffer), pointer.offset);
     }
   }
   return binder.Take();

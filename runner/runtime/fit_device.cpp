@@ -91,6 +91,11 @@ void CheckLayout(const Kernel& kernel, std::span<const vulkan::Binding> bindings
 
 void CheckDescriptors(const Kernel& kernel, const BoundArguments& arguments,
                       std::span<const SharedBuffer> buffers, const PhysicalDevice& device) {
+  for (size_t i = 0; i < buffers.size() && kernel.is_shader; ++i) {
+    if (buffers[i]->offset() == 0) continue;
+    Fail(ErrorCode::kUnsupported, "{} is part of a buffer, which only a kernel takes",
+         BufferName(kernel, arguments.buffers[i]));
+  }
   for (const auto& [parameter, buffer] : arguments.descriptors) {
     const std::string name = BufferName(kernel, {parameter, std::nullopt});
     const uint64_t size = buffers[buffer]->size();

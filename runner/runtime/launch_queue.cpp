@@ -10,8 +10,9 @@ namespace {
 
 constexpr size_t kCommandsPerSubmission = 64;
 constexpr size_t kMaxInFlight = 4;
-constexpr size_t kMaxCopies = 1024;
+constexpr size_t kMaxTransferredBuffers = 2048;
 constexpr uint64_t kScratchBytes = 256 << 10;
+constexpr uint64_t kStagingBytes = 4 * LaunchQueue::kMaxStagedBytes;
 
 /// What a launch keeps in memory besides its buffers: its object table, and after that an argument
 /// block that does not fit among the push constants.
@@ -47,11 +48,11 @@ Scratch MakeScratch(QueuedLaunch& launch) {
   if (std::ranges::count(kernel.launch_fields, LaunchField::Kind::kAddressMap,
                          &LaunchField::kind) != 0)
     scratch.address_map = module.AddressMap(launch.objects);
-  for (const auto& [offset, number] : launch.arguments.pointers) {
+  for (const auto& [offset, number, byte] : launch.arguments.pointers) {
     const SharedBuffer& buffer = launch.buffers[number];
     const unsigned bits = PointerBitsAt(kernel, offset);
     const uint64_t pointer =
-        bits == 32 ? module.AddressOf(buffer) : module.PointerTo(buffer, launch.objects);
+        byte + (bits == 32 ? module.AddressOf(buffer) : module.PointerTo(buffer, launch.objects));
     std::memcpy(&scratch.argument_block[offset], &pointer, bits / 8);
   }
   for (const auto& [index, image] : launch.arguments.images) {
@@ -111,7 +112,8 @@ bool AllReturned(const QueuedLaunch& launch) {
 LaunchQueue::Work::Work(const std::shared_ptr<vulkan::Context>& device)
     : context(device),
       stream(device),
-      scratch(device, vulkan::Buffer::Placement::kBetween, kScratchBytes) {}
+      scratch(device, vulkan::Buffer::Placement::kBetween, kScratchBytes),
+      staged(device, vulkan::Buffer::Placement::kHost, kStagingBytes) {}
 
 LaunchQueue::LaunchQueue(const std::shared_ptr<vulkan::Context>& context, StopPoll should_stop,
                          EndCallback on_end)
@@ -182,24 +184,34 @@ void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_s
                      push_constants, dispatch.groups.count);
     });
   }
-  queued.submissions_to_end = ended_submissions_ + work_->in_flight.size() + (recording_ ? 1 : 0);
+  queued.submissions_to_end = End().submissions;
   if (resources.has_copies() && !breakdown_)
     Record(std::bind_front(&ShaderResources::RecordCopiesOut, &resources));
 }
 
-void LaunchQueue::Copy(const Slice& from, const Slice& to) {
-  if (work_->copied.size() >= 2 * kMaxCopies) Drain();
-  if (breakdown_ || from.size == 0) return;
-  work_->copied.insert(work_->copied.end(), {from.buffer, to.buffer});
-  const VkBufferCopy copy{from.offset, to.offset, from.size};
-  Record([&](VkCommandBuffer commands) {
-    vkCmdCopyBuffer(commands, from.buffer->get(), to.buffer->get(), 1, &copy);
-  });
+void LaunchQueue::Transfer(std::initializer_list<SharedBuffer> used,
+                           const std::function<void(VkCommandBuffer)>& record) {
+  if (breakdown_) return;
+  work_->transferred.insert(work_->transferred.end(), used);
+  Record(record);
+  if (work_->transferred.size() >= kMaxTransferredBuffers) Drain();
+}
+
+Slice LaunchQueue::Stage(uint64_t size) {
+  if (!work_->staged.HasRoom(size)) Drain();
+  // After a breakdown nothing is given back, and the device may still be reading it.
+  if (!work_->staged.HasRoom(size)) work_->staged.Abandon();
+  return work_->staged.Take(size);
+}
+
+LaunchQueue::Position LaunchQueue::End() const {
+  return {ended_submissions_ + work_->in_flight.size() + (recording_ ? 1 : 0),
+          ended_launches_ + work_->launches.size()};
 }
 
 void LaunchQueue::Record(const std::function<void(VkCommandBuffer)>& record) {
   if (!recording_ && idle_.empty()) {
-    recording_ = std::make_unique<vulkan::Submission>(*work_->context);
+    recording_ = std::make_shared<vulkan::Submission>(*work_->context);
   } else if (!recording_) {
     recording_ = std::move(idle_.back());
     idle_.pop_back();
@@ -215,7 +227,7 @@ void LaunchQueue::Record(const std::function<void(VkCommandBuffer)>& record) {
 void LaunchQueue::Flush() {
   if (!recording_ || breakdown_) return;
   recorded_ = 0;
-  std::unique_ptr<vulkan::Submission> submission = std::move(recording_);
+  std::shared_ptr<vulkan::Submission> submission = std::move(recording_);
   Guarded([&] {
     submission->Submit();
     work_->in_flight.push_back(std::move(submission));
@@ -225,15 +237,37 @@ void LaunchQueue::Flush() {
 void LaunchQueue::WaitUntilInFlight(size_t most) {
   Guarded([&] {
     while (!breakdown_ && work_->in_flight.size() > most) {
-      if (!work_->in_flight.front()->WaitFor(kPollInterval)) {
+      if (work_->in_flight.front()->WaitFor(kPollInterval)) {
+        RetireOldest();
+      } else {
         breakdown_ = should_stop_();
-        continue;
       }
-      idle_.push_back(std::move(work_->in_flight.front()));
-      work_->in_flight.pop_front();
-      ++ended_submissions_;
     }
   });
+}
+
+void LaunchQueue::RetireOldest() {
+  // One that another thread is waiting for cannot be used again.
+  if (work_->in_flight.front().use_count() == 1) idle_.push_back(work_->in_flight.front());
+  work_->in_flight.pop_front();
+  ++ended_submissions_;
+}
+
+void LaunchQueue::Poll() {
+  Guarded([&] {
+    while (!breakdown_ && !work_->in_flight.empty() && work_->in_flight.front()->WaitFor({}))
+      RetireOldest();
+  });
+  if (breakdown_ || IsEmpty()) return Drain();
+  while (CanEndFirstLaunch()) EndFirstLaunch();
+}
+
+bool LaunchQueue::CanEndFirstLaunch() const {
+  if (work_->launches.empty()) return false;
+  const QueuedLaunch& first = work_->launches.front();
+  // Reading a spill would wait behind the launches that are running.
+  return first.submissions_to_end <= ended_submissions_ &&
+         (!first.plan.options.has_spill || work_->in_flight.empty());
 }
 
 void LaunchQueue::Guarded(const std::function<void()>& action) {
@@ -252,21 +286,18 @@ void LaunchQueue::Wait() {
 
 void LaunchQueue::Drain() {
   Flush();
-  std::deque<QueuedLaunch>& launches = work_->launches;
-  // Early launches are ended while later ones run. Reading a spill would wait behind those.
-  while (!breakdown_ && !launches.empty()) {
-    const QueuedLaunch& first = launches.front();
-    const bool must_wait =
-        first.submissions_to_end > ended_submissions_ || first.plan.options.has_spill;
-    if (must_wait && !work_->in_flight.empty()) {
-      WaitUntilInFlight(work_->in_flight.size() - 1);
-    } else {
+  // Early launches are ended while later ones run.
+  while (!breakdown_ && !work_->launches.empty()) {
+    if (CanEndFirstLaunch() || work_->in_flight.empty()) {
       EndFirstLaunch();
+    } else {
+      WaitUntilInFlight(work_->in_flight.size() - 1);
     }
   }
   WaitUntilInFlight(0);
   if (breakdown_) return EndLaunchesAfterBreakdown();
-  work_->copied.clear();
+  work_->transferred.clear();
+  work_->staged.GiveAllBack();
   work_->scratch.GiveAllBack();
   work_->stream.FreeAllSlots();
 }
@@ -274,6 +305,7 @@ void LaunchQueue::Drain() {
 void LaunchQueue::EndFirstLaunch() {
   const QueuedLaunch launch = std::move(work_->launches.front());
   work_->launches.pop_front();
+  ++ended_launches_;
   work_->stream.Collect(launch.slot, true,
                         [&](const RecordArea& area) { on_end_(launch, area, {}); });
 }

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -44,17 +45,42 @@ class LaunchQueue {
   /// Leaves any work that is in flight running, with all that it uses.
   ~LaunchQueue();
 
+  const std::shared_ptr<vulkan::Context>& context() const { return work_->context; }
+  bool HasUnsent() const { return recording_ != nullptr; }
   bool IsEmpty() const { return !recording_ && work_->in_flight.empty(); }
 
   /// Has a driver that generates code at a pipeline's first dispatch do that now. Needs IsEmpty.
   void Warm(const QueuedLaunch& launch);
 
-  // These two wait only if they need room.
+  // These wait only if they need room.
   /// `launch` must be compiled. `on_start` is called once it has its memory.
   void Enqueue(QueuedLaunch launch, const std::function<void()>& on_start = {});
-  void Copy(const Slice& from, const Slice& to);
+  /// Adds other commands, and keeps the buffers that they use.
+  void Transfer(std::initializer_list<SharedBuffer> used,
+                const std::function<void(VkCommandBuffer)>& record);
+  /// Mapped memory for the next Transfer, of at most kMaxStagedBytes. It keeps its bytes until
+  /// the call after the next Drain.
+  Slice Stage(uint64_t size);
+  static constexpr uint64_t kMaxStagedBytes = 256 << 10;
+
+  /// A place between two commands.
+  struct Position {
+    uint64_t submissions = 0;
+    uint64_t launches = 0;
+  };
+  Position End() const;
+  /// Whether all before it has run, and each launch among that has been ended.
+  bool HasPassed(Position position) const {
+    return position.submissions <= ended_submissions_ && position.launches <= ended_launches_;
+  }
 
   void Flush();
+  /// Ends the launches that have run, without waiting for any other.
+  void Poll();
+  /// What Poll is waiting for, or null. Any thread may wait for it while another uses the queue.
+  std::shared_ptr<vulkan::Submission> Oldest() const {
+    return work_->in_flight.empty() ? nullptr : work_->in_flight.front();
+  }
   /// Waits for everything.
   void Wait();
   /// Likewise, and ends each launch.
@@ -76,13 +102,16 @@ class LaunchQueue {
     std::shared_ptr<vulkan::Context> context;
     OutputStream stream;
     Arena scratch;
+    Arena staged;
     std::deque<QueuedLaunch> launches;
-    std::vector<SharedBuffer> copied;
-    std::deque<std::unique_ptr<vulkan::Submission>> in_flight;
+    std::vector<SharedBuffer> transferred;
+    std::deque<std::shared_ptr<vulkan::Submission>> in_flight;
   };
 
   void Record(const std::function<void(VkCommandBuffer)>& record);
   void WaitUntilInFlight(size_t most);
+  void RetireOldest();
+  bool CanEndFirstLaunch() const;
   /// Runs `action`, and turns the loss of the device into a breakdown.
   void Guarded(const std::function<void()>& action);
   void EndFirstLaunch();
@@ -91,10 +120,11 @@ class LaunchQueue {
   StopPoll should_stop_;
   EndCallback on_end_;
   std::shared_ptr<Work> work_;
-  std::unique_ptr<vulkan::Submission> recording_;
+  std::shared_ptr<vulkan::Submission> recording_;
   size_t recorded_ = 0;
   uint64_t ended_submissions_ = 0;
-  std::vector<std::unique_ptr<vulkan::Submission>> idle_;
+  uint64_t ended_launches_ = 0;
+  std::vector<std::shared_ptr<vulkan::Submission>> idle_;
   std::optional<Ending> breakdown_;
   // After a breakdown the launches stay, since the device may still be using them.
   size_t ended_ = 0;

@@ -5,32 +5,19 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/runtime.h"
-#include "runner/runtime/deliver.h"
-#include "runner/runtime/launch_queue.h"
+#include "runner/runtime/handles.h"
+#include "runner/runtime/launch_steps.h"
+#include "runner/runtime/transfers.h"
 
 namespace clprintf2vk {
 
 using runtime::Ending;
+using runtime::Handles;
 using runtime::QueuedLaunch;
-using runtime::SharedBuffer;
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-LaunchObjects DescribeObjects(const QueuedLaunch& launch) {
-  LaunchObjects objects{.local_sizes = launch.arguments.local_sizes,
-                        .images = launch.arguments.ImageShapes()};
-  for (const SharedBuffer& buffer : launch.objects) {
-    const size_t number = std::ranges::find(launch.buffers, buffer) - launch.buffers.begin();
-    std::string name = buffer ? "a buffer of an earlier launch" : "a buffer that has been freed";
-    if (number < launch.buffers.size()) {
-      name = BufferName(launch.kernel->description(), launch.arguments.buffers[number]);
-    }
-    objects.buffers.push_back({std::move(name), buffer ? buffer->size() : 0});
-  }
-  return objects;
-}
 
 }  // namespace
 
@@ -62,8 +49,8 @@ class Queue::State {
     return launches_;
   }
 
-  void Copy(const runtime::Slice& from, const runtime::Slice& to) {
-    Use().Copy(from, to);
+  void Copy(const runtime::Region& from, const runtime::Region& to) {
+    runtime::Copy(Use(), from, to);
     if (launches_.breakdown()) Finish();
   }
 
@@ -73,12 +60,10 @@ class Queue::State {
     AwaitAbandonedWork();
   }
 
-  void Enqueue(QueuedLaunch launch, const Launch& range) {
-    RequireOwn(*launch.kernel->module().context());
-    for (const SharedBuffer& buffer : launch.buffers) RequireOwn(buffer->context());
-    launch.range = runtime::ResolveRange(launch.kernel->description(), range,
-                                         launch.kernel->module().translated().spec_values(),
-                                         options_.on_warning);
+  void Enqueue(const DeviceKernel& kernel, std::span<const DeviceArgument> arguments,
+               const Launch& range) {
+    QueuedLaunch launch =
+        runtime::BindLaunch(*context_, kernel, arguments, range, options_.on_warning);
     launch.plan = PlanStream(launch.kernel->code(), launch.range, output_,
                              {.may_time_out = options_.timeout.has_value(),
                               .max_record_bytes = options_.max_record_bytes},
@@ -108,22 +93,11 @@ class Queue::State {
     if (!errors.empty()) Fail(ErrorCode::kDriver, "the validation layer found errors{}", errors);
   }
 
-  runtime::Slice Part(const SharedBuffer& buffer, uint64_t offset, uint64_t size) const {
-    RequireOwn(buffer->context());
-    if (offset > buffer->size() || size > buffer->size() - offset) {
-      Fail(ErrorCode::kInvalidArgument, "{} bytes at offset {} do not fit a buffer of {} bytes",
-           size, offset, buffer->size());
-    }
-    return {buffer, offset, size};
+  runtime::Region Part(const DeviceBuffer& buffer, uint64_t offset, uint64_t size) const {
+    return {*context_, Handles::Of(buffer), {offset}, {size}};
   }
 
  private:
-  void RequireOwn(const vulkan::Context& context) const {
-    if (&context == context_.get()) return;
-    Fail(ErrorCode::kInvalidArgument,
-         "a queue takes only the kernels and buffers of its own Runtime");
-  }
-
   /// Copies and warm-ups wait with no limit, so first wait, within the timeout, for any kernel
   /// that another queue has left running.
   void AwaitAbandonedWork() {
@@ -148,14 +122,8 @@ class Queue::State {
 
   void OnEnd(const QueuedLaunch& launch, const runtime::RecordArea& area, const Ending& ending) {
     ++ended_launches_;
-    const runtime::LaunchContext context{launch.kernel->module().translated(),
-                                         launch.kernel->index(),
-                                         launch.range,
-                                         launch.plan,
-                                         device_,
-                                         [&] { return DescribeObjects(launch); }};
     const std::optional<Error> failure =
-        Deliver(context, area, ending, output_, options_.on_warning).failure;
+        DeliverLaunch(launch, device_, area, ending, output_, options_.on_warning).failure;
     // The caller's callbacks are no part of the wait.
     wait_began_.reset();
     if (failure && failed_launches_++ == 0) {
@@ -177,33 +145,20 @@ class Queue::State {
 };
 
 Queue::Queue(const Runtime& runtime, Output output, QueueOptions options)
-    : state_(std::make_unique<State>(runtime.context_, std::move(output), std::move(options))) {}
+    : state_(std::make_unique<State>(Handles::Of(runtime), std::move(output), std::move(options))) {
+}
 Queue::Queue(Queue&&) noexcept = default;
 Queue& Queue::operator=(Queue&&) noexcept = default;
 Queue::~Queue() = default;
 
 void Queue::Enqueue(const DeviceKernel& kernel, std::span<const DeviceArgument> arguments,
                     const Launch& launch) {
-  QueuedLaunch queued{.kernel = kernel.kernel_};
-  const auto number_of = [&](const DeviceBuffer& given) {
-    const size_t number = std::ranges::find(queued.buffers, given.buffer_) - queued.buffers.begin();
-    if (number == queued.buffers.size()) queued.buffers.push_back(given.buffer_);
-    return number;
-  };
-  queued.arguments = runtime::BindArguments(kernel.description(), arguments, number_of,
-                                            std::mem_fn(&DeviceBuffer::size));
-  state_->Enqueue(std::move(queued), launch);
+  state_->Enqueue(kernel, arguments, launch);
 }
 
 void Queue::Copy(const DeviceBuffer& from, uint64_t from_offset, const DeviceBuffer& to,
                  uint64_t to_offset, uint64_t size) {
-  const runtime::Slice source = state_->Part(from.buffer_, from_offset, size);
-  const runtime::Slice target = state_->Part(to.buffer_, to_offset, size);
-  if (from.buffer_ == to.buffer_ && from_offset < to_offset + size &&
-      to_offset < from_offset + size) {
-    Fail(ErrorCode::kInvalidArgument, "a copy's source and target overlap");
-  }
-  state_->Copy(source, target);
+  state_->Copy(state_->Part(from, from_offset, size), state_->Part(to, to_offset, size));
 }
 
 void Queue::Flush() { state_->Use().Flush(); }
@@ -211,13 +166,13 @@ void Queue::Flush() { state_->Use().Flush(); }
 void Queue::Finish() { state_->Finish(); }
 
 void Queue::Write(const DeviceBuffer& buffer, std::span<const std::byte> bytes, uint64_t offset) {
-  const runtime::Slice part = state_->Part(buffer.buffer_, offset, bytes.size());
+  const runtime::Region part = state_->Part(buffer, offset, bytes.size());
   state_->Settle();
   part.buffer->Write(bytes, offset);
 }
 
 void Queue::Read(const DeviceBuffer& buffer, std::span<std::byte> bytes, uint64_t offset) {
-  const runtime::Slice part = state_->Part(buffer.buffer_, offset, bytes.size());
+  const runtime::Region part = state_->Part(buffer, offset, bytes.size());
   state_->Settle();
   part.buffer->Read(bytes, offset);
 }

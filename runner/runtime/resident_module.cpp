@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "clprintf2vk/pointer.h"
 
@@ -19,10 +20,29 @@ ResidentModule::ResidentModule(std::shared_ptr<vulkan::Context> context,
       addresses_(translated_->reflection().program_data_size) {
   const Reflection& reflection = translated_->reflection();
   if (reflection.program_variables.empty()) return;
-  data_.emplace(context_, reflection.program_data_size + kDataAlignment,
-                vulkan::Buffer::Placement::kDevice);
+  data_ = std::make_shared<vulkan::Buffer>(context_, reflection.program_data_size + kDataAlignment,
+                                           vulkan::Buffer::Placement::kDevice);
   data_address_ = data_->address() + -data_->address() % kDataAlignment;
   Reset();
+}
+
+SharedBuffer ResidentModule::Variable(size_t index) const {
+  const ProgramVariable& variable = translated_->reflection().program_variables[index];
+  return std::make_shared<vulkan::Buffer>(data_, data_address_ - data_->address() + variable.offset,
+                                          variable.size);
+}
+
+bool ResidentModule::ShareVariables(const ResidentModule& other) {
+  const auto place = [](const ProgramVariable& variable) {
+    return std::tie(variable.name, variable.offset, variable.size, variable.initializer);
+  };
+  if (!std::ranges::equal(translated_->reflection().program_variables,
+                          other.translated_->reflection().program_variables, {}, place, place)) {
+    return false;
+  }
+  data_ = other.data_;
+  data_address_ = other.data_address_;
+  return true;
 }
 
 void ResidentModule::Reset() {

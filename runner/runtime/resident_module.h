@@ -29,6 +29,10 @@ class ResidentModule {
   const std::shared_ptr<vulkan::Context>& context() const { return context_; }
   const TranslatedModule& translated() const { return *translated_; }
   uint64_t data_address() const { return data_address_; }
+  /// The memory of one of Reflection::program_variables.
+  SharedBuffer Variable(size_t index) const;
+  /// Takes up those of another translation of the same module, if it has the same ones.
+  bool ShareVariables(const ResidentModule& other);
 
   /// Makes it as good as new. No launch of it may be queued.
   void Reset();
@@ -49,7 +53,7 @@ class ResidentModule {
 
   std::shared_ptr<vulkan::Context> context_;
   std::shared_ptr<const TranslatedModule> translated_;
-  std::optional<vulkan::Buffer> data_;
+  SharedBuffer data_;
   uint64_t data_address_ = 0;
   std::mutex mutex_;
   ObjectNumbers numbers_;

@@ -5,12 +5,12 @@
 
 #include "clprintf2vk/fail.h"
 #include "runner/vulkan/memory_type.h"
+#include "runner/vulkan/staging.h"
 #include "runner/vulkan/submission.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
 
-constexpr size_t kStagingBytes = size_t{16} << 20;
 /// Narrow accesses that are emulated on words may touch the rest of the last word.
 constexpr uint64_t kPadding = 16;
 
@@ -62,7 +62,18 @@ Buffer::Buffer(std::shared_ptr<Context> context, std::shared_ptr<HostMemory> pag
   Import(std::move(pages));
 }
 
+Buffer::Buffer(const std::shared_ptr<Buffer>& other, uint64_t offset, uint64_t size)
+    : context_(other->context_),
+      whole_(other->whole_ ? other->whole_ : other),
+      offset_(other->offset_ + offset),
+      size_(size),
+      address_(other->address_ + offset) {
+  if (!other->mapped_.empty()) mapped_ = other->mapped_.subspan(offset, size);
+}
+
 void Buffer::Import(std::shared_ptr<HostMemory> memory) {
+  if (!context_->physical().Has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+    Fail(ErrorCode::kMissingFeature, "{} cannot use the host's pages", context_->physical().name());
   pages_ = std::move(memory);
   mapped_ = pages_->bytes();
   const std::span<std::byte> pages = pages_->pages();
@@ -118,14 +129,7 @@ void Buffer::Write(std::span<const std::byte> bytes, uint64_t offset) {
     std::ranges::copy(bytes, mapped_.data() + offset);
     return;
   }
-  Buffer staging(context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
-  for (size_t done = 0; done < bytes.size(); done += kStagingBytes) {
-    const VkBufferCopy copy{0, offset + done, std::min(bytes.size() - done, kStagingBytes)};
-    staging.Write(bytes.subspan(done, copy.size));
-    RunNow(*context_, [&](VkCommandBuffer commands) {
-      vkCmdCopyBuffer(commands, staging.get(), get(), 1, &copy);
-    });
-  }
+  context_->staging().Write(bytes, get(), offset_ + offset);
 }
 
 void Buffer::Read(std::span<std::byte> bytes, uint64_t offset) {
@@ -134,14 +138,7 @@ void Buffer::Read(std::span<std::byte> bytes, uint64_t offset) {
     std::ranges::copy(mapped_.subspan(offset, bytes.size()), bytes.begin());
     return;
   }
-  Buffer staging(context_, std::min(bytes.size(), kStagingBytes), Placement::kHost);
-  for (size_t done = 0; done < bytes.size(); done += kStagingBytes) {
-    const VkBufferCopy copy{offset + done, 0, std::min(bytes.size() - done, kStagingBytes)};
-    RunNow(*context_, [&](VkCommandBuffer commands) {
-      vkCmdCopyBuffer(commands, get(), staging.get(), 1, &copy);
-    });
-    staging.Read(bytes.subspan(done, copy.size));
-  }
+  context_->staging().Read(get(), offset_ + offset, bytes);
 }
 
 void Buffer::Clear(uint64_t offset, uint64_t size) {
@@ -151,7 +148,7 @@ void Buffer::Clear(uint64_t offset, uint64_t size) {
     return;
   }
   RunNow(*context_, [&](VkCommandBuffer commands) {
-    vkCmdFillBuffer(commands, get(), offset, (size + 3) / 4 * 4, 0);
+    vkCmdFillBuffer(commands, get(), offset_ + offset, (size + 3) / 4 * 4, 0);
   });
 }
 

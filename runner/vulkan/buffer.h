@@ -21,15 +21,25 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   };
 
   Buffer(std::shared_ptr<Context> context, uint64_t size, Placement placement);
-  /// Uses the pages in place. Needs PhysicalDevice::shares_host_memory.
+  /// Uses the pages in place. Throws Error if the device cannot.
   Buffer(std::shared_ptr<Context> context, std::shared_ptr<HostMemory> pages);
+  /// Some of another's bytes.
+  Buffer(const std::shared_ptr<Buffer>& other, uint64_t offset, uint64_t size);
 
-  const Context& context() const { return *context_; }
-  VkBuffer get() const { return buffer_.get(); }
+  Context& context() const { return *context_; }
+  /// The buffer that owns the memory, if this is only a part.
+  const std::shared_ptr<Buffer>& whole() const { return whole_; }
+  VkBuffer get() const { return whole_ ? whole_->get() : buffer_.get(); }
+  /// Where it starts in get().
+  uint64_t offset() const { return offset_; }
   uint64_t size() const { return size_; }
   uint64_t address() const { return address_; }
   /// Empty if it is not mapped.
   std::span<std::byte> mapped() const { return mapped_; }
+  /// The address that a host program knows it by.
+  uint64_t host_address() const {
+    return mapped_.data() != nullptr ? reinterpret_cast<uintptr_t>(mapped_.data()) : address_;
+  }
 
   // These three return when they are done. No submitted work may be using the same bytes.
   void Write(std::span<const std::byte> bytes, uint64_t offset = 0);
@@ -44,8 +54,10 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<HostMemory> pages_;
+  std::shared_ptr<Buffer> whole_;
   OwnedMemory memory_;
   OwnedBuffer buffer_;
+  uint64_t offset_ = 0;
   uint64_t size_;
   uint64_t address_ = 0;
   std::span<std::byte> mapped_;

@@ -2,11 +2,21 @@
 
 #include <utility>
 
+#include "runner/vulkan/staging.h"
+
 namespace clprintf2vk::vulkan {
 
 Context::Context(std::shared_ptr<Instance> instance, PhysicalDevice physical)
     : instance_(std::move(instance)), physical_(std::move(physical)), device_(physical_.Open()) {
   vkGetDeviceQueue(device(), physical_.queue_family(), 0, &queue_);
+}
+
+Context::~Context() = default;
+
+Staging& Context::staging() {
+  const std::lock_guard lock(staging_mutex_);
+  if (!staging_) staging_ = std::make_unique<Staging>(*this);
+  return *staging_;
 }
 
 void Context::Submit(VkCommandBuffer commands, VkFence fence) {

@@ -35,6 +35,7 @@ using OwnedFence = Owned<VkFence, vkDestroyFence>;
 using OwnedMemory = Owned<VkDeviceMemory, vkFreeMemory>;
 using OwnedPipeline = Owned<VkPipeline, vkDestroyPipeline>;
 using OwnedPipelineLayout = Owned<VkPipelineLayout, vkDestroyPipelineLayout>;
+using OwnedQueryPool = Owned<VkQueryPool, vkDestroyQueryPool>;
 using OwnedSetLayout = Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout>;
 using OwnedShaderModule = Owned<VkShaderModule, vkDestroyShaderModule>;
 

@@ -27,6 +27,8 @@ class PhysicalDevice {
   bool Has(std::string_view name) const { return offered_.contains(name); }
   VkPhysicalDevice handle() const { return handle_; }
   std::string_view name() const { return core_.deviceName; }
+  uint32_t vendor_id() const { return core_.vendorID; }
+  uint32_t device_id() const { return core_.deviceID; }
   bool is_cpu() const { return core_.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
   const VkPhysicalDeviceLimits& limits() const { return core_.limits; }
   const VkPhysicalDeviceMemoryProperties& memory() const { return memory_; }

@@ -52,6 +52,7 @@ void Submission::Submit() {
   VkFence fence = fence_.get();
   Check(vkResetFences(context_.device(), 1, &fence), "vkResetFences");
   context_.Submit(commands_, fence);
+  has_ended_ = false;
 }
 
 bool Submission::WaitFor(std::chrono::nanoseconds patience) {
@@ -61,9 +62,11 @@ bool Submission::WaitFor(std::chrono::nanoseconds patience) {
     layer_wait_.get();
     return true;
   }
+  if (has_ended_) return true;
   VkFence fence = fence_.get();
   const VkResult result = vkWaitForFences(context_.device(), 1, &fence, VK_TRUE, patience.count());
   Check(result, "vkWaitForFences");
+  if (result == VK_SUCCESS) has_ended_ = true;
   return result == VK_SUCCESS;
 }
 

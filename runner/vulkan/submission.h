@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <future>
@@ -17,7 +18,8 @@ class Submission {
   /// Adds what `record` gives. Later commands, and the host after the wait, see its writes.
   void Record(const std::function<void(VkCommandBuffer)>& record);
   void Submit();
-  /// Returns whether the work has ended, and the layer has delivered any messages.
+  /// Returns whether the work has ended, and the layer has delivered any messages. Without the
+  /// layer, several threads may wait at once.
   bool WaitFor(std::chrono::nanoseconds patience);
   void Wait();
 
@@ -27,6 +29,7 @@ class Submission {
   OwnedFence fence_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   bool is_recording_ = false;
+  std::atomic<bool> has_ended_ = true;
   std::future<void> layer_wait_;
 };
 

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace clprintf2vk::cli {
+#include "runner/platform/symbol_names.h"
 
-/// A C++ kernel's name and parameters, a SYCL kernel's type, or else the name as it is.
-std::string Demangle(const std::string& name);
+namespace clprintf2vk::cli {
 
 /// The ways to spell a module's kernels: by the exact name, demangled, or with the parameters,
 /// template arguments or namespaces left out.

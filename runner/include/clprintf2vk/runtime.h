@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -30,9 +31,24 @@ class Buffer;
 class Context;
 }  // namespace vulkan
 namespace runtime {
+struct Handles;
 class ResidentKernel;
 class ResidentModule;
 }  // namespace runtime
+
+struct DeviceLimits {
+  uint32_t vendor_id = 0;
+  uint32_t device_id = 0;
+  /// A CPU's cores. Vulkan does not tell those of a GPU, which is given a typical number.
+  uint32_t compute_units = 0;
+  uint32_t subgroup_size = 0;
+  uint32_t max_group_items = 0;  ///< In all, and in any one dimension.
+  uint64_t local_memory_bytes = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t max_buffer_bytes = 0;
+  /// Kernels work in the host's own pages, so every buffer is mapped, at its device address.
+  bool shares_host_memory = false;
+};
 
 class Runtime {
  public:
@@ -40,11 +56,10 @@ class Runtime {
 
   DeviceInfo info() const;
   const Target& target() const;
+  DeviceLimits limits() const;
 
  private:
-  friend class DeviceBuffer;
-  friend class DeviceModule;
-  friend class Queue;
+  friend struct runtime::Handles;
 
   std::shared_ptr<vulkan::Context> context_;
 };
@@ -52,15 +67,39 @@ class Runtime {
 /// Memory that stays on the device. It starts as zeros.
 class DeviceBuffer {
  public:
-  DeviceBuffer(const Runtime& runtime, uint64_t size);
+  enum class Memory {
+    kDevice,
+    kHost,  ///< Always mapped. A GPU reaches it over the bus.
+  };
+
+  DeviceBuffer(const Runtime& runtime, uint64_t size, Memory memory = Memory::kDevice);
+
+  /// The same memory as a smaller buffer, whose ends are the bounds that checks go by.
+  DeviceBuffer Part(uint64_t offset, uint64_t size) const;
 
   uint64_t size() const;
+  /// Empty if the host cannot reach it. No queued command may be using the bytes that it touches.
+  std::span<std::byte> mapped() const;
+  /// What a pointer to it holds in memory, for a module with ModuleOptions::host_addresses. It is
+  /// that of mapped(), if there is one. From now on any launch may reach the buffer.
+  uint64_t address() const;
 
  private:
-  friend class Queue;
+  friend struct runtime::Handles;
+
+  explicit DeviceBuffer(std::shared_ptr<vulkan::Buffer> buffer) : buffer_(std::move(buffer)) {}
 
   std::shared_ptr<vulkan::Buffer> buffer_;
 };
+
+/// A pointer into a buffer, through which a kernel may reach all of it.
+struct DevicePointer {
+  DeviceBuffer buffer;
+  uint64_t offset = 0;
+};
+
+/// The place that an address names, in or just after a live buffer whose address() was taken.
+std::optional<DevicePointer> FindAddress(const Runtime& runtime, uint64_t address);
 
 struct ModuleOptions {
   /// The one kernel to translate. Empty means every kernel.
@@ -71,6 +110,9 @@ struct ModuleOptions {
   std::map<uint32_t, uint64_t> spec_values{};
   /// As TranslateOptions::check_all. It implies `check`.
   bool check_all = false;
+  /// Pointers in memory and in by-value arguments hold DeviceBuffer::address, even with checks,
+  /// so the host and other modules can write and follow them.
+  bool host_addresses = false;
 };
 
 /// A module and its program-scope variables, which keep their values from launch to launch.
@@ -81,9 +123,11 @@ class DeviceModule {
                const ModuleOptions& options = {});
 
   const Translation& translation() const;
+  /// The memory of a program-scope variable, if the module has one of that name.
+  std::optional<DeviceBuffer> FindVariable(std::string_view name) const;
 
  private:
-  friend class DeviceKernel;
+  friend struct runtime::Handles;
 
   std::shared_ptr<runtime::ResidentModule> module_;
 };
@@ -97,7 +141,7 @@ class DeviceKernel {
   const Kernel& description() const;
 
  private:
-  friend class Queue;
+  friend struct runtime::Handles;
 
   std::shared_ptr<runtime::ResidentKernel> kernel_;
 };
@@ -127,8 +171,8 @@ struct DeviceImage {
   std::optional<Sampler> sampler{};  ///< Only for a shader's texture with a combined sampler.
 };
 
-using DeviceArgument =
-    std::variant<DeviceValue, DeviceBuffer, LocalArgument, NullArgument, DeviceImage, Sampler>;
+using DeviceArgument = std::variant<DeviceValue, DeviceBuffer, LocalArgument, NullArgument,
+                                    DeviceImage, Sampler, DevicePointer>;
 
 struct QueueOptions {
   /// How long one call may wait for the device. The kernel is then abandoned, and keeps running.

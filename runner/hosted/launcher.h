@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "runner/hosted/event.h"
+#include "runner/hosted/module.h"
+#include "runner/runtime/launch_queue.h"
+
+namespace clprintf2vk::hosted {
+
+/// A queue whose launches follow the settings: it numbers them, and writes their text and their
+/// failures. Use it from one thread at a time.
+class Launcher {
+ public:
+  Launcher(const Settings& settings, const std::shared_ptr<vulkan::Context>& context);
+
+  runtime::LaunchQueue& queue() { return queue_; }
+
+  /// `outcome` gets the launch's failure. Returns whether code was generated for it.
+  bool Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
+               const Launch& range, std::shared_ptr<Outcome> outcome);
+
+  /// Text is gathered from several launches, until this is called.
+  void WriteText();
+
+  /// A wait that lasts longer breaks the queue down.
+  void SetTimeout(std::optional<runtime::Seconds> timeout);
+
+ private:
+  struct Pending {
+    uint64_t number = 0;
+    bool is_named = false;
+    std::shared_ptr<Outcome> outcome;
+  };
+
+  runtime::StreamPlan Plan(const runtime::QueuedLaunch& launch, bool is_named) const;
+  void OnEnd(const runtime::QueuedLaunch& launch, const runtime::RecordArea& area,
+             const runtime::Ending& ending);
+  void GatherText(std::string_view text);
+  void Warn(std::string_view warning);
+  void ReportFailure(uint64_t number, const Error& failure);
+
+  const Settings& settings_;
+  runtime::DeviceFacts device_;
+  Output plain_output_;
+  Output named_output_;
+  WarningCallback on_warning_;
+  std::deque<Pending> pending_;
+  uint64_t launches_ = 0;
+  std::string text_;
+  std::map<size_t, uint64_t> repeats_;  ///< By the hash of a failure's text.
+  std::optional<runtime::Seconds> timeout_;
+  std::chrono::steady_clock::time_point timeout_began_;
+  runtime::LaunchQueue queue_;
+};
+
+}  // namespace clprintf2vk::hosted

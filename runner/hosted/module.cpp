@@ -1,0 +1,67 @@
+#include "runner/hosted/module.h"
+
+#include <algorithm>
+
+#include "runner/hosted/session.h"
+#include "runner/runtime/handles.h"
+#include "runner/runtime/resident_module.h"
+
+namespace clprintf2vk::hosted {
+namespace {
+
+using runtime::Handles;
+
+/// The checks for a module's kernels that the settings apply to, or if it has none, for the rest.
+Checks ChecksOfNamed(std::span<const uint32_t> words) {
+  const Settings& settings = Session::Get().settings();
+  const auto is_named = [&](const std::string& name) { return settings.AppliesTo(name); };
+  return settings.entries.empty() || std::ranges::any_of(KernelNames(words), is_named)
+             ? settings.checks
+             : Checks::kDefault;
+}
+
+DeviceModule Load(std::span<const uint32_t> words, const std::map<uint32_t, uint64_t>& spec_values,
+                  bool follows_host_pointers, Checks checks) {
+  const Runtime& runtime = Session::Get().runtime();
+  const bool must_check = follows_host_pointers && !runtime.limits().shares_host_memory;
+  return {runtime,
+          words,
+          {.check = checks != Checks::kNone || must_check,
+           .spec_values = spec_values,
+           .check_all = checks == Checks::kAll,
+           .host_addresses = true}};
+}
+
+}  // namespace
+
+Module::Module(std::span<const uint32_t> words, const std::map<uint32_t, uint64_t>& spec_values,
+               bool follows_host_pointers)
+    : named_(Load(words, spec_values, follows_host_pointers, ChecksOfNamed(words))),
+      others_(named_) {
+  const Settings& settings = Session::Get().settings();
+  if (settings.capture_folder.empty()) {
+    original_ = std::make_shared<std::vector<uint32_t>>();
+  } else {
+    original_ = std::make_shared<std::vector<uint32_t>>(words.begin(), words.end());
+  }
+  for (const std::string& warning : translation().warnings) ReportWarning(warning);
+
+  const auto is_other = [&](const Kernel& kernel) { return !settings.AppliesTo(kernel.name); };
+  if (ChecksOfNamed(words) == Checks::kDefault ||
+      std::ranges::none_of(translation().reflection.kernels, is_other)) {
+    return;
+  }
+  const DeviceModule others = Load(words, spec_values, follows_host_pointers, Checks::kDefault);
+  if (Handles::Of(others)->ShareVariables(*Handles::Of(named_))) {
+    others_ = others;
+  } else {
+    ReportWarning("--entry cannot narrow the checks within a module whose variables they change");
+  }
+}
+
+ModuleKernel::ModuleKernel(const Module& module, const std::string& name)
+    : is_named_(Session::Get().settings().AppliesTo(name)),
+      kernel_(is_named_ ? module.named_ : module.others_, name),
+      original_(module.original_) {}
+
+}  // namespace clprintf2vk::hosted
