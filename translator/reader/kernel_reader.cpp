@@ -54,14 +54,25 @@ std::vector<const Instruction*> ParametersOf(const SourceModule& source, Id func
 
 class KernelReader {
  public:
-  KernelReader(ModuleReader& module, Kernel& kernel)
-      : module_(module), kernel_(kernel), b_(*module.module().NewFunction(kernel.name)) {
+  KernelReader(ModuleReader& module, std::string_view name, Kernel& kernel)
+      : module_(module), kernel_(kernel), b_(*module.module().NewFunction(std::string(name))) {
+    kernel.name = name;
+    kernel.pointer_bits = module.module().pointer_bits;
     b_.Start(b_.function().NewBlock());
   }
 
   ir::Function* Read(Id entry) {
-    const SourceModule& source = module_.source();
     ir::Function* callee = module_.FunctionOf(entry);
+    const Values arguments = ReadSignature(entry);
+    for (ir::Variable* variable : module_.PrivateVariablesOf(entry)) InitializePrivate(variable);
+    b_.Call(callee, arguments);
+    b_.Return();
+    return &b_.function();
+  }
+
+  /// Returns the scalars of the arguments.
+  Values ReadSignature(Id entry) {
+    const SourceModule& source = module_.source();
     const std::vector<const Instruction*> parameters = ParametersOf(source, entry);
     const std::vector<const Instruction*> named =
         ParametersOf(source, NamedFunction(source, entry));
@@ -75,11 +86,8 @@ class KernelReader {
       for (Value scalar : ReadParameter(*parameters[i], name, declared[i]))
         arguments.push_back(scalar);
     }
-    for (ir::Variable* variable : module_.PrivateVariablesOf(entry)) InitializePrivate(variable);
-    b_.Call(callee, arguments);
-    b_.Return();
     ReadRequiredSizes(entry);
-    return &b_.function();
+    return arguments;
   }
 
  private:
@@ -263,9 +271,11 @@ class KernelReader {
 }  // namespace
 
 ir::Function* ReadKernel(ModuleReader& module, const EntryPoint& entry, Kernel& kernel) {
-  kernel.name = entry.name;
-  kernel.pointer_bits = module.module().pointer_bits;
-  return KernelReader(module, kernel).Read(entry.function);
+  return KernelReader(module, entry.name, kernel).Read(entry.function);
+}
+
+void ReadSignature(ModuleReader& module, const EntryPoint& entry, Kernel& kernel) {
+  KernelReader(module, entry.name, kernel).ReadSignature(entry.function);
 }
 
 }  // namespace clprintf2vk::reader

@@ -8,4 +8,7 @@ namespace clprintf2vk::reader {
 /// calls it. Fills in the name, the parameters and the required sizes of `kernel`.
 ir::Function* ReadKernel(ModuleReader& module, const EntryPoint& entry, Kernel& kernel);
 
+/// Fills in as much of `kernel`, and reads none of its code.
+void ReadSignature(ModuleReader& module, const EntryPoint& entry, Kernel& kernel);
+
 }  // namespace clprintf2vk::reader

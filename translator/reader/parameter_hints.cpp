@@ -19,6 +19,7 @@ using spv::Op;
 using Kind = Type::Kind;
 
 constexpr std::string_view kArgumentTypes = "kernel_arg_type.";
+constexpr std::string_view kQualifiers = "kernel_arg_type_qual.";
 constexpr std::string_view kMemberOffsets = "member_offsets.";
 /// Clang pads a struct's end by hand beyond the alignment of LLVM's widest integer.
 constexpr uint64_t kMostImplicitTailAlign = 8;
@@ -123,10 +124,11 @@ ParameterHints::ParameterHints(const SourceModule& source) : source_(source) {
     if (inst.op() == Op::OpFunction) break;
     if (inst.op() != Op::OpString || inst.size() < 3 || inst.words().back() >> 24 != 0) continue;
     std::string_view text = inst.String(2);
-    if (text.starts_with(kArgumentTypes)) {
-      text.remove_prefix(kArgumentTypes.size());
+    if (const bool has_types = text.starts_with(kArgumentTypes);
+        has_types || text.starts_with(kQualifiers)) {
+      text.remove_prefix(text.find('.') + 1);
       const size_t dot = text.find('.');
-      argument_types_[text.substr(0, dot)] = text.substr(dot + 1);
+      (has_types ? argument_types_ : qualifiers_)[text.substr(0, dot)] = text.substr(dot + 1);
     } else if (text.starts_with(kMemberOffsets)) {
       text.remove_prefix(kMemberOffsets.size());
       const size_t equals = text.rfind('=');
@@ -143,6 +145,20 @@ std::vector<DeclaredNumber> ParameterHints::DeclaredNumbers(std::string_view ker
   std::vector<DeclaredNumber> result(count);
   if (types.size() == count) std::ranges::transform(types, result.begin(), ParseDeclaration);
   return result;
+}
+
+std::vector<ParameterDeclaration> ParameterHints::Declarations(std::string_view kernel,
+                                                               size_t count) const {
+  const auto stated = [&](const auto& lists) {
+    const auto list = lists.find(kernel);
+    std::vector<std::string> items = SplitTypes(list != lists.end() ? list->second : "");
+    return items.size() == count ? items : std::vector<std::string>(count);
+  };
+  const std::vector<std::string> types = stated(argument_types_);
+  const std::vector<std::string> qualifiers = stated(qualifiers_);
+  std::vector<ParameterDeclaration> declarations(count);
+  for (size_t i = 0; i < count; ++i) declarations[i] = {types[i], qualifiers[i]};
+  return declarations;
 }
 
 std::vector<uint32_t> ParameterHints::PaddingOf(const Type& type, uint64_t align) {

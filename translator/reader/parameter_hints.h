@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "clprintf2vk/interface.h"
 #include "translator/reader/types.h"
 
 namespace clprintf2vk::reader {
@@ -25,6 +26,8 @@ class ParameterHints {
 
   /// One for each parameter, from a "kernel_arg_type.KERNEL.TYPE,TYPE," string or a mangled name.
   std::vector<DeclaredNumber> DeclaredNumbers(std::string_view kernel, size_t count) const;
+  /// Likewise, from that string and a "kernel_arg_type_qual." one of the same form.
+  std::vector<ParameterDeclaration> Declarations(std::string_view kernel, size_t count) const;
 
   /// The offsets, in order, of the bytes that Clang made members of only to pad a struct.
   ///
@@ -42,6 +45,7 @@ class ParameterHints {
 
   const SourceModule& source_;
   std::unordered_map<std::string_view, std::string_view> argument_types_;    ///< By kernel.
+  std::unordered_map<std::string_view, std::string_view> qualifiers_;        ///< By kernel.
   std::unordered_map<std::string_view, std::set<uint64_t>> member_offsets_;  ///< By struct.
   std::optional<std::set<std::pair<Id, uint64_t>>> accessed_members_;
 };
