@@ -28,8 +28,8 @@ TEST_F(HelpTest, EachOptionOfHelpIsInTheManPageAndTheCompletions) {
     const std::string zsh = Output(program + " --generate zsh | tee zsh; zsh -n zsh");
     const std::string bash = Complete(program, "-");
     EXPECT_THAT(page, AllOf(HasSubstr("EXAMPLES\n       " + program), HasSubstr("EXIT STATUS")));
-    std::istringstream options(Output(
-        program + " --help | grep -oE '^ +-[-a-zA-Z0-9, ]*' | grep -oE -- '-[-a-zA-Z0-9]+'"));
+    std::istringstream options(
+        Output(program + " --help | grep -oE '^  -[^ ]+' | grep -oE -- '-[-a-zA-Z0-9]+'"));
     size_t count = 0;
     for (std::string option; options >> option; ++count) {
       EXPECT_THAT(page, testing::ContainsRegex(" " + option + "[ ,\n]"));

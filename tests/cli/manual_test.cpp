@@ -67,8 +67,13 @@ TEST_P(ManualTest, CommandsPrintWhatThePageShows) {
 
 INSTANTIATE_TEST_SUITE_P(, ManualTest,
                          testing::Values("README.md", "docs/checks.md", "docs/commands.md",
-                                         "docs/images.md", "docs/tutorial.md"),
-                         [](const auto& page) { return fs::path(page.param).stem().string(); });
+                                         "docs/arguments.md", "docs/data-files.md",
+                                         "docs/results.md", "docs/images.md", "docs/tutorial.md"),
+                         [](const auto& page) {
+                           std::string name = fs::path(page.param).stem();
+                           std::erase(name, '-');
+                           return name;
+                         });
 
 }  // namespace
 }  // namespace clprintf2vk
