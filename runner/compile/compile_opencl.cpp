@@ -274,6 +274,10 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
 
 }  // namespace
 
+bool HasExtension(const std::set<std::string, std::less<>>& missing, std::string_view name) {
+  return (ExtensionsToRemove(missing) + ",").find(fmt::format("-{},", name)) == std::string::npos;
+}
+
 bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing) {
   return !ExtensionsToRemove(missing).empty();
 }

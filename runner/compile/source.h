@@ -58,6 +58,8 @@ LoadedModule CompileOpenCl(const std::string& path, const SourceOptions& options
 
 /// Whether these SourceOptions::missing_features can change what CompileOpenCl makes.
 bool DependsOnFeatures(const std::set<std::string, std::less<>>& missing);
+/// False if they take away this OpenCL extension or feature, such as "cl_khr_fp64".
+bool HasExtension(const std::set<std::string, std::less<>>& missing, std::string_view name);
 
 /// Compiles a GLSL compute shader. `path` names it in messages and anchors its #includes.
 LoadedModule CompileGlsl(std::string_view text, const std::string& path,

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <condition_variable>
-#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
@@ -11,6 +10,7 @@
 #include "clprintf2vk/fail.h"
 #include "runner/hosted/launcher.h"
 #include "runner/hosted/timeline.h"
+#include "runner/platform/background_thread.h"
 #include "runner/runtime/handles.h"
 #include "runner/runtime/transfers.h"
 
@@ -27,23 +27,6 @@ constexpr std::chrono::seconds kExitPatience{10};
 /// The forks between the first process and this one.
 std::atomic<unsigned> forks = 0;
 std::atomic<Session*> current_session = nullptr;
-
-/// Threads that start meanwhile inherit it, and so leave the program's signals to its own.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t signals;
-    sigfillset(&signals);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&signals, fault);
-    pthread_sigmask(SIG_BLOCK, &signals, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 }  // namespace
 
