@@ -6,10 +6,12 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clprintf2vk)
 set_target_properties(clprintf2vk_translator PROPERTIES EXPORT_NAME translator)
 set_target_properties(clprintf2vk_runner PROPERTIES EXPORT_NAME runner)
 # Programs that were linked against libraries outside the system's folders must still find them.
-set_target_properties(clprintf2vk vk-run clprintf2vk-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(clprintf2vk vk-run clprintf2vk-worker clprintf2vk_opencl
+                      PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS clprintf2vk vk-run clprintf2vk_translator clprintf2vk_runner
         EXPORT clprintf2vk-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS clprintf2vk-worker)
+install(TARGETS clprintf2vk_opencl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 target_compile_definitions(clprintf2vk_runner INTERFACE "$<INSTALL_INTERFACE:CLPRINTF2VK_WORKER_PATH=\
 \"$<INSTALL_PREFIX>/${CMAKE_INSTALL_BINDIR}/clprintf2vk-worker\">")
 install(DIRECTORY translator/include/ runner/include/ TYPE INCLUDE)

@@ -23,6 +23,17 @@ target_include_directories(clprintf2vk_vulkan PRIVATE ${PROJECT_BINARY_DIR}/gene
 target_compile_definitions(clprintf2vk_hosted PRIVATE CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(clprintf2vk_session PUBLIC CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
 
+# The OpenCL driver. Its functions have the loader's names, so it must bind to its own, and its
+# threads outlive any dlclose.
+clprintf2vk_add_folder(opencl MODULE PRIVATE clprintf2vk_hosted clprintf2vk_compile)
+target_include_directories(clprintf2vk_opencl SYSTEM PRIVATE ${CLPRINTF2VK_OPENCL_HEADERS})
+target_compile_definitions(clprintf2vk_opencl PRIVATE CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/opencl/exports.map)
+target_link_options(clprintf2vk_opencl PRIVATE
+  LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete)
+set_target_properties(clprintf2vk_opencl PROPERTIES OUTPUT_NAME clprintf2vk-opencl
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib LINK_DEPENDS ${exports})
+
 add_executable(clprintf2vk-worker worker/main.cpp worker/environment.cpp)
 clprintf2vk_configure_target(clprintf2vk-worker)
 clprintf2vk_expose_folder(clprintf2vk-worker PRIVATE worker)

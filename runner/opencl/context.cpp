@@ -1,0 +1,80 @@
+#include "runner/opencl/context.h"
+
+#include "runner/opencl/device.h"
+#include "runner/opencl/platform.h"
+
+namespace clprintf2vk::opencl {
+namespace {
+
+using Notify = void (*)(const char*, const void*, size_t, void*);
+
+/// `notify` is never called: whatever it could tell is on standard error.
+std::shared_ptr<Context> NewContext(const cl_context_properties* properties, Notify notify,
+                                    void* user_data) {
+  auto context = std::make_shared<Context>(properties);
+  Require(notify != nullptr || user_data == nullptr, CL_INVALID_VALUE);
+  ForbidUseAfterFork();
+  return context;
+}
+
+}  // namespace
+
+Context::Context(const cl_context_properties* properties)
+    : properties_(properties, {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC},
+                  CL_INVALID_PROPERTY) {
+  const auto ours = reinterpret_cast<cl_context_properties>(Platform());
+  Require(properties_.Find(CL_CONTEXT_PLATFORM).value_or(ours) == ours, CL_INVALID_PLATFORM);
+  const auto synchronizes = properties_.Find(CL_CONTEXT_INTEROP_USER_SYNC).value_or(CL_FALSE);
+  Require(synchronizes == CL_FALSE || synchronizes == CL_TRUE, CL_INVALID_PROPERTY);
+}
+
+Answer Context::Info(cl_context_info name) const {
+  switch (name) {
+    case CL_CONTEXT_REFERENCE_COUNT: return ReferenceCount();
+    case CL_CONTEXT_NUM_DEVICES: return Uint(1);
+    case CL_CONTEXT_DEVICES: return Pointer(&Device::Get());
+    case CL_CONTEXT_PROPERTIES: return List(properties_.words());
+    default: Refuse(CL_INVALID_VALUE);
+  }
+}
+
+extern "C" {
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_devices,
+                           const cl_device_id* devices, Notify pfn_notify, void* user_data,
+                           cl_int* errcode_ret) {
+  return Guard(errcode_ret, [&] {
+    const auto context = NewContext(properties, pfn_notify, user_data);
+    Require(devices != nullptr && num_devices > 0, CL_INVALID_VALUE);
+    for (cl_device_id device : std::span(devices, num_devices)) Device::From(device);
+    return context->Share();
+  });
+}
+
+cl_context clCreateContextFromType(const cl_context_properties* properties,
+                                   cl_device_type device_type, Notify pfn_notify, void* user_data,
+                                   cl_int* errcode_ret) {
+  return Guard(errcode_ret, [&] {
+    const auto context = NewContext(properties, pfn_notify, user_data);
+    Device::OfType(device_type);
+    return context->Share();
+  });
+}
+
+cl_int clSetContextDestructorCallback(cl_context context, void (*pfn_notify)(cl_context, void*),
+                                      void* user_data) {
+  return Guard([&] { Context::From(context)->last_calls().Add(pfn_notify, context, user_data); });
+}
+
+cl_int clRetainContext(cl_context context) { return Context::Retain(context); }
+
+cl_int clReleaseContext(cl_context context) { return Context::Release(context); }
+
+cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,
+                        void* param_value, size_t* param_value_size_ret) {
+  return Context::Query(context, param_name, {param_value_size, param_value, param_value_size_ret});
+}
+
+}  // extern "C"
+
+}  // namespace clprintf2vk::opencl

@@ -1,0 +1,137 @@
+#include "runner/opencl/device.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <optional>
+
+#include "clprintf2vk/fail.h"
+#include "runner/compile/source.h"
+#include "runner/hosted/session.h"
+#include "runner/opencl/platform.h"
+
+namespace clprintf2vk::opencl {
+namespace {
+
+constexpr cl_device_type kKnownTypes = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
+                                       CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
+                                       CL_DEVICE_TYPE_CUSTOM;
+
+std::optional<std::string_view> Override(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+cl_uint ParseVendorId(std::string_view text) {
+  const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  cl_uint id = 0;
+  const auto [end, error] = std::from_chars(text.begin() + (is_hexadecimal ? 2 : 0), text.end(), id,
+                                            is_hexadecimal ? 16 : 10);
+  if (error == std::errc() && end == text.end()) return id;
+  Fail(ErrorCode::kInvalidArgument,
+       "CLPRINTF2VK_VENDOR_ID is '{}', and must be a number such as 0x8086", text);
+}
+
+cl_device_type ParseType(std::string_view text) {
+  if (text == "cpu" || text == "CPU") return CL_DEVICE_TYPE_CPU;
+  if (text == "gpu" || text == "GPU") return CL_DEVICE_TYPE_GPU;
+  if (text == "accelerator") return CL_DEVICE_TYPE_ACCELERATOR;
+  Fail(ErrorCode::kInvalidArgument,
+       "CLPRINTF2VK_DEVICE_TYPE is '{}', and must be cpu, gpu or accelerator", text);
+}
+
+/// Null, with the reason reported, if there is none.
+Device* Open() {
+  try {
+    const hosted::Session& session = hosted::Session::Get();
+    Device device{.description = session.runtime().info(),
+                  .limits = session.runtime().limits(),
+                  .target = session.runtime().target(),
+                  .has_checks = session.has_checks()};
+    device.has_subgroups = HasExtension(device.target.missing_features, "cl_khr_subgroups");
+    device.type = ParseType(Override("CLPRINTF2VK_DEVICE_TYPE")
+                                .value_or(device.description.type == "CPU" ? "cpu" : "gpu"));
+    const auto vendor = Override("CLPRINTF2VK_VENDOR_ID");
+    device.vendor_id = vendor ? ParseVendorId(*vendor) : device.limits.vendor_id;
+    device.driver_version = Override("CLPRINTF2VK_DRIVER_VERSION").value_or(CLPRINTF2VK_VERSION);
+    return new Device(std::move(device));
+  } catch (const Error& error) {
+    hosted::ReportError(error.what());
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+Device& Device::Get() {
+  static Device* const device = Open();
+  Require(device != nullptr, CL_DEVICE_NOT_FOUND);
+  return *device;
+}
+
+Device& Device::OfType(cl_device_type wanted) {
+  Require(wanted == CL_DEVICE_TYPE_ALL || (wanted != 0 && (wanted & ~kKnownTypes) == 0),
+          CL_INVALID_DEVICE_TYPE);
+  Device& device = Get();
+  Require((wanted & (device.type | CL_DEVICE_TYPE_DEFAULT)) != 0, CL_DEVICE_NOT_FOUND);
+  return device;
+}
+
+Device& Device::From(cl_device_id handle) {
+  Require(handle != nullptr && handle == &Get(), CL_INVALID_DEVICE);
+  return Get();
+}
+
+size_t Device::max_image_buffer_texels() const {
+  constexpr uint64_t kMaxImageBytes = uint64_t{1} << 31;
+  return std::min(limits.max_buffer_bytes, kMaxImageBytes) / sizeof(cl_float4);
+}
+
+extern "C" {
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id* devices, cl_uint* num_devices) {
+  return Guard([&] {
+    RequirePlatform(platform);
+    Require(devices != nullptr ? num_entries > 0 : num_devices != nullptr, CL_INVALID_VALUE);
+    Store(num_devices, 0);
+    Store(devices, &Device::OfType(device_type));
+    Store(num_devices, 1);
+  });
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void* param_value, size_t* param_value_size_ret) {
+  return Guard([&] {
+    Reply{param_value_size, param_value, param_value_size_ret}.Send(
+        Device::From(device).Info(param_name));
+  });
+}
+
+cl_int clRetainDevice(cl_device_id device) {
+  return IsForkedChild() ? CL_SUCCESS : Guard([&] { Device::From(device); });
+}
+
+cl_int clReleaseDevice(cl_device_id device) { return clRetainDevice(device); }
+
+cl_int clGetHostTimer(cl_device_id device, cl_ulong* host_timestamp) {
+  return Guard([&] {
+    Device::From(device);
+    Require(host_timestamp != nullptr, CL_INVALID_VALUE);
+    *host_timestamp = Now();
+  });
+}
+
+cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device_timestamp,
+                               cl_ulong* host_timestamp) {
+  return Guard([&] {
+    Device::From(device);
+    Require(device_timestamp != nullptr && host_timestamp != nullptr, CL_INVALID_VALUE);
+    *device_timestamp = *host_timestamp = Now();
+  });
+}
+
+}  // extern "C"
+
+}  // namespace clprintf2vk::opencl

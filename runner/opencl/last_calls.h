@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "runner/opencl/status.h"
+
+namespace clprintf2vk::opencl {
+
+/// The host's destructor callbacks for one object. They run as this is destroyed, newest first.
+class LastCalls {
+ public:
+  ~LastCalls() {
+    while (!calls_.empty()) {
+      calls_.back()();
+      calls_.pop_back();
+    }
+  }
+
+  template <typename Handle>
+  void Add(void (*callback)(Handle, void*), Handle handle, void* user_data) {
+    Require(callback != nullptr, CL_INVALID_VALUE);
+    const std::lock_guard lock(mutex_);
+    calls_.emplace_back([=] { callback(handle, user_data); });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::function<void()>> calls_;
+};
+
+}  // namespace clprintf2vk::opencl
