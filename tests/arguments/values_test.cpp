@@ -69,6 +69,7 @@ TEST(FileContentTest, TextIsNeverRawNumbers) {
     EXPECT_EQ(Text("f32[]=@a.dat", text), "1.5\n2.5\n") << text;
     ExpectRefused("f32[]=@a.bin", text, "holds text");
   }
+  EXPECT_EQ(Text("i32[]=@-", "\u22127\n\u22128\n"), "-7\n-8\n");
   EXPECT_EQ(Text("i32[]=@-", "1234"), "1234\n");
   ExpectRefused("f32[]=@-", "one two\n", "standard input holds no row of numbers");
   ExpectRefused("f32[]=@a.json", "[1,2,30]", ".json files are not read");
@@ -89,8 +90,10 @@ TEST(FileContentTest, RawNumbersThatHappenToBePrintableStayRaw) {
 TEST(RecordTest, TextFillsWholeRecords) {
   EXPECT_EQ(Buffer("struct[]=@a.csv", "a;b\n-1;2.5\n").bytes, "\xFF\0\0\0\0\0\x20\x40"s);
   EXPECT_EQ(Text("struct[]=@a.txt", "1\n2.5\n"), "a b\n1 2.5\n");
-  ExpectRefused("struct[]=@a.csv", ",a,b\n0,1,2\n1,3,4\n", "a.csv:2: the rows do not fit");
-  ExpectRefused("struct[]=@a.txt", "1\n2\n3\n", "ends after 1 of");
+  ExpectRefused("struct[]=@a.csv", ",a,b\n0,1,2\n1,3,4\n", "a.csv:2: each row must hold");
+  ExpectRefused("struct[]=@a.csv", "a\n1\n2\n3\n4\n", "a.csv:2: each row must hold");
+  EXPECT_EQ(Text("struct[]=@a.csv", "b,a\n1,2\n"), "a b\n2 1\n");
+  ExpectRefused("struct[]=@a.txt", "1 2 3\n", "ends after 1 of");
   ExpectRefused("struct[]=@a.txt", "1.5 2\n", "not a whole number");
   ExpectRefused("struct[]=1,2,3", "", "the struct has 2 scalars");
 }

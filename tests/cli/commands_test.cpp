@@ -100,12 +100,13 @@ TEST_F(CommandTest, AStructsBuffersCanBeSaved) {
 
 TEST_F(CommandTest, PrintedBuffersKeepTheirShapeAndTheirOwnLines) {
   sandbox.Write("k.cl", "kernel void k(global int* a, global int* b) { printf(\"open line\"); }");
-  EXPECT_EQ(Output("vk-run k.cl --arg 'i32[2,3]=1,2' --arg 'u8[]=9' --print a --print b"),
+  EXPECT_EQ(Output("vk-run k.cl --arg 'i32[2,3]=1,2' --arg 'i32[]=9' --print a --print b"),
             "open line\n1 2 1\n2 1 2\n\n9\n");
 }
 
 TEST_F(CommandTest, DoublesForAFloatPointerAreNoticed) {
-  EXPECT_EQ(Output("vk-run add.cl --arg 0 --arg 'f64[]=0.5' --save 1=a.npy"), "");
+  EXPECT_THAT(Errors(0, "vk-run add.cl --arg 0 --arg 'f64[]=0.5' --save 1=a.npy"),
+              HasSubstr("points to f32"));
   EXPECT_THAT(Errors(0, "vk-run add.cl --arg 1 --arg @a.npy"),
               HasSubstr("'f32[]=@a.npy' converts"));
   EXPECT_EQ(Output("vk-run add.cl --arg 1 --arg 'f32[]=@a.npy' --print 1"), "1.5\n");

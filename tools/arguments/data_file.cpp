@@ -19,6 +19,8 @@ enum class Format { kRaw, kText, kNpy, kPng };
 constexpr std::string_view kPngMagic = "\x89PNG\r\n";
 constexpr std::string_view kZipMagic = "PK\3\4";
 constexpr size_t kBytesExamined = 1 << 16;
+/// A lone digit beside a newline turns up in raw data by chance.
+constexpr size_t kLeastBytesInRows = 4;
 
 /// Formats that hold data, and whose bytes are never the values themselves.
 constexpr std::string_view kForeignFormats[] = {
@@ -46,8 +48,15 @@ std::string NameOf(const std::string& path) {
 }
 
 bool IsRowOfNumbers(std::string_view line) {
-  return line.find_first_not_of("0123456789+-.eE,; \t\"[]") == std::string_view::npos &&
-         line.find_first_of("0123456789") != std::string_view::npos;
+  constexpr std::string_view kBetween = ",; \t\"[]";
+  size_t start = line.find_first_not_of(kBetween);
+  if (start == std::string_view::npos) return false;
+  while (start != std::string_view::npos) {
+    const size_t end = line.find_first_of(kBetween, start);
+    if (!IsNumber(line.substr(start, end - start))) return false;
+    start = line.find_first_not_of(kBetween, end);
+  }
+  return true;
 }
 
 /// Raw numbers are often printable, as the float 0.9 is "fff?", so text must show more than that.
@@ -72,12 +81,13 @@ bool IsText(const std::string& path, std::string_view bytes) {
   if (!has_separator) return !IsNamedRaw(path) && IsNumber(text);
   const auto is_ascii = [](unsigned char c) { return c < 0x80; };
   if (!IsNamedRaw(path) && std::ranges::all_of(text, is_ascii)) return true;
+  size_t bytes_in_rows = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    if (IsRowOfNumbers(line)) return true;
+    if (IsRowOfNumbers(line)) bytes_in_rows += line.size() + 1;
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
-  return false;
+  return bytes_in_rows >= kLeastBytesInRows;
 }
 
 /// `wants_bytes` means that text is taken as it is, unless its name says that it holds numbers.

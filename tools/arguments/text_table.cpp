@@ -118,6 +118,16 @@ bool HasMarkInsideNumber(std::string_view text) {
   return false;
 }
 
+/// A name as a cell that a spreadsheet, and the reader above, take for text.
+std::string HeadingCell(const std::string& name) {
+  const bool starts_with_letter =
+      !name.empty() && (std::isalpha(static_cast<unsigned char>(name[0])) != 0 || name[0] == '_' ||
+                        (name[0] & 0x80) != 0);
+  std::string cell = starts_with_letter && IsWord(name) ? name : "_" + name;
+  std::ranges::replace_if(cell, [](char c) { return (MarkOf(c) & ~kPadding) != 0; }, '_');
+  return cell;
+}
+
 class TableReader {
  public:
   TableReader(std::string_view name, const Array& model, const WarningCallback& warn)
@@ -141,10 +151,7 @@ class TableReader {
         Fail(ErrorCode::kInvalidData, "{} holds no row of numbers", name_);
       FailMixed(mixed_headings_.front());
     }
-    if (next_column_ != 0) {
-      Fail(ErrorCode::kInvalidData, "{} ends after {} of a struct's {} scalars", name_,
-           next_column_, columns_.size());
-    }
+    if (array_.record) CheckRecords();
     CheckSingleColumn();
     CheckGroupingPoints();
     for (const Heading& heading : mixed_headings_) {
@@ -295,6 +302,7 @@ class TableReader {
   bool ReadHeading() {
     const auto word = std::ranges::find_if(cells_, IsWord);
     if (word == cells_.end()) return false;
+    if (array_.record) FollowHeading();
     heading_width_ = separator_ == kSpace ? 1 : cells_.size();
     semicolons_or_tabs_ |= separator_ == kSemicolon && cells_.size() > 1 && !cells_[1].empty();
     if (std::ranges::any_of(cells_, IsNumber)) mixed_headings_.push_back({line_, *word});
@@ -329,18 +337,33 @@ class TableReader {
     next_column_ = (next_column_ + 1) % columns_.size();
   }
 
-  /// A row may hold a part of a record or several whole ones. Any other has a column too many or
-  /// too few.
-  void CheckRecordsInRow(size_t first_column, size_t records_before) const {
-    const size_t records_begun = array_.size() - records_before;
-    if (first_column == 0 ? next_column_ == 0 || records_begun == 1 : records_begun == 0) return;
-    FailAt(line_,
-           fmt::format("the rows do not fit the struct, which has {} scalars", columns_.size()));
+  /// Puts a record's columns in the order of the heading, if that has just their names.
+  void FollowHeading() {
+    if (cells_.size() != columns_.size()) return;
+    std::map<std::string, Column, std::less<>> by_name;
+    for (const Column& column : columns_) by_name.emplace(Trim(HeadingCell(column.name)), column);
+    std::vector<Column> ordered;
+    for (const std::string_view cell : cells_) {
+      const auto found = by_name.find(cell);
+      if (found == by_name.end()) return;
+      ordered.push_back(by_name.extract(found).mapped());
+    }
+    columns_ = std::move(ordered);
+  }
+
+  /// One record may lie in several rows, and one row may hold several records. Otherwise each row
+  /// is a record, or the file has a column too many or too few.
+  void CheckRecords() const {
+    if (odd_row_.number != 0 && rows_ > 1 && array_.size() > 1) {
+      FailAt(odd_row_, fmt::format("each row must hold the struct's {} scalars", columns_.size()));
+    }
+    if (next_column_ != 0) {
+      Fail(ErrorCode::kInvalidData, "{} ends after {} of a struct's {} scalars", name_,
+           next_column_, columns_.size());
+    }
   }
 
   void ReadRow(std::string_view text) {
-    const size_t first_column = next_column_;
-    const size_t records_before = array_.size();
     Layout layout{0, 0, line_};
     bool after_gap = false;
     for (const std::string_view& cell : cells_) {
@@ -359,7 +382,7 @@ class TableReader {
       }
     }
     CheckLayout(layout);
-    CheckRecordsInRow(first_column, records_before);
+    if (odd_row_.number == 0 && layout.values != columns_.size()) odd_row_ = line_;
     NoteColumns();
     if (rows_ < kRowsExamined) NotePoints();
     ++rows_;
@@ -469,6 +492,7 @@ class TableReader {
   Array array_;
   std::vector<Column> columns_;
   size_t next_column_ = 0;
+  Line odd_row_;  ///< The first that has not one value for each column.
 
   Line line_;
   uint8_t separator_ = kSpace;
@@ -490,16 +514,6 @@ class TableReader {
   size_t lone_values_ = 0;
   bool ends_with_lone_value_ = false;
 };
-
-/// A name as a cell that a spreadsheet, and the reader above, take for text.
-std::string HeadingCell(const std::string& name) {
-  const bool starts_with_letter =
-      !name.empty() && (std::isalpha(static_cast<unsigned char>(name[0])) != 0 || name[0] == '_' ||
-                        (name[0] & 0x80) != 0);
-  std::string cell = starts_with_letter && IsWord(name) ? name : "_" + name;
-  std::ranges::replace_if(cell, [](char c) { return (MarkOf(c) & ~kPadding) != 0; }, '_');
-  return cell;
-}
 
 std::string FormatRecords(const Array& array, const std::vector<Column>& columns, char separator) {
   std::string text;
