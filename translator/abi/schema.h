@@ -43,9 +43,23 @@ constexpr auto Names(CheckedImageAccess::Fault) {
   return std::array{"outside", "format", "sampler"};
 }
 constexpr auto Names(CheckedPlace::Kind) {
-  return std::array{"read",         "write",           "atomic",           "barrier",
-                    "unset_store",  "unset_branch",    "unset_address",    "unset_print",
-                    "unset_source", "misaligned_read", "misaligned_write", "division"};
+  return std::array{"read",
+                    "write",
+                    "atomic",
+                    "barrier",
+                    "unset_store",
+                    "unset_atomic",
+                    "unset_group",
+                    "unset_branch",
+                    "unset_address",
+                    "unset_print",
+                    "unset_declared",
+                    "unset_private",
+                    "unset_local",
+                    "division",
+                    "lane_index",
+                    "misaligned_read",
+                    "misaligned_write"};
 }
 constexpr auto Names(LaunchField::Kind) {
   return std::array{"global_offset", "global_size",    "group_count",  "group_base", "work_dim",

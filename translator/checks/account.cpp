@@ -5,14 +5,11 @@
 #include "clprintf2vk/pointer.h"
 
 namespace clprintf2vk::checks {
-namespace {
 
 std::string VariableName(std::string_view space, const std::string& name) {
   return name.empty() ? fmt::format("a {} variable", space)
                       : fmt::format("{} variable '{}'", space, name);
 }
-
-}  // namespace
 
 std::optional<MemoryObject> FindObject(const FaultScene& scene, uint64_t pointer) {
   const uint64_t tag = PointerTag(pointer);

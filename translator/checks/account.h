@@ -19,6 +19,12 @@ struct Account {
     std::string deed;  ///< What that work-item does, or a whole sentence if there is none.
   };
 
+  /// Bytes of a variable that no pointer names.
+  struct Variable {
+    std::string name;
+    uint64_t offset = 0;
+  };
+
   std::string_view kind;     ///< For programs, such as "bounds".
   std::string_view summary;  ///< What the kernel did.
   SourceLocation location;
@@ -26,7 +32,11 @@ struct Account {
   std::string_view note{};
   uint64_t pointer = 0;  ///< To the bytes in question, if there are any.
   std::optional<Second> second{};
+  std::optional<Variable> variable{};
 };
+
+/// Such as "local variable 'tile'".
+std::string VariableName(std::string_view space, const std::string& name);
 
 /// The object of a pointer that a fault has reported.
 std::optional<MemoryObject> FindObject(const FaultScene& scene, uint64_t pointer);

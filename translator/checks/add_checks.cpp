@@ -14,6 +14,7 @@ void AddChecks(ir::Function& function, Kernel& kernel, const TranslateOptions& o
   checks::Stopping stopping(function);
   // Traps come first, because rejoining changes the paths that the other checks reason about.
   checks::CheckTraps(function, kernel, stopping, is_checked);
+  stopping.LowerRequirements();
   std::optional<checks::Objects> objects;
   if (is_checked)
     checks::CheckBounds(function, kernel, objects.emplace(function, kernel), stopping);

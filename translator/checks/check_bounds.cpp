@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "translator/checks/check_alignment.h"
 #include "translator/checks/runs.h"
 #include "translator/checks/value_ranges.h"
 
@@ -69,14 +70,16 @@ class BoundsChecker {
         kernel_(kernel),
         objects_(objects),
         stopping_(stopping),
-        ranges_(function) {
+        ranges_(function),
+        alignment_(function, kernel, objects, stopping) {
     function.ForEachInst([&](const Inst* inst) { others_wait_ |= IsMeetingPoint(inst); });
   }
 
   void Run() {
     // Invariant loads are pure, and so not among these: only our own code makes them.
-    const std::vector<ir::Values> runs =
-        FindRuns(function_, [](const Inst* inst) { return ir::IsAccess(inst->op); }, Continues);
+    const std::vector<ir::Values> runs = FindRuns(
+        function_, [](const Inst* inst) { return ir::IsAccess(inst->op) && !inst->is_unchecked; },
+        Continues);
     std::vector<Objects::Span> spans;
     spans.reserve(runs.size());
     for (const ir::Values& run : runs) {
@@ -131,6 +134,10 @@ class BoundsChecker {
     if (plan.is_proven && is_static) location.is_inside = b.Bool(true);
     if (!location.is_inside->is(1))
       stopping_.Require(b, location.is_inside, Number(first, writes), first->operands[0]);
+    if (function_.module.tracks_unset) {
+      for (const Inst* access : plan.run)
+        location.is_inside = b.And(location.is_inside, alignment_.Require(b, access));
+    }
 
     plan.condition = location.is_inside;
     const bool is_harmless = first->op == Op::kLoad || location.space == Space::kPrivate;
@@ -174,6 +181,7 @@ class BoundsChecker {
   Objects& objects_;
   Stopping& stopping_;
   ValueRanges ranges_;
+  AlignmentChecker alignment_;
   bool others_wait_ = false;
   std::vector<Plan> plans_;
   std::map<std::tuple<bool, uint32_t, uint32_t>, uint32_t> numbers_;

@@ -10,6 +10,7 @@
 
 #include "clprintf2vk/pointer.h"
 #include "translator/checks/account.h"
+#include "translator/checks/value_report.h"
 #include "translator/format/escape.h"
 
 namespace clprintf2vk {
@@ -125,6 +126,10 @@ Account AccountOfImage(const FaultScene& scene, const FaultRecord& fault) {
 Account AccountOfPlace(const FaultScene& scene, const FaultRecord& fault) {
   const std::vector<CheckedPlace>& places = scene.kernel.checked_places;
   const uint32_t index = fault.access & ~kPlaceFault;
+  if (index < places.size()) {
+    if (std::optional<Account> account = checks::AccountOfValue(scene, fault, places[index]))
+      return *account;
+  }
   const SourceLocation location = index < places.size() ? places[index].location : SourceLocation{};
   return {"check", "failed a check", location, "fails a check"};
 }
@@ -246,6 +251,10 @@ std::string FaultsAsJson(const FaultScene& scene, std::span<const FaultRecord> f
     if (const std::optional<MemoryObject> object = FindObject(scene, account.pointer)) {
       text += fmt::format(R"(,"object":{},"offset":{})", JsonString(object->name),
                           PointerOffset(account.pointer));
+    }
+    if (const auto& variable = account.variable) {
+      text +=
+          fmt::format(R"(,"object":{},"offset":{})", JsonString(variable->name), variable->offset);
     }
     if (const auto& second = account.second) {
       text += fmt::format(R"(,"second":{{{}}})",

@@ -97,6 +97,23 @@ Value Objects::BaseOf(Value pointer) const {
   return bases_[pointer->id] != nullptr ? bases_[pointer->id] : pointer;
 }
 
+uint32_t Objects::PlacedAlign(Value pointer, Space promised) const {
+  const ir::PointsTo::Targets targets = points_to_.Of(pointer, promised);
+  uint32_t align = ~0U;
+  for (const auto& group : {targets.local, targets.own}) {
+    if (!group) continue;
+    const std::vector<Variable*>& members = points_to_.Members(*group);
+    if (members.size() > kMaxComparedVariables) return Variable::kPlacedAlign;
+    for (const Variable* variable : members) {
+      // One that is alone has an array to itself. Otherwise it may follow a part of dynamic size.
+      if (members.size() > 1)
+        align = std::min(
+            align, std::clamp(variable->align, Variable::kPlacedAlign, Variable::kDynamicAlign));
+    }
+  }
+  return align;
+}
+
 /// Guesses that a pointer keeps its base round a loop, and tries again without those that do not.
 void Objects::FindBases() {
   std::vector<bool> changes_base(function_.inst_count());

@@ -21,6 +21,9 @@ class Objects {
 
   ir::Value BaseOf(ir::Value pointer) const;
 
+  /// The alignment that the start of each object has which `pointer` may be in.
+  uint32_t PlacedAlign(ir::Value pointer, ir::Space promised) const;
+
   /// Bytes that the function reads or writes, from the address of `access` on.
   struct Span {
     const ir::Inst* access = nullptr;

@@ -66,6 +66,15 @@ void Stopping::RequireAt(Builder& b, Value holds, uint32_t place, Value detail,
   Require(b, holds, kPlaceFault | place, detail);
 }
 
+void Stopping::LowerRequirements() {
+  if (!function_.Contains(Op::kRequire)) return;
+  ir::Rewrite(function_, [&](Builder& b, Inst* inst) -> Value {
+    if (inst->op != Op::kRequire) return inst;
+    RequireAt(b, inst->operands[0], inst->immediate, inst->operands[1], inst->operands[2]);
+    return nullptr;
+  });
+}
+
 void Stopping::Rejoin(std::span<Block* const> dead_ends) {
   const std::vector<Block*>& blocks = function_.blocks;
   // A block is doomed if every path from it comes straight to a dead end.

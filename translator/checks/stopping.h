@@ -23,6 +23,8 @@ class Stopping {
   /// FaultRecord::second_place, or null for none.
   void RequireAt(ir::Builder& builder, ir::Value holds, uint32_t place, ir::Value detail,
                  ir::Value second_place = nullptr);
+  /// Turns each kRequire into that.
+  void LowerRequirements();
   bool has_faults() const { return has_faults_; }
 
   /// Each of these blocks ends in a fault and has no successor. Where the path to it left the

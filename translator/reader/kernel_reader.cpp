@@ -7,6 +7,7 @@
 #include "translator/ir/launch.h"
 #include "translator/reader/images.h"
 #include "translator/reader/instructions.h"
+#include "translator/reader/unset_values.h"
 
 namespace clprintf2vk::reader {
 namespace {
@@ -150,11 +151,13 @@ class KernelReader {
     if (type.kind == Kind::kPointer && type.space() == ir::Space::kLocal) {
       parameter.kind = Parameter::Kind::kLocal;
       parameter.spec_id = ir::ParameterSpecId(b_.module(), index);
-      return {b_.Address(b_.module().NewVariable({.name = parameter.name,
-                                                  .space = ir::Space::kLocal,
-                                                  .align = kLocalArgumentAlign,
-                                                  .dynamic_sizes = {{parameter.spec_id}},
-                                                  .parameter = index}))};
+      return {b_.Address(b_.module().NewVariable(
+          {.name = parameter.name,
+           .space = ir::Space::kLocal,
+           .align = kLocalArgumentAlign,
+           .dynamic_sizes = {{parameter.spec_id}},
+           .parameter = index,
+           .has_vectors = b_.module().tracks_unset && MayPointToVectors(types, type)}))};
     }
     // A buffer is passed by its whole device address, even to a 32-bit module.
     const Type address{.kind = Kind::kInt, .bits = 64, .size = 8, .align = 8, .scalar_count = 1};

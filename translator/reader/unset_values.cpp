@@ -149,6 +149,12 @@ bool HasVectors(const Type& type) {
   return false;
 }
 
+bool MayPointToVectors(TypeTable& types, const Type& pointer) {
+  if (pointer.pointee == 0) return true;
+  const Type& pointee = types.PointeeOf(pointer);
+  return pointee.size <= 1 || HasVectors(pointee);
+}
+
 Values UndefinedValue(ValueReader& reader, const Type& type) {
   Builder& b = reader.builder();
   const std::vector<Scalar> scalars = ScalarsOf(type);

@@ -220,15 +220,21 @@ struct CheckedPlace {
     kWrite,
     kAtomic,
     kBarrier,  ///< Or anything else that the whole group must reach.
-    // Uses of a value that may be uninitialized, and where such a value comes from.
+    // Uses of a value that may be undefined.
     kUnsetStore,
+    kUnsetAtomic,
+    kUnsetGroup,
     kUnsetBranch,
     kUnsetAddress,
     kUnsetPrint,
-    kUnsetSource,
+    // Where such a value comes from.
+    kUnsetDeclared,  ///< The declaration of a variable that lives in registers.
+    kUnsetPrivate,   ///< A read of private memory.
+    kUnsetLocal,
+    kDivision,
+    kLaneIndex,  ///< An index into a vector of `size` components.
     kMisalignedRead,
     kMisalignedWrite,
-    kDivision,
   };
   Kind kind = Kind::kRead;
   SourceLocation location;

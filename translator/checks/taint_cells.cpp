@@ -1,0 +1,234 @@
+#include "translator/checks/taint_cells.h"
+
+#include <algorithm>
+
+#include "translator/checks/account.h"
+#include "translator/checks/origin.h"
+#include "translator/ir/fold.h"
+#include "translator/ir/launch.h"
+
+namespace clprintf2vk::checks {
+namespace {
+
+using ir::Builder;
+using ir::Inst;
+using ir::Op;
+using ir::Space;
+using ir::Value;
+using ir::Variable;
+
+/// Every word of a cell until something writes its granule.
+constexpr uint32_t kNeverWritten = ~0U;
+/// One lap of a fill writes this many bytes.
+constexpr uint32_t kFillBytes = 16;
+constexpr uint32_t kMaxUnrolledFillBytes = 128;
+/// The widest access.
+constexpr uint32_t kStrayBytes = 8;
+/// Keeps offsets within 32 bits. PlaceMemory refuses a larger variable.
+constexpr uint64_t kMaxTrackedBytes = 16 << 20;
+
+void FillLap(Builder& b, Value start, Value offset, ir::Access access) {
+  Value first = b.PtrAdd(start, b.Resize(offset, 64));
+  access.align = kFillBytes;
+  for (uint32_t at = 0; at < kFillBytes; at += 4)
+    b.Store(b.PtrAdd(first, at), b.U32(kNeverWritten), access.At(at));
+}
+
+/// The 32-bit distance of `pointer` from its RootOf.
+Value OffsetFromRoot(Builder& b, Value pointer) {
+  Value offset = b.U32(0);
+  for (Value root = ir::RootOf(pointer); pointer != root; pointer = pointer->operands[0])
+    offset = b.Add(offset, b.Resize(pointer->operands[1], 32));
+  return offset;
+}
+
+}  // namespace
+
+std::string DescribeVariable(const Kernel& kernel, const Variable& variable) {
+  if (variable.parameter) return "local " + ArgumentName(kernel, *variable.parameter);
+  return VariableName(variable.space == Space::kLocal ? "local" : "private", variable.name);
+}
+
+TaintCells::TaintCells(ir::Function& function, Kernel& kernel, const ir::PointsTo& points_to,
+                       const Doubts& doubts, Places& places)
+    : function_(function),
+      kernel_(kernel),
+      points_to_(points_to),
+      doubts_(doubts),
+      places_(places),
+      areas_(points_to.class_count()) {
+  ir::EmitAtEntry(function, [&](Builder& b) {
+    local_bytes_ = b.U32(0);
+    for (ir::PointsTo::Class group = 0; group < areas_.size(); ++group) {
+      const Doubts::Memory& memory = doubts.OfClass(group);
+      if (memory.doubt == Doubt::kNone || memory.readers.empty()) continue;
+      const Variable& first = *points_to.Members(group)[0];
+      Area& area = areas_[group];
+      area.has_masks = memory.doubt == Doubt::kBits;
+      area.granule = std::min(memory.granule, area.has_masks ? 4U : 8U);
+      if (first.space == Space::kLocal) {
+        if (local_start_ == nullptr)
+          local_start_ = b.Address(b.module().NewVariable(
+              {.name = "the checks of local memory", .space = Space::kLocal, .align = kFillBytes}));
+        for (const Variable* v : points_to.Members(group)) {
+          const uint32_t factor = std::max(1U, area.cell_bytes() / area.granule);
+          local_start_->variable->size += (v->size + 16) * factor + 16;
+          for (auto part : v->dynamic_sizes)
+            local_start_->variable->dynamic_sizes.push_back({part.spec_id, part.scale * factor});
+        }
+        area.space = Space::kLocal;
+        area.start = local_start_;
+        local_bytes_ = LayOut(b, group, local_bytes_);
+      } else {
+        area.start =
+            b.Address(b.module().NewVariable({.name = "the checks of " + first.name,
+                                              .size = LayOut(b, group, b.U32(0))->immediate,
+                                              .align = kFillBytes}));
+      }
+    }
+    if (local_start_ == nullptr) return;
+    b.GroupBarrier();
+    local_barrier_ = b.block()->insts.back();
+    local_barrier_->is_unchecked = true;
+  });
+}
+
+/// Returns the end of the class's regions.
+Value TaintCells::LayOut(Builder& b, ir::PointsTo::Class group, Value start) {
+  const Area& area = areas_[group];
+  for (const Variable* variable : points_to_.Members(group)) {
+    Value size = b.U32(std::min(variable->size, kMaxTrackedBytes));
+    for (const Variable::DynamicSize& part : variable->dynamic_sizes)
+      size = b.Add(size, b.Mul(function_.Leaf(Op::kSpecConstant, 32, part.spec_id), part.scale));
+    size = b.And(b.Add(size, kStrayBytes - 1), ~(kStrayBytes - 1));
+    Value cells = b.Binary(Op::kUDiv, b.Add(size, kStrayBytes), area.granule);
+    Value bytes = b.And(b.Add(b.Mul(cells, area.cell_bytes()), kFillBytes - 1), ~(kFillBytes - 1));
+    Value end = b.Add(start, bytes);
+    regions_[variable] = {group, size, start, end};
+    start = end;
+  }
+  return start;
+}
+
+uint32_t TaintCells::OriginOfRead(const Variable& variable, const Inst* access) {
+  if (access->bits == 0) return 0;
+  const auto kind = variable.space == Space::kLocal ? CheckedPlace::Kind::kUnsetLocal
+                                                    : CheckedPlace::Kind::kUnsetPrivate;
+  return OriginAt(places_.Number({.kind = kind,
+                                  .location = function_.module.locations[access->location],
+                                  .name = DescribeVariable(kernel_, variable)}),
+                  variable.has_vectors);
+}
+
+TaintCells::Hit TaintCells::Locate(Builder& b, ir::PointsTo::Class group, const Inst* access) {
+  Value pointer = access->operands[0];
+  const Inst* root = ir::RootOf(pointer);
+  Value offset = b.U32(~0U);
+  Value size = b.U32(0);
+  Value start = nullptr;
+  Value origin = b.U32(0);
+  if (root->op == Op::kAddress && regions_.contains(root->variable)) {
+    const Region& region = regions_.at(root->variable);
+    offset = OffsetFromRoot(b, pointer);
+    size = region.size;
+    start = region.start;
+    origin = b.U32(OriginOfRead(*root->variable, access));
+  } else {
+    // The high word of a pointer names its variable.
+    Value high = b.Extract(pointer, 32, 32);
+    Value first_byte = nullptr;
+    Value is_member = b.Bool(false);
+    for (Variable* variable : points_to_.Members(group)) {
+      const Region& region = regions_.at(variable);
+      Value is_here = b.Eq(high, b.Extract(b.Address(variable), 32, 32));
+      const bool is_first = start == nullptr;
+      const auto choose = [&](Value& chosen, Value own) {
+        chosen = is_first ? own : b.Select(is_here, own, chosen);
+      };
+      choose(first_byte, b.Resize(b.Address(variable), 32));
+      choose(size, region.size);
+      choose(start, region.start);
+      choose(origin, b.U32(OriginOfRead(*variable, access)));
+      is_member = b.Or(is_member, is_here);
+    }
+    offset = b.Select(is_member, b.Sub(b.Resize(pointer, 32), first_byte), offset);
+  }
+  const Area& area = areas_[group];
+  Value is_inside = b.ULt(offset, size);
+  Value index = b.Binary(Op::kUDiv, b.Select(is_inside, offset, size), area.granule);
+  Value cell = b.PtrAdd(b.PtrAdd(area.start, b.Resize(start, 64)),
+                        b.Mul(b.Resize(index, 64), area.cell_bytes()));
+  return {cell, is_inside, b.Or(origin, b.And(offset, kOriginOffsetMask))};
+}
+
+Taint TaintCells::Read(Builder& b, const Taints& taints, const Inst* access) {
+  const std::vector<ir::PointsTo::Class> classes = doubts_.ClassesOf(access);
+  const bool has_one_target =
+      classes.size() == 1 && !points_to_.Of(access->operands[0], access->space).global;
+  Taint result = taints.Clean();
+  for (const ir::PointsTo::Class group : classes) {
+    const Area& area = areas_[group];
+    if (area.start == nullptr) continue;
+    const Hit hit = Locate(b, group, access);
+    const unsigned part_bits = 8 * area.granule;
+    Taint loaded;
+    for (uint32_t i = 0; i * part_bits < access->access_bits; ++i) {
+      Value cell = b.PtrAdd(hit.cell, i * area.cell_bytes());
+      Value kept = b.Load(cell, 32, area.access());
+      Value is_fresh = b.Eq(kept, kNeverWritten);
+      Value origin = b.Select(is_fresh, b.Add(hit.origin, i * area.granule), kept);
+      Taint part{origin, b.Ne(kept, 0)};
+      if (area.has_masks) {
+        Value mask = b.Load(b.PtrAdd(cell, 4), 32, area.access().At(4));
+        part = taints.Partial(b.Resize(mask, part_bits), origin);
+      }
+      loaded = i == 0 ? part : taints.Concat(loaded, i * part_bits, part, part_bits);
+    }
+    result = has_one_target ? loaded : taints.Select(hit.is_inside, loaded, result, access->bits);
+  }
+  return result;
+}
+
+void TaintCells::Write(Builder& b, const Taints& taints, const Inst* access, const Taint& taint) {
+  for (const ir::PointsTo::Class group : doubts_.ClassesOf(access)) {
+    const Area& area = areas_[group];
+    if (area.start == nullptr) continue;
+    const Hit hit = Locate(b, group, access);
+    const unsigned part_bits = 8 * area.granule;
+    for (uint32_t i = 0; i * part_bits < access->access_bits; ++i) {
+      Value cell = b.PtrAdd(hit.cell, i * area.cell_bytes());
+      b.Store(cell, taint.origin, area.access());
+      if (!area.has_masks) continue;
+      Value mask = b.Extract(taints.MaskOf(taint, access->access_bits), i * part_bits, part_bits);
+      b.Store(b.PtrAdd(cell, 4), b.Resize(mask, 32), area.access().At(4));
+    }
+  }
+}
+
+void TaintCells::Declare(Builder& b, const Variable* variable) {
+  const auto entry = regions_.find(variable);
+  if (entry == regions_.end()) return;
+  const Region& region = entry->second;
+  const Area& area = areas_[region.group];
+  const auto fill = [&](Value offset) { FillLap(b, area.start, offset, area.access()); };
+  if (region.end->immediate - region.start->immediate > kMaxUnrolledFillBytes)
+    return b.For(region.start, region.end, b.U32(kFillBytes), fill);
+  for (uint64_t at = region.start->immediate; at < region.end->immediate; at += kFillBytes)
+    fill(b.U32(at));
+}
+
+void TaintCells::Finish() {
+  ir::Rewrite(function_, [&](Builder& b, Inst* inst) -> Value {
+    if (inst == local_barrier_) {
+      Value first = b.Mul(ir::LocalIndex(b), kFillBytes);
+      b.For(first, local_bytes_, b.Mul(ir::GroupItems(b), kFillBytes), [&](Value offset) {
+        FillLap(b, local_start_, offset, {.space = Space::kLocal, .is_unchecked = true});
+      });
+    }
+    if (inst->op != Op::kDeclare) return inst;
+    Declare(b, inst->operands[0]->variable);
+    return nullptr;
+  });
+}
+
+}  // namespace clprintf2vk::checks
