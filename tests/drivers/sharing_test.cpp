@@ -209,7 +209,8 @@ TEST(ShaderLoopsTest, LeaveEachLaneItsOwnValues) {
 
 TEST(IdleLoadsTest, DoNotGoThroughNull) {
   for (const char* use : {"if (!optional) return; o[i] = *optional;",
-                          "for (uint j = 0; i + j + 1 < o[i]; ++j) o[i] += *optional;"}) {
+                          "for (uint j = 0; i + j + 1 < o[i]; ++j) o[i] += *optional;",
+                          "for (uint j = 0; j < o[0]; ++j) o[i] += optional[j];"}) {
     ExpectKernel("idle-loads",
                  fmt::format("kernel void k(global uint* o, global uint* optional) {{ "
                              "uint i = get_global_id(0); o[i] += i; {} }}",

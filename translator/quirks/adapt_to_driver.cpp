@@ -15,13 +15,14 @@
 
 namespace clprintf2vk {
 
-void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target) {
+void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target,
+                   const ReadableAddress& readable_address) {
   // Before the fences, since it leaves one.
   if (target.Has(Quirk::kSubgroupBarriersYield)) RemoveSubgroupBarriers(module);
   if (target.Has(Quirk::kFencesYield)) ReplaceFences(module);
   if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module);
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
-  if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module);
+  if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module, readable_address);
   if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
   if (kernel.is_shader && target.Has(Quirk::kSharedCounters)) SeparateShaderCounters(module);
   if (kernel.is_shader && target.Has(Quirk::kLostLoopValues)) {

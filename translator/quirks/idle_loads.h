@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/ir/module.h"
+#include "translator/quirks/adapt_to_driver.h"
 #include "translator/spirv/editor.h"
 
 // lavapipe 26.2 carries out a global load whose address is the same in all lanes even when no lane
@@ -8,7 +9,9 @@
 // the end of a buffer, or through null, and crashes on a correct kernel.
 //
 // The remedy adds to each address the top bit of the lane's number. That is zero, but the driver
-// takes it to differ between lanes, and then loads for the active ones only.
+// takes it to differ between lanes, and then loads for the active ones only. That triples the work
+// of a loop whose lanes all read one table, so there an idle subgroup loads from a safe place
+// instead.
 
 namespace clprintf2vk {
 
@@ -20,6 +23,6 @@ void GuardIdleLoads(ir::Function& kernel);
 /// For a module of any origin, as it is loaded.
 ///
 /// Needs: one entry point.
-void GuardIdleLoadsInPlace(spirv::Editor& module);
+void GuardIdleLoadsInPlace(spirv::Editor& module, const ReadableAddress& readable_address);
 
 }  // namespace clprintf2vk

@@ -37,13 +37,13 @@ struct RunForm {
 
 class StreamWriter final : public MarkerReplacer {
  public:
-  StreamWriter(Generator& generator, const KernelShape& shape, const Target& target,
-               const StreamOptions& options)
+  StreamWriter(Generator& generator, StreamAccess& stream, const KernelShape& shape,
+               const Target& target, const StreamOptions& options)
       : generator_(generator),
         shape_(shape),
         target_(target),
         options_(options),
-        stream_(generator, options.descriptor_set),
+        stream_(stream),
         loops_are_limited_(shape.has_loops && target.Has(Quirk::kLoopLimit)) {
     if (!loops_are_limited_) return;
     // A kernel that checks its accesses does not crash, and so reaches the probe at its end.
@@ -380,7 +380,7 @@ class StreamWriter final : public MarkerReplacer {
   const KernelShape& shape_;
   const Target& target_;
   const StreamOptions& options_;
-  StreamAccess stream_;
+  StreamAccess& stream_;
   bool loops_are_limited_;
   Batch batch_;
 
@@ -408,10 +408,9 @@ class StreamWriter final : public MarkerReplacer {
 
 }  // namespace
 
-void AttachStream(spirv::Editor& module, const KernelShape& shape, const Target& target,
-                  const StreamOptions& options) {
-  Generator generator(module);
-  StreamWriter writer(generator, shape, target, options);
+void AttachStream(spirv::Generator& generator, StreamAccess& stream, const KernelShape& shape,
+                  const Target& target, const StreamOptions& options) {
+  StreamWriter writer(generator, stream, shape, target, options);
   ReplaceMarkers(generator, writer);
 }
 

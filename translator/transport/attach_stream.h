@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clprintf2vk/stream.h"
-#include "translator/spirv/editor.h"
+#include "translator/transport/stream_access.h"
 
 namespace clprintf2vk::transport {
 
@@ -9,7 +9,7 @@ namespace clprintf2vk::transport {
 /// each work-item count itself as it returns.
 ///
 /// Leaves: a module that also needs shaderInt64 and bufferDeviceAddress.
-void AttachStream(spirv::Editor& module, const KernelShape& shape, const Target& target,
-                  const StreamOptions& options);
+void AttachStream(spirv::Generator& generator, StreamAccess& stream, const KernelShape& shape,
+                  const Target& target, const StreamOptions& options);
 
 }  // namespace clprintf2vk::transport

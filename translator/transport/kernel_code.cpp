@@ -20,8 +20,12 @@ KernelCode::Loadable KernelCode::ForDevice(const Kernel& kernel, const Target& t
   const spirv::Words with_formats =
       formats.empty() ? spirv::Words() : spirv::DeclareImageFormats(words_, bound);
   spirv::Editor module(formats.empty() ? words_ : with_formats);
-  AdaptToDriver(module, kernel, target);
-  transport::AttachStream(module, shape_, target, options);
+  spirv::Generator generator(module);
+  transport::StreamAccess stream(generator, options.descriptor_set);
+  AdaptToDriver(module, kernel, target, [&](spirv::Code& code) {
+    return stream.Address(code, offsetof(StreamParameters, tallies_address)).id;
+  });
+  transport::AttachStream(generator, stream, shape_, target, options);
 
   std::vector<spv::Capability> capabilities;
   for (const auto& declared : spirv::SplitInstructions(module[spirv::Section::kCapabilities])) {
