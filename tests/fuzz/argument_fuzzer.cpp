@@ -11,6 +11,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using enum ScalarKind;
   static const Parameter kParameters[] = {
       {.kind = Parameter::Kind::kBuffer},
+      {.kind = Parameter::Kind::kBuffer,
+       .pointee =
+           StructLayout{8, {{"a", "", 0, {{kInteger, 8, 0}}}, {"", "", 4, {{kFloat, 32, 4}}}}}},
       {.kind = Parameter::Kind::kLocal},
       {.kind = Parameter::Kind::kImage, .image = ImageType{}},
       {.kind = Parameter::Kind::kSampler},

@@ -45,7 +45,7 @@ std::optional<Record> LayOutLike(Record given, const Record& wanted) {
 }
 
 void FitStruct(Array& array, const Record& given, const Record& wanted, std::string_view file,
-               const WarningCallback& warn) {
+               bool can_convert, const WarningCallback& warn) {
   if (std::optional<Record> layout = LayOutLike(given, wanted)) {
     const bool is_in_place =
         layout->size == given.size &&
@@ -57,7 +57,7 @@ void FitStruct(Array& array, const Record& given, const Record& wanted, std::str
       "the records of {} are not the struct that the parameter points to\n"
       "  note: the file has {}\n  note: the struct is {}",
       file, given.Describe(), wanted.Describe());
-  if (given.columns.size() == wanted.columns.size())
+  if (given.columns.size() == wanted.columns.size() && can_convert)
     message += fmt::format("\n  note: 'struct[]=@{}' converts them", file);
   // A union or a bit field has other scalars than the module shows.
   if (given.size != wanted.size) throw UsageError(message);
@@ -67,7 +67,12 @@ void FitStruct(Array& array, const Record& given, const Record& wanted, std::str
 void FitRecords(Array& array, const Record& given, std::string_view file,
                 const Parameter& parameter, const WarningCallback& warn) {
   const std::optional<Record> pointee = PointeeOf(parameter);
-  if (parameter.pointee) return FitStruct(array, given, Record::Of(*parameter.pointee), file, warn);
+  if (parameter.pointee)
+    return FitStruct(array, given, Record::Of(*parameter.pointee), file, /*can_convert=*/true,
+                     warn);
+  if (!parameter.members.empty() && parameter.size != 0)
+    return FitStruct(array, given, Record::Of(StructLayout{parameter.size, parameter.members}),
+                     file, /*can_convert=*/false, warn);
   if (pointee) {
     const auto fits = [&](const Column& column) { return HasKind(*pointee, column.type); };
     if (std::ranges::all_of(given.columns, fits)) return;

@@ -7,6 +7,7 @@
 #include "translator/ir/launch.h"
 #include "translator/reader/images.h"
 #include "translator/reader/instructions.h"
+#include "translator/reader/struct_layout.h"
 #include "translator/reader/unset_values.h"
 
 namespace clprintf2vk::reader {
@@ -20,21 +21,6 @@ constexpr uint32_t kMaxArgumentBytes = 1 << 16;
 /// a driver seconds to compile.
 constexpr uint32_t kMaxUnrolledArgumentBytes = 256;
 constexpr uint32_t kLocalArgumentAlign = 16;
-
-std::vector<Field> FieldsOf(const Type& type, bool is_unsigned) {
-  std::vector<Field> fields;
-  for (const Scalar& scalar : ScalarsOf(type)) {
-    if (scalar.kind == Kind::kImage || scalar.kind == Kind::kSampler)
-      Fail(ErrorCode::kUnsupported, "an image or a sampler must be a kernel's own parameter");
-    const ScalarKind kind = scalar.kind == Kind::kFloat     ? ScalarKind::kFloat
-                            : scalar.kind == Kind::kBool    ? ScalarKind::kBool
-                            : scalar.kind == Kind::kPointer ? ScalarKind::kPointer
-                                                            : ScalarKind::kInteger;
-    fields.push_back({kind, scalar.stored_bits(), static_cast<uint32_t>(scalar.offset),
-                      is_unsigned && kind == ScalarKind::kInteger});
-  }
-  return fields;
-}
 
 /// llvm-spirv's entry points are wrappers, and the names of the parameters are on the function
 /// that they call.
@@ -163,12 +149,16 @@ class KernelReader {
     const Type address{.kind = Kind::kInt, .bits = 64, .size = 8, .align = 8, .scalar_count = 1};
     const Type& passed = type.kind == Kind::kPointer && !is_by_value ? address : type;
     Value staged = Stage(parameter, passed);
+    const Instruction* alignment = source.Decoration(inst[2], spv::Decoration::Alignment);
+    const uint64_t align = alignment != nullptr ? (*alignment)[3] : 1;
     if (type.kind == Kind::kPointer && !(is_by_value && type.is_32_bit_pointer())) {
       parameter.kind = Parameter::Kind::kBuffer;
       const Type* element = type.pointee != 0 ? &types.PointeeOf(type) : &type;
       while (element->element != nullptr) element = element->element;
       if (element->kind == Kind::kInt || element->kind == Kind::kFloat)
         parameter.fields = FieldsOf(*element, is_unsigned);
+      if (element->kind == Kind::kStruct)
+        parameter.pointee = LayoutOf(*element, align, types, module_.hints());
       // Where LLVM's pointers have no types, a pointer to anything may come as one to bytes.
       if (element->kind == Kind::kInt && element->bits == 8 && number.bits > 8) {
         const Type pointee{.kind = number.kind, .bits = number.bits, .scalar_count = 1};
@@ -177,8 +167,7 @@ class KernelReader {
                                types.Describe(pointee, is_unsigned) + "*");
       }
     } else {
-      const Instruction* align = source.Decoration(inst[2], spv::Decoration::Alignment);
-      parameter.padding = module_.hints().PaddingOf(type, align != nullptr ? (*align)[3] : 1);
+      parameter.padding = module_.hints().PaddingOf(type, align);
       parameter.fields = FieldsOf(type, is_unsigned);
       std::erase_if(parameter.fields, [&](const Field& field) {
         return std::ranges::binary_search(parameter.padding, field.offset);

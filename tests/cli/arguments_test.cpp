@@ -1,0 +1,223 @@
+// Arguments and results as people have them. NumPy makes the files and the right values.
+
+#include "tests/cli/command_fixture.h"
+
+namespace clprintf2vk {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kKernels = R"(
+typedef struct { uchar tag; float3 place; short2 cell; long id; float mass; } Body;
+kernel void add(int n, global float* x) { x[get_global_id(0)] += n; }
+kernel void keep(global void* a, global void* b) {}
+kernel void push(global Body* bodies) {
+  global Body* body = bodies + get_global_id(0);
+  body->tag += 1;
+  body->place.z += body->mass;
+  body->cell.y -= 1;
+  body->id += 1;
+}
+kernel void show(Body body) {
+  printf("%d %g %d %ld %g\n", body.tag, body.place.z, body.cell.y, body.id, body.mass);
+})";
+
+constexpr const char* kBodies = R"(
+fields = [('tag', 'u1'), ('place', 'f4', 3), ('cell', [('x', 'i2'), ('y', 'i2')]), ('id', 'i8'),
+          ('mass', 'f4')]
+bodies = np.array([(i, (i, .5, -i), (i, -i), 2**60 + i, i / 4) for i in range(6)], fields)
+pushed = bodies.copy()
+pushed['tag'] += 1
+pushed['place'][:, 2] += pushed['mass']
+pushed['cell']['y'] -= 1
+pushed['id'] += 1
+)";
+
+class ArgumentsTest : public CommandFixture {
+ protected:
+  ArgumentsTest() { sandbox.Write("k.cl", kKernels); }
+
+  /// Runs Python, in which `run` calls vk-run, requires success and gives its standard error.
+  void WithNumPy(const std::string& script) const {
+    sandbox.Write("script.py", R"(import numpy as np, subprocess
+def run(line):
+    result = subprocess.run(['vk-run', *line.split()], stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 0, line + '\n' + result.stderr
+    return result.stderr
+same = np.testing.assert_array_equal
+)" + script);
+    Output("/usr/bin/python3 -W ignore script.py");
+  }
+
+  const std::string add = "vk-run k.cl --entry add --global 3 ";
+};
+
+TEST_F(ArgumentsTest, NamedArgumentsComeInAnyOrder) {
+  for (const char* words : {"--arg 'x=f32[3]=iota' --arg n=7", "--arg 'x=f32[3]=iota' --arg 7",
+                            "--arg 'f32[]=0,1,2' --arg 0=7"}) {
+    EXPECT_EQ(Output(add + words + " --print x"), "7\n8\n9\n");
+  }
+  EXPECT_THAT(Errors(2, add + "--arg n=1 --arg 0=2"), HasSubstr("argument 0 (n) is given twice"));
+  EXPECT_THAT(Errors(2, add + "--arg n=1"), HasSubstr("nothing is given for argument 1 (x)"));
+  EXPECT_THAT(Errors(2, "vk-run k.cl --entry push --arg bodys=null --arg 1"),
+              HasSubstr("no such argument as 'bodys'"));
+  EXPECT_THAT(Errors(2, "vk-run k.cl --entry push --arg bodeis=null"),
+              HasSubstr("did you mean bodies?"));
+}
+
+TEST_F(ArgumentsTest, RandomValuesAreNumPys) {
+  WithNumPy(R"(
+def draw(a, b, seed):
+    run(f'k.cl --entry keep --arg b={b} --arg a={a} {seed} --save a=a.npy --save b=b.npy')
+    return np.load('a.npy'), np.load('b.npy')
+
+a, b = draw('f32[20,50]=random', 'f64[99]=random:-3,1e3', '--seed 4000000000')
+state = np.random.RandomState(4000000000)
+same(a, state.uniform(0, 1, (20, 50)).astype('f4'))
+same(b, state.uniform(-3, 1e3, 99))
+
+a, b = draw('i16[500]=random:-5,6', 'i64[99]=random', '')
+state = np.random.RandomState(0)
+same(a, state.randint(-5, 6, 500, 'i8'))
+same(b, state.randint(-2**63, 2**63, 99, 'i8'))
+
+a, b = draw('u8[999]=random', 'f16[50000]=random', '--seed 1')
+same(a, np.random.RandomState(1).randint(0, 256, 999, 'i8'))
+assert b.min() >= 0 and b.max() == np.nextafter(np.float16(1), np.float16(0))
+)");
+  EXPECT_THAT(Errors(2, add + "--arg 1 --arg 'f32[3]' --seed 1"), HasSubstr("no effect"));
+}
+
+TEST_F(ArgumentsTest, RecordsGoInAndComeOutWhateverTheirPadding) {
+  WithNumPy(std::string(kBodies) + R"(
+packed = np.dtype(fields)
+for dtype in packed, np.dtype(fields, align=True), packed.newbyteorder('>'):
+    np.save('in.npy', np.asfortranarray(bodies.astype(dtype).reshape(2, 3)))
+    assert not run('k.cl --entry push --global 6 --arg @in.npy --save 0=got.npy --save 0=got.csv')
+    assert np.load('got.npy').dtype == dtype.newbyteorder('<')
+    same(np.load('got.npy'), pushed.astype(dtype).reshape(2, 3))
+
+# Text keeps all 64 bits, and so does a conversion from doubles.
+np.save('pushed.npy', pushed)
+run('k.cl --entry keep --arg @pushed.npy --arg null --expect 0=got.csv')
+np.save('wide.npy', bodies.astype([(f[0], 'f8', *f[2:]) if f[1] == 'f4' else f for f in fields]))
+run('k.cl --entry push --global 6 --arg struct[]=@wide.npy --expect 0=pushed.npy --save 0=got.npy')
+assert np.load('got.npy').itemsize == 64
+same(np.load('got.npy')['f1'], pushed['place'])
+
+# As PyOpenCL declares it, a float3 has four floats.
+full = np.zeros(1, {'names': ['tag', 'place', 'cell', 'id', 'ma\xdf'], 'itemsize': 64,
+                    'formats': ['u1', '4f4', '2i2', 'i8', 'f4'], 'offsets': [0, 16, 32, 40, 48]})
+full['ma\xdf'] = 2
+np.save('in.npy', full)
+assert not run('k.cl --entry push --arg @in.npy --save 0=got.npy')
+assert np.load('got.npy').dtype == full.dtype
+same(np.load('got.npy')['place'], [[0, 0, 2, 0]])
+np.save('one.npy', bodies[5])
+)");
+  EXPECT_THAT(Errors(2, "vk-run k.cl --entry push --arg @wide.npy"),
+              AllOf(HasSubstr("f64 at 1"), HasSubstr("'struct[]=@wide.npy' converts")));
+  EXPECT_EQ(Output("vk-run k.cl --entry push --arg @one.npy --print 0"),
+            "tag place[0] place[1] place[2] cell.x cell.y id mass\n"
+            "6 5 0.5 -3.75 5 -6 1152921504606846982 1.25\n");
+  EXPECT_THAT(Output("vk-run k.cl --entry push --arg @one.npy --print 0 --json"),
+              HasSubstr(R"("values":[{"tag":6,"place[0]":5,)"));
+}
+
+TEST_F(ArgumentsTest, AShadersFieldsAreMatchedByName) {
+  sandbox.Write("k.comp", R"(#version 450
+struct Item { int count; vec2 size; float weight; };
+layout(binding = 0) buffer Items { Item items[]; };
+void main() { items[1].weight = items[1].size.y * items[1].count; })");
+  WithNumPy(R"(
+np.save('in.npy', np.array([(0, (1, 2), 3)] * 2, [('weight', 'f4'), ('size', '2f4'), ('count', 'i4')]))
+assert not run('k.comp --arg @in.npy --save 0=got.npy')
+same(np.load('got.npy')['weight'], [0, 6])
+)");
+  EXPECT_EQ(Output("vk-run k.comp --arg 'struct[2]={2,0,4,0}' --print items"),
+            "count size[0] size[1] weight\n2 0 4 0\n2 0 4 8\n");
+}
+
+TEST_F(ArgumentsTest, ARecordIsLaidOutAsAUniformBlockIs) {
+  sandbox.Write("k.comp", R"(#version 450
+#extension GL_EXT_debug_printf : enable
+layout(binding = 0) uniform Settings { float gain; float taps[2]; };
+void main() { debugPrintfEXT("%g %g", gain, taps[1]); })");
+  WithNumPy("np.save('in.npy', np.array((1, (2, 3)), [('gain', 'f4'), ('taps', '2f4')]))");
+  EXPECT_EQ(Output("vk-run k.comp --arg @in.npy"), "1 3\n");
+}
+
+TEST_F(ArgumentsTest, AStructByValueComesFromAFile) {
+  WithNumPy(std::string(kBodies) + "np.save('one.npy', bodies[5]); np.save('all.npy', bodies)");
+  sandbox.Write("one.csv", "tag,x,y,z,a,b,id,mass\r\n5,5,0.5,-5,5,-5,1152921504606846981,1.25\r\n");
+  for (const std::string file : {"one.npy", "one.csv", "- < one.npy"}) {
+    EXPECT_EQ(Output("vk-run k.cl --entry show --arg @" + file),
+              "5 -5 -5 1152921504606846981 1.25\n");
+  }
+  EXPECT_THAT(Errors(2, "vk-run k.cl --entry show --arg @all.npy"), HasSubstr("holds 6"));
+}
+
+TEST_F(ArgumentsTest, ExpectSetsTheStatusAndShowsTheFirstDifferences) {
+  const std::string command = add + "--arg 1 --arg 'f32[2,6]=iota' --expect x=want.txt ";
+  sandbox.Write("want.txt", "1 2 3 3 4 5\n6 7 8 9 10 11\n");
+  EXPECT_EQ(Output(command), "");
+  sandbox.Write("want.txt", "1 2.5 3 3 4 5\n6 7 8 9 10 12\n");
+  EXPECT_EQ(Errors(1, command + "--save x=got.txt"),
+            "k.cl: error: argument 1 (x) differs from want.txt in 2 of 12 values\n"
+            "  [0,1] is 2, expected 2.5\n  [1,5] is 11, expected 12\n"
+            "  note: the largest difference is 1, at [1,5]; the largest relative one is 0.2\n");
+  EXPECT_EQ(Slurp(sandbox / "got.txt"), "1 2 3 3 4 5\n6 7 8 9 10 11\n");
+  EXPECT_EQ(Output(command + "--tolerance 1"), "");
+  EXPECT_THAT(Errors(1, command + "--tolerance rel:0.1"), HasSubstr("1 of 12 values\n  [0,1]"));
+  EXPECT_THAT(Errors(2, command + "--save x=want.txt"), HasSubstr("replace the expected"));
+  EXPECT_THAT(Errors(2, add + "--tolerance 1"), HasSubstr("without --expect"));
+}
+
+TEST_F(ArgumentsTest, APictureIsAsExpectedOfItsOwnFile) {
+  for (const std::string shape : {"2,3", "2,3,2", "2,3,3", "2,3,4"}) {
+    const std::string command =
+        "vk-run k.cl --entry keep --arg 'u8[" + shape + "]=iota' --arg null";
+    EXPECT_EQ(Output(command + " --save 0=a.png\n" + command + " --expect 0=a.png"), "");
+  }
+}
+
+TEST_F(ArgumentsTest, AnotherNumberTypeDrawsAWarning) {
+  for (const std::string buffer : {"i32[]=1,2,3", "f64[3]", "u8[12]=iota"}) {
+    EXPECT_THAT(Errors(0, add + "--arg 1 --arg '" + buffer + "'"),
+                AllOf(HasSubstr("warning: argument 1 (x)"), HasSubstr("points to f32")));
+  }
+  EXPECT_EQ(Output(add + "--arg 1 --arg 'u8[12]'"), "");
+}
+
+TEST_F(ArgumentsTest, TextAndRawBytesAreNeverConfused) {
+  EXPECT_EQ(Output("seq 3 | " + add + "--arg 1 --arg 'f32[]=@-' --print x"), "2\n3\n4\n");
+  EXPECT_EQ(Output(add + "--arg 1 --arg 'f32[3]' --save x=- | " + add +
+                   "--arg 1 --arg 'f32[]=@-' --print x"),
+            "2\n2\n2\n");
+  EXPECT_THAT(Errors(1, "seq 6 | " + add + "--arg 1 --arg @-"), HasSubstr("holds text"));
+  for (const std::string name : {"out.npz", "out.json", "out.JPG"}) {
+    EXPECT_THAT(Errors(2, add + "--arg 1 --arg 'f32[3]' --save x=" + name),
+                HasSubstr("not written"));
+  }
+}
+
+TEST_F(ArgumentsTest, ListsComeAsJson) {
+  Output("vk-run k.cl --list --json > kernels.json; vk-run --list-devices --json > devices.json");
+  WithNumPy(R"(
+import json
+kernels = {kernel['name']: kernel for kernel in json.load(open('kernels.json'))['kernels']}
+assert [p['name'] for p in kernels['add']['parameters']] == ['n', 'x']
+assert kernels['push']['parameters'][0]['pointee']['size'] == 64
+subprocess.run(kernels['push']['command'], shell=True, check=True)
+device = json.load(open('devices.json'))['devices'][0]
+text = subprocess.check_output(['vk-run', '--list-devices'], text=True)
+assert device['subgroup_size'] > 0 and f"subgroup size: {device['subgroup_size']}" in text
+assert device['missing_features'] and all(name in text for name in device['missing_features'])
+)");
+  EXPECT_THAT(Output("vk-run k.cl --list --json --entry add"), Not(HasSubstr("push")));
+}
+
+}  // namespace
+}  // namespace clprintf2vk
