@@ -34,6 +34,8 @@ target_link_options(clprintf2vk_opencl PRIVATE
 set_target_properties(clprintf2vk_opencl PROPERTIES OUTPUT_NAME clprintf2vk-opencl
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib LINK_DEPENDS ${exports})
 
+add_subdirectory(cuda)
+
 add_executable(clprintf2vk-worker worker/main.cpp worker/environment.cpp)
 clprintf2vk_configure_target(clprintf2vk-worker)
 clprintf2vk_expose_folder(clprintf2vk-worker PRIVATE worker)

@@ -8,6 +8,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "runner/compile/clang_arguments.h"
 #include "runner/compile/compile_cache.h"
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
@@ -85,11 +86,6 @@ std::string AsImport(std::string_view builtin, std::string_view import) {
       builtin, import);
 }
 
-/// Clang reads any word that starts with @ as a file of options, even an option's value.
-std::string AsPath(const std::string& path) {
-  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
-}
-
 std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::string& path,
                                       const SourceOptions& options, const Recipe& recipe) {
   std::vector<std::string> command{tools.clang, "-c", "-x", "cl", "-o", "-"};
@@ -134,13 +130,7 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   }
   if (DependsOnFeatures(options.missing_features))
     add({"-Xclang", "-cl-ext=" + ExtensionsToRemove(options.missing_features)});
-  // The space keeps a leading @ from naming a file, and means nothing to the preprocessor.
-  for (const std::string& define : options.defines)
-    add({"-D", define.starts_with('@') ? " " + define : define});
-  for (const std::string& folder : options.include_folders) add({"-I", AsPath(folder)});
-  for (const std::string& file : options.forced_includes) add({"-include", AsPath(file)});
-  if (options.hide_warnings) add({"-w"});
-  if (options.warnings_are_errors) add({"-Werror"});
+  AddPreprocessorOptions(command, options);
   for (const std::string& flag : options.cl_flags) add({flag});
   add({AsPath(path)});
   return command;
@@ -198,15 +188,6 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
     if (Compilation again = attempt(); again.kind == Compilation::Kind::kCompiled) return again;
   }
   return first;
-}
-
-std::string ListPrerequisites(std::vector<std::string> command) {
-  command.insert(command.end(), {"-MM", "-MT", "target"});
-  const Subprocess::Result clang = Subprocess(std::move(command)).Wait();
-  if (!clang.succeeded())
-    Fail(ErrorCode::kInvalidSource, "cannot list the included files\n{}", clang.errors);
-  const std::string list = clang.output.substr(clang.output.find(':') + 1);
-  return list.substr(0, list.rfind('\n'));
 }
 
 LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& given,

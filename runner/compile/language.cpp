@@ -16,7 +16,8 @@ struct Spelling {
 constexpr Spelling kSpellings[] = {
     {"cl", Language::kOpenClC},      {"ocl", Language::kOpenClC}, {"clcpp", Language::kOpenClCpp},
     {"glsl", Language::kGlsl},       {"comp", Language::kGlsl},   {"hlsl", Language::kHlsl},
-    {"spvasm", Language::kAssembly}, {"spv", Language::kBinary},
+    {"spvasm", Language::kAssembly}, {"spv", Language::kBinary},  {"cu", Language::kCuda},
+    {"cuh", Language::kCuda},        {"hip", Language::kHip},
 };
 
 }  // namespace

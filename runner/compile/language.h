@@ -7,7 +7,7 @@
 
 namespace clprintf2vk {
 
-enum class Language { kBinary, kAssembly, kOpenClC, kOpenClCpp, kGlsl, kHlsl };
+enum class Language { kBinary, kAssembly, kOpenClC, kOpenClCpp, kGlsl, kHlsl, kCuda, kHip };
 
 /// The language of files whose extension is `name`, which has no dot.
 std::optional<Language> LanguageNamed(std::string_view name);
@@ -19,6 +19,10 @@ Language LanguageOf(const std::string& path, std::optional<Language> chosen);
 
 inline bool IsOpenCl(Language language) {
   return language == Language::kOpenClC || language == Language::kOpenClCpp;
+}
+
+inline bool IsCuda(Language language) {
+  return language == Language::kCuda || language == Language::kHip;
 }
 
 inline bool IsShaderSource(Language language) {

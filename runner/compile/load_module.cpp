@@ -3,6 +3,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
+#include "runner/compile/compile_cuda.h"
 #include "runner/compile/source.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/files.h"
@@ -26,18 +27,30 @@ LoadedModule CompileForDevice(const std::string& path, SourceOptions options,
   return CompileOpenCl(path, options);
 }
 
+/// A path that Clang can open several times. A pipe's text is moved into `texts`.
+std::string ReadableAgain(std::string path, SourceOptions& options,
+                          std::list<TextInMemory>& texts) {
+  if (path == "/dev/stdin") path = kStandardStream;
+  std::error_code ignored;
+  if (path != kStandardStream && !std::filesystem::is_fifo(path, ignored)) return path;
+  options.include_folders.insert(options.include_folders.begin(), ".");
+  return texts
+      .emplace_back(fmt::format("#line 1 \"{}\"\n{}", NameInMessages(path), ReadSource(path)))
+      .path();
+}
+
+LoadedModule LoadCuda(const std::string& path, SourceOptions options) {
+  std::list<TextInMemory> texts;
+  const std::string readable = ReadableAgain(path, options, texts);
+  LoadedModule module = CompileCuda(readable, LanguageOf(path, options.language), options);
+  for (const TextInMemory& text : texts) text.RemoveFrom(module.prerequisites);
+  return module;
+}
+
 LoadedModule LoadOpenCl(std::string path, SourceOptions options,
                         const std::function<const Target&()>& target) {
   std::list<TextInMemory> texts;
-  if (path == "/dev/stdin") path = kStandardStream;
-  std::error_code ignored;
-  if (path == kStandardStream || std::filesystem::is_fifo(path, ignored)) {
-    path =
-        texts
-            .emplace_back(fmt::format("#line 1 \"{}\"\n{}", NameInMessages(path), ReadSource(path)))
-            .path();
-    options.include_folders.insert(options.include_folders.begin(), ".");
-  }
+  path = ReadableAgain(std::move(path), options, texts);
   if (IsCppStandard(options.standard)) {
     // Without this, Clang 15 refuses a kernel's pointer to a template that it has yet to
     // instantiate.
@@ -51,10 +64,10 @@ LoadedModule LoadOpenCl(std::string path, SourceOptions options,
 }
 
 LoadedModule LoadBinary(const std::string& path) {
-  for (const char* other : {".cu", ".hip", ".cpp", ".mlir", ".zig"}) {
+  for (const char* other : {".cpp", ".mlir", ".zig"}) {
     if (ExtensionOf(path) != other) continue;
     Fail(ErrorCode::kUnsupported,
-         "only OpenCL, GLSL, HLSL and SPIR-V assembly are compiled here\n"
+         "only OpenCL, CUDA, HIP, GLSL, HLSL and SPIR-V assembly are compiled here\n"
          "  note: make a .spv with the language's own compiler, as producers.md in the manual "
          "shows, or name one of those with -x");
   }
@@ -89,6 +102,8 @@ LoadedModule LoadModule(const std::string& path, SourceOptions options,
     case Language::kAssembly: return {Assemble(ReadSource(path), NameInMessages(path))};
     case Language::kGlsl: return CompileGlsl(ReadSource(path), NameInMessages(path), options);
     case Language::kHlsl: return CompileHlsl(ReadSource(path), NameInMessages(path), options);
+    case Language::kCuda:
+    case Language::kHip: return LoadCuda(path, std::move(options));
     case Language::kOpenClCpp:
       if (!IsCppStandard(options.standard)) options.standard = "CLC++2021";
       break;

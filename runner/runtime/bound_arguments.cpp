@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "clprintf2vk/cuda.h"
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/faults.h"
 #include "runner/runtime/fit_image.h"
@@ -84,7 +85,9 @@ void ArgumentBinder::PointerInto(size_t parameter, size_t buffer, uint64_t byte)
 }
 
 void ArgumentBinder::Local(size_t parameter, uint64_t size) {
-  if (kernel_.parameters[parameter].kind != Kind::kLocal || size == 0) FailWrongKind(parameter);
+  const Parameter& wanted = kernel_.parameters[parameter];
+  if (wanted.kind != Kind::kLocal || (size == 0 && wanted.type != kDynamicSharedType))
+    FailWrongKind(parameter);
   bound_.local_sizes[parameter] = size;
 }
 

@@ -324,15 +324,7 @@ class TableReader {
     });
   }
 
-  NumberType NextType() const {
-    if (array_.record && next_column_ == 0 && !array_.bytes.empty()) RefuseOddRow();
-    return columns_[next_column_].type;
-  }
-
-  void RefuseOddRow() const {
-    if (odd_row_.number != 0)
-      FailAt(odd_row_, fmt::format("each row must hold the struct's {} scalars", columns_.size()));
-  }
+  NumberType next_type() const { return columns_[next_column_].type; }
 
   bool has_floats() const {
     return std::ranges::any_of(columns_,
@@ -362,7 +354,9 @@ class TableReader {
   /// One record may lie in several rows, and one row may hold several records. Otherwise each row
   /// is a record, or the file has a column too many or too few.
   void CheckRecords() const {
-    if (rows_ > 1 && array_.size() > 1) RefuseOddRow();
+    if (odd_row_.number != 0 && rows_ > 1 && array_.size() > 1) {
+      FailAt(odd_row_, fmt::format("each row must hold the struct's {} scalars", columns_.size()));
+    }
     if (next_column_ != 0) {
       Fail(ErrorCode::kInvalidData, "{} ends after {} of a struct's {} scalars", name_,
            next_column_, columns_.size());
@@ -380,7 +374,7 @@ class TableReader {
       // Several tabs in a row may only be lining up columns.
       if (after_gap && separator_ != kTab) FailMissing(line_);
       if (layout.values++ == 0) layout.first = &cell - cells_.data();
-      const Number number = ParseNumber(cell, NextType());
+      const Number number = ParseNumber(cell, next_type());
       if (number) {
         Append(number.bits);
       } else {
@@ -407,7 +401,7 @@ class TableReader {
     }
     if (parts.empty()) parts.push_back(cell);
     for (const std::string_view part : parts) {
-      const Number number = ParseNumber(part, NextType());
+      const Number number = ParseNumber(part, next_type());
       if (part.starts_with('#')) {
         FailAt(
             line_,
@@ -415,7 +409,7 @@ class TableReader {
                 " is not a number\n  note: if it is a spreadsheet's error, fill the cell in, with "
                 "nan if the value is unknown\n  note: if it is a comment, put a space after the #");
       }
-      if (!number) FailAt(line_, Explain(number.problem, part, NextType()));
+      if (!number) FailAt(line_, Explain(number.problem, part, next_type()));
       Append(number.bits);
     }
   }

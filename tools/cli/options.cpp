@@ -115,9 +115,9 @@ class Parser {
     app_.add_option("others", input.linked_paths,
                     "Further kernel modules or sources, to link with it")
         ->type_name("");
-    Choices(
-        Add("-x", "LANGUAGE", "cl, clcpp, glsl, hlsl, spvasm or spv (by the extension, else spv)"),
-        LanguageNames())
+    Choices(Add("-x", "LANGUAGE",
+                "cl, clcpp, cu, hip, glsl, hlsl, spvasm or spv (by the extension, else spv)"),
+            LanguageNames())
         ->each([&input](const std::string& name) { input.source.language = LanguageNamed(name); });
     Value("--entry", "NAME", input.entry, "The kernel, by its mangled or plain name");
     List("--spec", "ID=VALUE", input.specs, "Set one of the module's specialization constants");
@@ -182,7 +182,8 @@ class Parser {
     Language language = LanguageOf(input.path, input.source.language);
     // Among modules that are linked, the options are for the sources.
     for (const std::string& path : input.linked_paths) {
-      if (!IsOpenCl(language)) language = LanguageOf(path, input.source.language);
+      if (!IsOpenCl(language) && !IsCuda(language))
+        language = LanguageOf(path, input.source.language);
     }
     if (IsShaderSource(language) && input.check) {
       Refuse(fmt::format("--check applies to kernels, and not to {} shader",
@@ -194,9 +195,10 @@ class Parser {
     }
     for (const CLI::Option* option : app_.parse_order()) {
       if (!IsSourceOption(*option) || IsOpenCl(language)) continue;
+      if (IsCuda(language) && (option->check_name("-O") || !IsForOpenClAlone(*option))) continue;
       if (IsShaderSource(language) && !IsForOpenClAlone(*option)) continue;
       Refuse(fmt::format("{} applies to {} source, which {} is not", NameOf(*option),
-                         IsForOpenClAlone(*option) ? "OpenCL" : "OpenCL, GLSL and HLSL",
+                         IsForOpenClAlone(*option) ? "OpenCL" : "OpenCL, CUDA, GLSL and HLSL",
                          input.path == kStandardStream ? "standard input" : input.path));
     }
   }

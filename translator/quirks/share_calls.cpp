@@ -29,7 +29,8 @@ constexpr uint64_t kMostCopiedBytes = 1024;
 /// Whether it matters which other work-items run `inst` at the same time.
 bool Synchronizes(const Inst* inst) {
   return inst->op == Op::kBarrier || inst->op == Op::kFence || inst->op == Op::kSubgroup ||
-         inst->op == Op::kCollective || inst->op == Op::kAtomic || inst->is_volatile;
+         inst->op == Op::kCollective || inst->op == Op::kWarp || inst->op == Op::kAtomic ||
+         inst->is_volatile;
 }
 
 /// Later passes must know a format, an assertion's text and an image.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "clprintf2vk/fail.h"
+#include "translator/reader/cuda.h"
 #include "translator/reader/float_modes.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
@@ -39,7 +40,10 @@ Values ReadFunctionCall(ValueReader& reader, const Instruction& inst) {
   const std::span<const Instruction> body = reader.source().Body(inst[3]);
   const bool is_import = std::ranges::find(body, spv::Op::OpLabel, &Instruction::op) == body.end();
   if (ReadTrap(reader, inst, is_import)) return {};
-  if (is_import) return ReadImportedCall(reader, inst);
+  if (is_import) {
+    std::optional<Values> result = ReadCudaCall(reader, inst, reader.source().LinkName(inst[3]));
+    return result ? std::move(*result) : ReadImportedCall(reader, inst);
+  }
   ir::Builder& b = reader.builder();
   ir::Function* callee = reader.module().FunctionOf(inst[3], b.location());
   Values arguments;

@@ -5,6 +5,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/ir/fold.h"
+#include "translator/reader/cuda.h"
 #include "translator/reader/function_reader.h"
 #include "translator/reader/unset_values.h"
 
@@ -161,14 +162,17 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
   const bool is_constant = storage == StorageClass::UniformConstant ||
                            source_.Decoration(id, spv::Decoration::Constant) != nullptr;
   ir::Variable model = DescribeVariable(inst, SpaceOfVariable(storage, is_constant));
+  if (module_.is_cuda && model.space == ir::Space::kLocal)
+    model.name = PlainVariableName(model.name);
   const Instruction* linkage = source_.Decoration(id, spv::Decoration::LinkageAttributes);
   if (linkage != nullptr && linkage->words().back() == spirv::Word(spv::LinkageType::Import)) {
-    Fail(ErrorCode::kUnsupported,
-         "unresolved import: the variable '{}' is not defined in this module\n  note: {}",
-         linkage->String(3),
-         model.space == ir::Space::kLocal
-             ? "pass dynamically sized shared memory as a kernel argument"
-             : "name the module that defines it too");
+    if (model.space != ir::Space::kLocal) {
+      Fail(ErrorCode::kUnsupported,
+           "unresolved import: the variable '{}' is not defined in this module\n"
+           "  note: name the module that defines it too",
+           linkage->String(3));
+    }
+    model.is_extern_shared = true;
   }
   model.is_constant = is_constant && model.space == ir::Space::kGlobal;
   if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/compile/source.h"
+
+// The parts of Clang's command line that are the same for every language.
+
+namespace clprintf2vk {
+
+/// Clang reads any word that starts with @ as a file of options, even an option's value.
+std::string AsPath(const std::string& path);
+
+/// Adds the user's macros, folders, forced includes and choice of warnings.
+void AddPreprocessorOptions(std::vector<std::string>& command, const SourceOptions& options);
+
+/// Runs a compiling command for LoadedModule::prerequisites alone.
+std::string ListPrerequisites(std::vector<std::string> command);
+
+}  // namespace clprintf2vk

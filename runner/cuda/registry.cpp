@@ -1,0 +1,105 @@
+#include "runner/cuda/registry.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "runner/cuda/context.h"
+
+namespace clprintf2vk::cuda {
+namespace {
+
+/// What Clang passes to __hipRegisterFatBinary.
+struct Wrapper {
+  uint32_t magic;
+  uint32_t version;
+  const uint32_t* embedded;  ///< A count of words, and then those of the module.
+};
+
+const hosted::Module& Load(Registry::File& file) {
+  if (file.module) return *file.module;
+  const hosted::Module& module = file.module.emplace(file.words, std::map<uint32_t, uint64_t>{},
+                                                     /*follows_host_pointers=*/true);
+  for (const auto& [name, memory] : file.managed_variables) {
+    const uint64_t address = memory.address();
+    if (const std::optional<DeviceBuffer> pointer = module.FindVariable(name))
+      hosted::Session::Get().Write(&address, {}, *pointer, {}, {sizeof address});
+  }
+  return module;
+}
+
+}  // namespace
+
+void Registry::AddName(File& file, const void* address, std::string name) {
+  names_.emplace(address, Name{&file, std::move(name)});
+}
+
+const hosted::ModuleKernel& Registry::KernelAt(const void* address) {
+  const auto found = names_.find(address);
+  Require(found != names_.end(), cudaErrorInvalidDeviceFunction);
+  Name& name = found->second;
+  if (!name.kernel) name.kernel.emplace(Load(*name.file), name.text);
+  return *name.kernel;
+}
+
+DeviceBuffer Registry::VariableAt(const void* address) {
+  if (const DeviceBuffer* managed = ManagedVariableAt(address)) return *managed;
+  const auto found = names_.find(address);
+  Require(found != names_.end(), cudaErrorInvalidSymbol);
+  std::optional<DeviceBuffer> variable = Load(*found->second.file).FindVariable(found->second.text);
+  if (!variable) throw Refusal{cudaErrorInvalidSymbol};
+  return std::move(*variable);
+}
+
+const DeviceBuffer* Registry::ManagedVariableAt(const void* address) const {
+  for (const File& file : files_) {
+    for (const File::ManagedVariable& variable : file.managed_variables) {
+      if (variable.memory.mapped().data() == address) return &variable.memory;
+    }
+  }
+  return nullptr;
+}
+
+void Registry::Unload() {
+  for (auto& [address, name] : names_) name.kernel.reset();
+  for (File& file : files_) file.module.reset();
+}
+
+}  // namespace clprintf2vk::cuda
+
+using namespace clprintf2vk::cuda;
+
+void* __hipRegisterFatBinary(const void* wrapper) {
+  const uint32_t* embedded = static_cast<const Wrapper*>(wrapper)->embedded;
+  void* file = nullptr;
+  Query(&file,
+        [&](Context& context) { return &context.registry.AddFile({embedded + 1, *embedded}); });
+  return file;
+}
+
+void __hipUnregisterFatBinary(void*) {}
+
+int __hipRegisterFunction(void* module, const void* kernel, const char* name, const char*, int,
+                          void*, void*, void*, void*, void*) {
+  return Call([&](Context& context) {
+    context.registry.AddName(*static_cast<Registry::File*>(module), kernel, name);
+  });
+}
+
+void __hipRegisterVar(void* module, const void* symbol, const char* name, const char*, int, size_t,
+                      int, int) {
+  Call([&](Context& context) {
+    context.registry.AddName(*static_cast<Registry::File*>(module), symbol, name);
+  });
+}
+
+void __hipRegisterManagedVar(void* module, void** pointer, const void* initial, const char* name,
+                             size_t size, unsigned) {
+  const cudaError_t status = Query(pointer, [&](Context& context) {
+    const clprintf2vk::DeviceBuffer memory = NewBuffer(size, MemoryKind::kManaged);
+    static_cast<Registry::File*>(module)->managed_variables.push_back({name, memory});
+    return std::memcpy(context.allocations.Add(memory, MemoryKind::kManaged), initial, size);
+  });
+  // The program has no way to ask, and would crash at the variable's first use.
+  if (status != cudaSuccess) std::exit(EXIT_FAILURE);
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runner/hosted/session.h"
+
+namespace clprintf2vk::cuda {
+
+/// The program's kernels and variables, by the addresses that stand for them in host code. Each
+/// source file registers its own before main, and its module is translated when it is first needed.
+class Registry {
+ public:
+  struct File {
+    /// A `__managed__` variable is a pointer on both sides, to memory that both can reach.
+    struct ManagedVariable {
+      std::string name;
+      DeviceBuffer memory;
+    };
+    std::span<const uint32_t> words;
+    std::vector<ManagedVariable> managed_variables{};
+    std::optional<hosted::Module> module{};
+  };
+
+  File& AddFile(std::span<const uint32_t> words) { return files_.emplace_back(File{words}); }
+  void AddName(File& file, const void* address, std::string name);
+
+  /// Each throws a Refusal if the address stands for no such thing.
+  const hosted::ModuleKernel& KernelAt(const void* address);
+  DeviceBuffer VariableAt(const void* address);
+
+  /// The `__managed__` variable that holds the address, which is that of its memory.
+  const DeviceBuffer* ManagedVariableAt(const void* address) const;
+
+  /// Variables start afresh.
+  void Unload();
+
+ private:
+  struct Name {
+    File* file = nullptr;
+    std::string text;
+    std::optional<hosted::ModuleKernel> kernel{};
+  };
+
+  std::list<File> files_;
+  std::map<const void*, Name> names_;
+};
+
+}  // namespace clprintf2vk::cuda
