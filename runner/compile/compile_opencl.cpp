@@ -15,6 +15,7 @@
 #include "runner/compile/describe_parameters.h"
 #include "runner/compile/opencl_prelude.h"
 #include "runner/compile/opencl_toolchain.h"
+#include "runner/compile/private_arrays.h"
 #include "runner/compile/source.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/subprocess.h"
@@ -58,8 +59,9 @@ constexpr Dependency kDependencies[] = {
 
 /// One way to run Clang.
 struct Recipe {
+  enum class Debug { kNone, kLines, kVariables };
   std::string optimization;
-  bool lines = true;
+  Debug debug = Debug::kLines;
   std::string further_extension{};
 };
 
@@ -100,7 +102,8 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     add({options.has_32_bit_addresses ? "--target=spir" : "--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
     // Full debug information crashes llvm-spirv 15 on optimized code.
-    if (recipe.lines) add({"-gline-tables-only"});
+    if (recipe.debug == Recipe::Debug::kLines) add({"-gline-tables-only"});
+    if (recipe.debug == Recipe::Debug::kVariables) add({"-g"});
     // Mapping the folder to nothing leaves file names as the user spelled them.
     add({"-fdebug-compilation-dir=<here>", "-fdebug-prefix-map=<here>="});
   }
@@ -127,6 +130,7 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     // The bad lap is also lost from a loop that becomes one copy or fill, or is run while
     // compiling.
     add({"-mllvm", "-disable-loop-idiom-all", "-mllvm", "-scalar-evolution-max-iterations=0"});
+    if (recipe.optimization != "0") add({"-mllvm", kLogUnoptimizedCode});
   }
   if (DependsOnFeatures(options.missing_features))
     add({"-Xclang", "-cl-ext=" + ExtensionsToRemove(options.missing_features)});
@@ -203,7 +207,10 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   // translator and the driver optimize it again.
   std::vector<Recipe> recipes{{options.optimization}};
   if (options.optimization != "0") recipes.push_back({"0"});
-  if (!tools.llvm_spirv.empty()) recipes.push_back({"0", /*lines=*/false});
+  if (!tools.llvm_spirv.empty()) recipes.push_back({"0", Recipe::Debug::kNone});
+  // A variable is unset again each time that a loop passes its declaration, which only this shows.
+  if (!tools.llvm_spirv.empty() && options.for_checks && options.optimization == "0")
+    recipes.insert(recipes.begin(), {"0", Recipe::Debug::kVariables});
 
   std::vector<std::string> settings = ClangCommand(tools, path, options, recipes[0]);
   settings.push_back(
@@ -215,7 +222,9 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
     compilation = Compile(tools, path, options, recipe, cache);
+    const bool has_private_array = TakeLoggedArrays(compilation.log);
     if (compilation.kind == Compilation::Kind::kSourceIsWrong) break;
+    if (has_private_array) continue;
     // The optimizer drops an access at a constant index past an array's end, which Clang warns of.
     if (options.for_checks && recipe.optimization != "0" &&
         compilation.log.find("[-Warray-bounds]") != std::string::npos)
