@@ -10,6 +10,7 @@
 #include "translator/ir/cfg.h"
 #include "translator/ir/verify.h"
 #include "translator/reader/instructions.h"
+#include "translator/reader/unset_values.h"
 #include "translator/reader/value_reader.h"
 #include "translator/spirv/classify.h"
 
@@ -207,6 +208,8 @@ class FunctionReader {
         builder_.set_location(0);
       } else if (IsDebugInfo(inst, OpenCLDebugInfo100DebugScope)) {
         if (builder_.location() == 0) builder_.set_location(std::exchange(suspended_line, 0));
+      } else if (IsDebugInfo(inst, OpenCLDebugInfo100DebugDeclare)) {
+        ReadDeclaration(inst);
       } else if (inst.op() == Op::OpPhi) {
         ReadPhi(block, inst);
       } else if (EndsBlock(inst.op())) {
@@ -222,6 +225,18 @@ class FunctionReader {
       }
     }
     label_of_tail_[builder_.block()] = block.label;
+  }
+
+  /// Clang describes a variable where its life begins, and a parameter only after it is stored. An
+  /// optimizer may move the description.
+  void ReadDeclaration(const Instruction& declare) {
+    constexpr size_t kArgumentNumberPosition = 12;
+    if (!module_.module().tracks_unset || module_.is_optimized()) return;
+    const Instruction& description = source_.Definition(declare[5]);
+    if (description.size() > kArgumentNumberPosition || !declared_.insert(declare[6]).second)
+      return;
+    if (source_.Definition(declare[6]).op() == Op::OpVariable)
+      Declare(values_, values_.Pointer(declare[6]));
   }
 
   void ReadPhi(const SourceBlock& block, const Instruction& inst) {
@@ -292,6 +307,7 @@ class FunctionReader {
   Id id_;
   const Type* result_type_ = nullptr;
   const Instruction* current_ = nullptr;
+  std::set<Id> declared_;
   std::vector<SourceBlock> blocks_;
   std::unordered_map<Id, uint32_t> block_index_;
   /// Reading a block may split it, and a phi names the label that it began with.

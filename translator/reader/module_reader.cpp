@@ -1,5 +1,7 @@
 #include "translator/reader/module_reader.h"
 
+#include <spirv/unified1/OpenCLDebugInfo100.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -135,6 +137,23 @@ void ModuleReader::FailRecursion(Id id, uint32_t call_location) const {
   }
   throw LocatedError(ErrorCode::kUnsupported,
                      message + "\n  note: rewrite it as a loop over an explicit stack");
+}
+
+bool ModuleReader::is_optimized() {
+  constexpr size_t kFlagsPosition = 12;
+  const auto is_optimized_function = [&](const Instruction& inst) {
+    if (inst.op() != Op::OpExtInst || inst.size() <= kFlagsPosition ||
+        inst[4] != OpenCLDebugInfo100DebugFunction)
+      return false;
+    const std::string_view set = source_.Definition(inst[3]).String(2);
+    if (set.find("DebugInfo") == std::string_view::npos && set != "SPIRV.debug") return false;
+    const uint32_t flags =
+        set.starts_with("NonSemantic.") ? Evaluate(inst[kFlagsPosition]) : inst[kFlagsPosition];
+    return (flags & OpenCLDebugInfo100FlagIsOptimized) != 0;
+  };
+  if (!is_optimized_)
+    is_optimized_ = std::ranges::any_of(source_.instructions(), is_optimized_function);
+  return *is_optimized_;
 }
 
 ir::Variable ModuleReader::DescribeVariable(const Instruction& inst, ir::Space space) {

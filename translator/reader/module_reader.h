@@ -32,6 +32,8 @@ class ModuleReader {
   TypeTable& types() { return types_; }
   ParameterHints& hints() { return hints_; }
   bool is_library() const { return library_ == nullptr; }
+  /// Whether the module's debug information says so.
+  bool is_optimized();
   DeviceLibrary& library() const { return *library_; }
 
   /// Reads a function and all that it calls. `call_location` is for reporting recursion.
@@ -79,6 +81,7 @@ class ModuleReader {
   DeviceLibrary* library_;
   TypeTable types_;
   ParameterHints hints_;
+  std::optional<bool> is_optimized_;
 
   std::unordered_map<Id, ir::Function*> functions_;
   std::unordered_map<Id, std::set<Id>> private_variables_;  ///< By function.
