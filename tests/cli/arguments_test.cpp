@@ -179,7 +179,8 @@ TEST_F(ArgumentsTest, APictureIsAsExpectedOfItsOwnFile) {
   for (const std::string shape : {"2,3", "2,3,2", "2,3,3", "2,3,4"}) {
     const std::string command =
         "vk-run k.cl --entry keep --arg 'u8[" + shape + "]=iota' --arg null";
-    EXPECT_EQ(Output(command + " --save 0=a.png\n" + command + " --expect 0=a.png"), "");
+    EXPECT_EQ(Output(command + " --save 0=a.png"), "");
+    EXPECT_EQ(Output(command + " --expect 0=a.png"), "");
   }
 }
 

@@ -1,5 +1,6 @@
 // What leads a user to the right option: man pages, completion, suggestions and the manual's links.
 
+#include <array>
 #include <sstream>
 
 #include "tests/cli/command_fixture.h"
@@ -37,7 +38,7 @@ TEST_F(HelpTest, EachOptionOfHelpIsInTheManPageAndTheCompletions) {
       EXPECT_THAT(zsh, testing::ContainsRegex("'[*]" + option + "[+=]?[[]"));
     }
     EXPECT_GT(count, 20);
-    EXPECT_THAT(page + zsh + bash, Not(HasSubstr("cl-flag")));
+    EXPECT_THAT((std::array{page, zsh, bash}), testing::Each(Not(HasSubstr("cl-flag"))));
   }
 }
 

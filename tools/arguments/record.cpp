@@ -109,7 +109,7 @@ std::optional<std::vector<size_t>> MatchColumns(const Record& given, const Recor
     std::iota(matches.begin(), matches.end(), 0);
     return matches;
   }
-  const auto matches = MatchBy(given, wanted, &Column::offset);
+  auto matches = MatchBy(given, wanted, &Column::offset);
   if (!matches || given.size != wanted.size) return std::nullopt;
   for (size_t i = 0; i < matches->size(); ++i) {
     if (!IsSameKind(given.columns[(*matches)[i]].type, wanted.columns[i].type)) return std::nullopt;
