@@ -16,6 +16,8 @@ using Position = std::array<uint64_t, 3>;
 struct Pitches {
   uint64_t row = 0;
   uint64_t slice = 0;
+
+  bool operator==(const Pitches&) const = default;
 };
 
 /// A box, and where it lies in some memory.

@@ -13,6 +13,7 @@ namespace clprintf2vk::opencl {
 struct Binary {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   bool needs_uniform_groups = false;
+  bool hides_argument_names = false;  ///< It is from source, without -cl-kernel-arg-info.
   std::vector<uint32_t> module{};
 };
 

@@ -92,6 +92,7 @@ void Program::MakeObject(Built& built, const CompileOptions& options,
     built.log = std::move(compiled.diagnostics);
     built.binary.module = std::move(compiled.words);
     built.binary.needs_uniform_groups |= options.has_old_standard();
+    built.binary.hides_argument_names = !options.asks_argument_names;
   } else {
     const std::lock_guard lock(mutex_);
     built.binary.module = FreezeSpecConstants(origin_.il, spec_values_);
@@ -131,8 +132,9 @@ cl_int Program::Link(const char* options, std::span<const std::shared_ptr<const 
       // The linker tells a definition in a shared header from one in a source by the file's name.
       modules.push_back(
           {fmt::format("program {}/{}", modules.size(), kSourceName), input->binary.module});
-      built.binary.needs_uniform_groups |=
-          input->binary.needs_uniform_groups && !KernelNames(input->binary.module).empty();
+      if (KernelNames(input->binary.module).empty()) continue;
+      built.binary.needs_uniform_groups |= input->binary.needs_uniform_groups;
+      built.binary.hides_argument_names |= input->binary.hides_argument_names;
     }
     built.binary.module = modules.size() > 1 ? clprintf2vk::Link(modules) : modules[0].words;
     built.binary.type = CL_PROGRAM_BINARY_TYPE_LIBRARY;

@@ -21,8 +21,8 @@ constexpr std::string_view kMathsOptions[] = {"-cl-denorms-are-zero", "-cl-no-si
 constexpr std::string_view kOtherClangOptions[] = {"-cl-single-precision-constant",
                                                    "-cl-mad-enable"};
 /// What these ask for is always so, or is only a permission.
-constexpr std::string_view kIdleOptions[] = {"-g", "-cl-kernel-arg-info", "-cl-strict-aliasing",
-                                             "-cl-no-subgroup-ifp", "-cl-no-signed-zeroes"};
+constexpr std::string_view kIdleOptions[] = {"-g", "-cl-strict-aliasing", "-cl-no-subgroup-ifp",
+                                             "-cl-no-signed-zeroes"};
 /// A program that recognizes the device's vendor passes that vendor's tuning options.
 constexpr std::string_view kVendorPrefixes[] = {"-cl-nv-", "-cl-intel-", "-cl-arm-"};
 
@@ -96,6 +96,8 @@ void ReadSwitch(const std::string& word, CompileOptions& options) {
     source.optimization = word.substr(2);
   } else if (word == "-cl-uniform-work-group-size") {
     options.asks_uniform_groups = true;
+  } else if (word == "-cl-kernel-arg-info") {
+    options.asks_argument_names = true;
   } else if (word == "-cl-fp32-correctly-rounded-divide-sqrt") {
     Fail(ErrorCode::kUnsupported,
          "{} needs CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, which Vulkan does not promise", word);
@@ -143,7 +145,7 @@ LinkOptions ParseLinkOptions(std::string_view text) {
       options.creates_library = true;
     } else if (word == "-enable-link-options") {
       passes_options_on = true;
-    } else if (!IsAmong(word, kMathsOptions) && !IsIgnored(word)) {
+    } else if (!IsAmong(word, kMathsOptions) && !IsIgnored(word) && word != "-cl-kernel-arg-info") {
       FailUnknown(word);
     }
   }

@@ -9,6 +9,7 @@ namespace clprintf2vk::opencl {
 struct CompileOptions {
   SourceOptions source;
   bool asks_uniform_groups = false;
+  bool asks_argument_names = false;
 
   /// Before OpenCL C 2.0 the local size must divide the global size.
   bool has_old_standard() const { return source.standard.starts_with("CL1."); }

@@ -27,7 +27,7 @@ class KernelObject : public Object<KernelObject, _cl_kernel, CL_INVALID_KERNEL> 
   const KernelSignature& signature() const {
     return built_->executable->interface().kernels[index_];
   }
-  bool needs_uniform_groups() const { return built_->binary.needs_uniform_groups; }
+  const Binary& binary() const { return built_->binary; }
   const hosted::ModuleKernel& Translated() const { return built_->executable->Translated(index_); }
 
   void SetArgument(cl_uint index, size_t size, const void* value);

@@ -60,7 +60,8 @@ std::string_view TypeNameOf(const Parameter& parameter, const ParameterDeclarati
   return parameter.kind == Parameter::Kind::kValue ? type : type.substr(type.find(' ') + 1);
 }
 
-Answer ArgumentInfo(const KernelSignature& signature, cl_uint index, cl_kernel_arg_info name) {
+Answer ArgumentInfo(const KernelObject& kernel, cl_uint index, cl_kernel_arg_info name) {
+  const KernelSignature& signature = kernel.signature();
   Require(index < signature.kernel.parameters.size(), CL_INVALID_ARG_INDEX);
   const Parameter& parameter = signature.kernel.parameters[index];
   const ParameterDeclaration& declaration = signature.declarations[index];
@@ -70,7 +71,8 @@ Answer ArgumentInfo(const KernelSignature& signature, cl_uint index, cl_kernel_a
     case CL_KERNEL_ARG_TYPE_NAME: return Text(TypeNameOf(parameter, declaration));
     case CL_KERNEL_ARG_TYPE_QUALIFIER: return Ulong(TypeQualifiersOf(declaration));
     case CL_KERNEL_ARG_NAME:
-      Require(!parameter.name.empty(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+      Require(!parameter.name.empty() && !kernel.binary().hides_argument_names,
+              CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
       return Text(parameter.name);
     default: Refuse(CL_INVALID_VALUE);
   }
@@ -170,7 +172,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
                           size_t* param_value_size_ret) {
   return Guard([&] {
     Reply{param_value_size, param_value, param_value_size_ret}.Send(
-        ArgumentInfo(KernelObject::From(kernel)->signature(), arg_indx, param_name));
+        ArgumentInfo(*KernelObject::From(kernel), arg_indx, param_name));
   });
 }
 

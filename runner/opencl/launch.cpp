@@ -16,7 +16,7 @@ void CheckLocalSize(const KernelObject& kernel, const Launch& launch) {
     const bool is_used = i < launch.local.size();
     const uint64_t size = is_used ? launch.local[i] : 1;
     Require(size > 0 && (!required || (*required)[i] == size), CL_INVALID_WORK_GROUP_SIZE);
-    Require(!is_used || !kernel.needs_uniform_groups() || launch.global[i] % size == 0,
+    Require(!is_used || !kernel.binary().needs_uniform_groups || launch.global[i] % size == 0,
             CL_INVALID_WORK_GROUP_SIZE);
     items *= size;
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runner/runtime/borrow_memory.h"
+
 namespace clprintf2vk::opencl {
 namespace {
 
@@ -15,7 +17,15 @@ constexpr cl_mem_flags kPlacement = kTakesHostBytes | CL_MEM_ALLOC_HOST_PTR;
 DeviceBuffer StorageFor(const Memory::Description& description) {
   if (description.parent)
     return description.parent->storage().Part(description.origin, description.size);
-  return {hosted::Session::Get().runtime(), description.size};
+  const Runtime& device = hosted::Session::Get().runtime();
+  const bool has_gaps =
+      description.image && description.image->host_pitches != description.image->pitches();
+  if ((description.flags & CL_MEM_USE_HOST_PTR) != 0 && !has_gaps) {
+    const std::span bytes(static_cast<std::byte*>(description.host_pointer), description.size);
+    if (std::optional<DeviceBuffer> borrowed = runtime::BorrowMemory(device, bytes))
+      return *borrowed;
+  }
+  return {device, description.size};
 }
 
 }  // namespace
@@ -39,7 +49,7 @@ Memory::Memory(Description description)
     description_.host_pointer = base != nullptr ? base + description_.origin : nullptr;
     return;
   }
-  if (description_.host_pointer != nullptr) {
+  if (description_.host_pointer != nullptr && !IsMappedInPlace()) {
     const Area given = image() ? Area::At({}, image()->box(), image()->host_pitches)
                                : Area::Linear(0, description_.size);
     hosted::Session::Get().Write(description_.host_pointer, given.place, storage_, {}, given.box);
@@ -47,6 +57,12 @@ Memory::Memory(Description description)
   if ((description_.flags & CL_MEM_USE_HOST_PTR) != 0) return;
   description_.host_pointer = nullptr;
   if (image()) description_.image->host_pitches = image()->pitches();
+}
+
+Memory::~Memory() {
+  // The host may free its memory as soon as the object is gone.
+  if (description_.host_pointer != nullptr && IsMappedInPlace() && !description_.parent)
+    Guard([] { hosted::Session::Get().Finish(); });
 }
 
 std::shared_ptr<Memory> Memory::For(const CommandQueue& queue, cl_mem handle) {

@@ -47,6 +47,7 @@ class Memory : public Object<Memory, _cl_mem, CL_INVALID_MEM_OBJECT> {
 
   /// Takes in the host's bytes if the flags say so.
   explicit Memory(Description description);
+  ~Memory();
 
   /// Each refuses an object of the other kind, or of another context than the queue's.
   static std::shared_ptr<Memory> BufferFor(const CommandQueue& queue, cl_mem handle);

@@ -42,10 +42,13 @@ Binary LoadBinary(const unsigned char* bytes, size_t length) {
 }  // namespace
 
 Program::Program(std::shared_ptr<Context> context, Origin origin)
-    : context_(std::move(context)),
-      origin_(std::move(origin)),
-      built_(std::make_shared<Built>(Built{.binary = origin_.binary})) {
+    : context_(std::move(context)), origin_(std::move(origin)) {
   if (!origin_.il.empty()) spec_constants_ = ReadInterface(origin_.il).spec_constants;
+  Built loaded{.binary = origin_.binary};
+  // Other drivers let a program make kernels from such a binary before it is built.
+  if (loaded.binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+    loaded.executable = std::make_shared<Executable>(loaded.binary.module);
+  built_ = std::make_shared<Built>(std::move(loaded));
 }
 
 std::shared_ptr<const Program::Built> Program::built() const {

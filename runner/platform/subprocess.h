@@ -23,7 +23,8 @@ class Subprocess {
     std::string output;
     std::string errors;
 
-    bool succeeded() const { return status == 0; }
+    /// Inside a program that ignores or reaps its children, only the output can tell.
+    bool succeeded() const { return status == 0 || (status == kUnknownStatus && !output.empty()); }
   };
   Result Wait();
 

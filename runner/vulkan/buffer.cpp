@@ -62,6 +62,11 @@ Buffer::Buffer(std::shared_ptr<Context> context, std::shared_ptr<HostMemory> pag
   Import(std::move(pages));
 }
 
+Buffer::Buffer(std::shared_ptr<Context> context, std::span<std::byte> pages)
+    : context_(std::move(context)), size_(pages.size()), mapped_(pages) {
+  Import(pages);
+}
+
 Buffer::Buffer(const std::shared_ptr<Buffer>& other, uint64_t offset, uint64_t size)
     : context_(other->context_),
       whole_(other->whole_ ? other->whole_ : other),
@@ -72,11 +77,14 @@ Buffer::Buffer(const std::shared_ptr<Buffer>& other, uint64_t offset, uint64_t s
 }
 
 void Buffer::Import(std::shared_ptr<HostMemory> memory) {
-  if (!context_->physical().Has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
-    Fail(ErrorCode::kMissingFeature, "{} cannot use the host's pages", context_->physical().name());
   pages_ = std::move(memory);
   mapped_ = pages_->bytes();
-  const std::span<std::byte> pages = pages_->pages();
+  Import(pages_->pages());
+}
+
+void Buffer::Import(std::span<std::byte> pages) {
+  if (!context_->physical().Has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+    Fail(ErrorCode::kMissingFeature, "{} cannot use the host's pages", context_->physical().name());
   const VkExternalMemoryBufferCreateInfo external{
       .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kHostPages};
   CreateHandle(pages.size(), &external);

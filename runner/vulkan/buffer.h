@@ -23,6 +23,8 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   Buffer(std::shared_ptr<Context> context, uint64_t size, Placement placement);
   /// Uses the pages in place. Throws Error if the device cannot.
   Buffer(std::shared_ptr<Context> context, std::shared_ptr<HostMemory> pages);
+  /// Likewise for whole pages that the caller keeps.
+  Buffer(std::shared_ptr<Context> context, std::span<std::byte> pages);
   /// Some of another's bytes.
   Buffer(const std::shared_ptr<Buffer>& other, uint64_t offset, uint64_t size);
 
@@ -49,6 +51,7 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
 
  private:
   void Import(std::shared_ptr<HostMemory> memory);
+  void Import(std::span<std::byte> pages);
   void CreateHandle(uint64_t size, const void* next);
   void Allocate(uint64_t size, uint32_t type, const void* next);
 
