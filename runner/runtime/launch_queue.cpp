@@ -21,9 +21,11 @@ struct Scratch {
   std::vector<std::byte> argument_block;
   bool holds_arguments = false;
   std::vector<AddressMapRow> address_map{};
+  std::vector<std::byte> shadow_table{};
 
   uint64_t table_bytes() const { return std::span(object_table).size_bytes(); }
-  uint64_t arguments_offset() const { return table_bytes() + std::span(address_map).size_bytes(); }
+  uint64_t shadow_offset() const { return table_bytes() + std::span(address_map).size_bytes(); }
+  uint64_t arguments_offset() const { return shadow_offset() + shadow_table.size(); }
   uint64_t size() const {
     return arguments_offset() + (holds_arguments ? argument_block.size() : 0);
   }
@@ -83,6 +85,7 @@ std::vector<std::byte> PushConstants(const QueuedLaunch& launch, const GroupBloc
       case kProgramData: value = launch.kernel->module().data_address(); break;
       case kArgumentBlock: value = scratch_address + scratch.arguments_offset(); break;
       case kAddressMap: value = scratch_address + scratch.table_bytes(); break;
+      case kShadowTable: value = scratch_address + scratch.shadow_offset(); break;
       case kObjectTable: value = scratch_address; break;
     }
     std::memcpy(&bytes[field.offset], &value, field.size);
@@ -153,7 +156,13 @@ void LaunchQueue::Warm(const QueuedLaunch& launch) {
 }
 
 void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_start) {
-  const Scratch scratch = MakeScratch(launch);
+  Scratch scratch = MakeScratch(launch);
+  if (const Kernel& kernel = launch.kernel->description(); kernel.shadow) {
+    launch.shadow.emplace(launch.kernel->module(), kernel, launch.range, launch.arguments,
+                          scratch.object_table, scratch.argument_block);
+    launch.shadow->Place(spare_shadow_);
+    scratch.shadow_table = launch.shadow->Table();
+  }
   if (!work_->stream.HasRoom(launch.plan, launch.range) ||
       !work_->scratch.HasRoom(scratch.size())) {
     Drain();
@@ -166,6 +175,7 @@ void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_s
     auto next = slice.bytes().begin();
     next = std::ranges::copy(std::as_bytes(std::span(scratch.object_table)), next).out;
     next = std::ranges::copy(std::as_bytes(std::span(scratch.address_map)), next).out;
+    next = std::ranges::copy(scratch.shadow_table, next).out;
     if (scratch.holds_arguments) std::ranges::copy(scratch.argument_block, next);
     scratch_address = slice.address();
   }
@@ -176,13 +186,18 @@ void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_s
   const ShaderResources& resources = *queued.compiled.resources;
   if (resources.has_copies()) Record(std::bind_front(&ShaderResources::RecordCopiesIn, &resources));
   for (const CompiledLaunch::Dispatch& dispatch : queued.compiled.dispatches) {
-    if (breakdown_) break;
-    const std::vector<std::byte> push_constants =
-        PushConstants(queued, dispatch.groups, scratch, scratch_address);
-    Record([&](VkCommandBuffer commands) {
-      RecordDispatch(commands, queued.compiled, dispatch.pipeline, *queued.slot.parameters,
-                     push_constants, dispatch.groups.count);
-    });
+    for (const GroupBlock& groups :
+         queued.shadow ? queued.shadow->Batches(dispatch.groups) : std::vector{dispatch.groups}) {
+      if (queued.shadow && !breakdown_)
+        Record(std::bind_front(&LaunchShadow::RecordClearing, &*queued.shadow));
+      if (breakdown_) break;
+      const std::vector<std::byte> push_constants =
+          PushConstants(queued, groups, scratch, scratch_address);
+      Record([&](VkCommandBuffer commands) {
+        RecordDispatch(commands, queued.compiled, dispatch.pipeline, *queued.slot.parameters,
+                       push_constants, groups.count);
+      });
+    }
   }
   queued.submissions_to_end = End().submissions;
   if (resources.has_copies() && !breakdown_)

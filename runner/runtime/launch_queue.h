@@ -10,6 +10,7 @@
 #include "runner/runtime/ending.h"
 #include "runner/runtime/output_stream.h"
 #include "runner/runtime/resident_kernel.h"
+#include "runner/runtime/shadow_memory.h"
 #include "runner/vulkan/submission.h"
 
 namespace clprintf2vk::runtime {
@@ -25,6 +26,7 @@ struct QueuedLaunch {
   // Set by Compile and by the queue.
   CompiledLaunch compiled{};
   ObjectList objects{};
+  std::optional<LaunchShadow> shadow{};
   OutputStream::Slot slot{};
   uint64_t submissions_to_end = 0;  ///< It has ended once this many have.
 
@@ -121,6 +123,7 @@ class LaunchQueue {
   EndCallback on_end_;
   std::shared_ptr<Work> work_;
   std::shared_ptr<vulkan::Submission> recording_;
+  SharedBuffer spare_shadow_;
   size_t recorded_ = 0;
   uint64_t ended_submissions_ = 0;
   uint64_t ended_launches_ = 0;

@@ -111,11 +111,22 @@ void CheckKernel(const Kernel& kernel) {
     Require(!variable.parameter || *variable.parameter < kernel.parameters.size(),
             "a checked variable's parameter");
   }
-  for (const CheckedImageAccess& access : kernel.checked_image_accesses) {
-    Require(access.parameter < kernel.parameters.size() &&
-                kernel.parameters[access.parameter].kind == Parameter::Kind::kImage,
+  const auto require_image = [&](uint32_t parameter) {
+    Require(parameter < kernel.parameters.size() &&
+                kernel.parameters[parameter].kind == Parameter::Kind::kImage,
             "a checked image access's parameter");
+  };
+  for (const CheckedImageAccess& access : kernel.checked_image_accesses)
+    require_image(access.parameter);
+  for (const CheckedPlace& place : kernel.checked_places) {
+    if (place.image) require_image(*place.image);
   }
+  if (!kernel.shadow) return;
+  const Shadow& shadow = *kernel.shadow;
+  std::ranges::for_each(shadow.written_images, require_image);
+  Require(shadow.granule != 0 && shadow.group_bytes <= kMaxMemoryBytes, "the size of the shadow");
+  for (const uint32_t offset : shadow.written_pointers)
+    Require(Fits(offset, kAddressBytes, kernel.argument_block_size), "a written pointer");
 }
 
 void CheckProgramData(const Reflection& reflection) {

@@ -43,27 +43,16 @@ constexpr auto Names(CheckedImageAccess::Fault) {
   return std::array{"outside", "format", "sampler"};
 }
 constexpr auto Names(CheckedPlace::Kind) {
-  return std::array{"read",
-                    "write",
-                    "atomic",
-                    "barrier",
-                    "unset_store",
-                    "unset_atomic",
-                    "unset_group",
-                    "unset_branch",
-                    "unset_address",
-                    "unset_print",
-                    "unset_declared",
-                    "unset_private",
-                    "unset_local",
-                    "division",
-                    "lane_index",
-                    "misaligned_read",
-                    "misaligned_write"};
+  return std::array{
+      "read",        "write",           "atomic",          "barrier",      "return",
+      "unset_store", "unset_atomic",    "unset_group",     "unset_branch", "unset_address",
+      "unset_print", "unset_declared",  "unset_private",   "unset_local",  "division",
+      "lane_index",  "misaligned_read", "misaligned_write"};
 }
 constexpr auto Names(LaunchField::Kind) {
-  return std::array{"global_offset", "global_size",    "group_count",  "group_base", "work_dim",
-                    "program_data",  "argument_block", "object_table", "address_map"};
+  return std::array{"global_offset", "global_size",  "group_count",    "group_base",
+                    "work_dim",      "program_data", "argument_block", "object_table",
+                    "address_map",   "shadow_table"};
 }
 constexpr auto Names(LaunchConstant::Kind) {
   return std::array{"group_items", "local_size", "enqueued_local_size", "device_fuses_fma",
@@ -216,6 +205,19 @@ void Describe(auto& member, CheckedPlace& place) {
   member("size", place.size, kOptional);
   member("align", place.align, kOptional);
   member("name", place.name, kOptional);
+  member("image", place.image, kOptional);
+}
+
+void Describe(auto& member, Shadow& shadow) {
+  member("group_bytes", shadow.group_bytes);
+  member("local_argument_factor", shadow.local_argument_factor);
+  member("cell_bytes", shadow.cell_bytes);
+  member("granule", shadow.granule);
+  member("written_pointers", shadow.written_pointers);
+  member("writes_variables", shadow.writes_variables);
+  member("writes_anywhere", shadow.writes_anywhere);
+  member("written_images", shadow.written_images);
+  member("tracks_releases", shadow.tracks_releases);
 }
 
 void Describe(auto& member, Trap& trap) {
@@ -251,6 +253,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("samplings", kernel.samplings, kOptional);
   member("checked_image_accesses", kernel.checked_image_accesses, kOptional);
   member("checked_places", kernel.checked_places, kOptional);
+  member("shadow", kernel.shadow, kOptional);
 }
 
 void Describe(auto& member, RefusedKernel& kernel) {

@@ -1,6 +1,7 @@
 #include "translator/checks/account.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "clprintf2vk/pointer.h"
 
@@ -40,6 +41,20 @@ const CheckedPlace* SecondPlace(const FaultScene& scene, const FaultRecord& faul
   const std::vector<CheckedPlace>& places = scene.kernel.checked_places;
   const size_t index = fault.second_place - size_t{1};
   return index < places.size() ? &places[index] : nullptr;
+}
+
+std::string DescribeCoordinates(uint64_t packed, uint32_t count) {
+  const unsigned bits = ImageFaultBits(count);
+  const int64_t highest = (int64_t{1} << (bits - 1)) - 1;
+  std::vector<std::string> coordinates;
+  for (uint32_t i = 1; i <= count; ++i) {
+    const int64_t x = static_cast<int64_t>(packed << (64 - i * bits)) >> (64 - bits);
+    coordinates.push_back(fmt::format("{}{}", x,
+                                      x == highest    ? " or more"
+                                      : x == ~highest ? " or less or NaN"
+                                                      : ""));
+  }
+  return fmt::format("({})", fmt::join(coordinates, ", "));
 }
 
 std::string Bytes(uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }

@@ -44,6 +44,9 @@ std::optional<MemoryObject> FindObject(const FaultScene& scene, uint64_t pointer
 /// Null if the fault has none.
 const CheckedPlace* SecondPlace(const FaultScene& scene, const FaultRecord& fault);
 
+/// A coordinate that has no room in the record is shown as the bound that it passed.
+std::string DescribeCoordinates(uint64_t packed, uint32_t count);
+
 /// Such as "4 bytes".
 std::string Bytes(uint64_t count);
 

@@ -38,31 +38,6 @@ bool Continues(const ir::Values& run, const Inst* next) {
          (run.size() + 1) * SizeOf(last) <= Objects::kStandInBytes;
 }
 
-/// An optimizer drops the line of an access that it moves. A load then takes the line of its first
-/// use, and a store that of its address, its value or the branch that it follows.
-void RecoverLines(const ir::Function& function) {
-  const ir::DominatorTree tree(function);
-  function.ForEachInst([&](Inst* inst) {
-    if (inst->op != Op::kStore) return;
-    for (Value operand : inst->operands) {
-      if (inst->location == 0) inst->location = operand->location;
-    }
-    const ir::Block* before = tree.parent(inst->block);
-    if (inst->location == 0 && before != nullptr) inst->location = before->terminator()->location;
-  });
-  std::vector<uint32_t> first_use(function.inst_count());
-  for (size_t block = function.blocks.size(); block-- > 0;) {
-    const auto& insts = function.blocks[block]->insts;
-    for (size_t i = insts.size(); i-- > 0;) {
-      Inst* inst = insts[i];
-      const uint32_t location = inst->location != 0 ? inst->location : first_use[inst->id];
-      if (location == 0) continue;
-      if (inst->op == Op::kLoad) inst->location = location;
-      for (Value operand : inst->operands) first_use[operand->id] = location;
-    }
-  }
-}
-
 class BoundsChecker {
  public:
   BoundsChecker(ir::Function& function, Kernel& kernel, Objects& objects, Stopping& stopping)
@@ -190,7 +165,6 @@ class BoundsChecker {
 }  // namespace
 
 void CheckBounds(ir::Function& function, Kernel& kernel, Objects& objects, Stopping& stopping) {
-  RecoverLines(function);
   BoundsChecker(function, kernel, objects, stopping).Run();
 }
 

@@ -9,7 +9,6 @@
 #include "translator/reader/instructions.h"
 
 namespace clprintf2vk::checks {
-namespace {
 
 using ir::Builder;
 using ir::Inst;
@@ -26,8 +25,6 @@ Value PackCoordinates(Builder& b, const images::Position& position, uint32_t cou
   }
   return packed;
 }
-
-}  // namespace
 
 void CheckImages(ir::Function& function, Kernel& kernel, Stopping& stopping) {
   if (!images::HasImageAccess(function)) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/checks/stopping.h"
+#include "translator/passes/image_position.h"
 
 namespace clprintf2vk::checks {
 
@@ -8,5 +9,8 @@ namespace clprintf2vk::checks {
 ///
 /// Needs: ResolveImages.
 void CheckImages(ir::Function& function, Kernel& kernel, Stopping& stopping);
+
+/// The first `count` coordinates, as a fault's detail has them (faults.h).
+ir::Value PackCoordinates(ir::Builder& builder, const images::Position& position, uint32_t count);
 
 }  // namespace clprintf2vk::checks

@@ -10,6 +10,7 @@
 
 #include "clprintf2vk/pointer.h"
 #include "translator/checks/account.h"
+#include "translator/checks/race_report.h"
 #include "translator/checks/value_report.h"
 #include "translator/format/escape.h"
 
@@ -77,21 +78,6 @@ bool IsImageFault(const FaultRecord& fault) {
   return (fault.access & (kTrapFault | kImageFault)) == kImageFault;
 }
 
-/// A coordinate that has no room in the record is shown as the bound that it passed.
-std::string DescribeCoordinates(uint64_t packed, uint32_t count) {
-  const unsigned bits = ImageFaultBits(count);
-  const int64_t highest = (int64_t{1} << (bits - 1)) - 1;
-  std::vector<std::string> coordinates;
-  for (uint32_t i = 1; i <= count; ++i) {
-    const int64_t x = static_cast<int64_t>(packed << (64 - i * bits)) >> (64 - bits);
-    coordinates.push_back(fmt::format("{}{}", x,
-                                      x == highest    ? " or more"
-                                      : x == ~highest ? " or less or NaN"
-                                                      : ""));
-  }
-  return fmt::format("({})", fmt::join(coordinates, ", "));
-}
-
 Account AccountOfImage(const FaultScene& scene, const FaultRecord& fault) {
   const std::vector<CheckedImageAccess>& accesses = scene.kernel.checked_image_accesses;
   const uint32_t index = fault.access & ~kImageFault;
@@ -113,8 +99,9 @@ Account AccountOfImage(const FaultScene& scene, const FaultRecord& fault) {
                         is_known ? fmt::format(", '{}'", shape->second.format.name()) : "")};
   }
   const ImageType& type = *scene.kernel.parameters[access.parameter].image;
-  std::string deed = fmt::format("{} texel {} of {}", verb,
-                                 DescribeCoordinates(fault.pointer, type.coordinates()), name);
+  std::string deed =
+      fmt::format("{} texel {} of {}", verb,
+                  checks::DescribeCoordinates(fault.pointer, type.coordinates()), name);
   if (is_known) {
     const std::array<uint32_t, 3> extents = type.Extents(shape->second);
     deed += fmt::format(", which has {} texels",
@@ -135,6 +122,7 @@ Account AccountOfPlace(const FaultScene& scene, const FaultRecord& fault) {
 }
 
 Account AccountOf(const FaultScene& scene, const FaultRecord& fault) {
+  if (checks::IsPairedFault(scene, fault)) return checks::AccountOfPair(scene, fault);
   if (IsPlaceFault(fault.access)) return AccountOfPlace(scene, fault);
   if (IsImageFault(fault)) return AccountOfImage(scene, fault);
   if (!IsTrap(fault)) return AccountOfAccess(scene, fault);
@@ -190,27 +178,33 @@ auto WorkItemOrder(const FaultRecord& fault) {
 }
 
 struct Place {
-  const FaultRecord* first = nullptr;
+  FaultRecord first;
   uint64_t count = 0;
 };
 
-std::vector<Place> GroupByPlace(const FaultScene& scene, std::span<const FaultRecord> faults) {
+std::vector<Place> GroupByPlace(const FaultScene& scene, std::span<const FaultRecord> recorded) {
+  std::vector<FaultRecord> faults(recorded.begin(), recorded.end());
+  checks::TidyPairedFaults(scene, faults);
   std::map<uint64_t, bool> is_object;
   std::map<std::tuple<uint32_t, uint32_t, uint64_t>, Place> groups;
   for (const FaultRecord& fault : faults) {
     const auto [known, is_new] = is_object.try_emplace(fault.pointer >> kObjectShift);
     if (is_new) known->second = FindObject(scene, fault.pointer).has_value();
     const uint64_t object = known->second && !IsImageFault(fault) ? known->first : 0;
-    Place& place =
-        groups[{fault.access, fault.second_place, IsTrap(fault) ? fault.pointer : object}];
-    if (place.count++ == 0 || WorkItemOrder(fault) < WorkItemOrder(*place.first))
-      place.first = &fault;
+    // A race is the same whichever of its places came first.
+    const auto [one, other] =
+        checks::IsPairedFault(scene, fault)
+            ? std::minmax({fault.access, kPlaceFault | (fault.second_place - 1)})
+            : std::pair(fault.access, fault.second_place);
+    Place& place = groups[{one, other, IsTrap(fault) ? fault.pointer : object}];
+    if (place.count++ == 0 || WorkItemOrder(fault) < WorkItemOrder(place.first))
+      place.first = fault;
   }
   std::vector<Place> places;
   places.reserve(groups.size());
   for (const auto& [key, place] : groups) places.push_back(place);
   std::ranges::sort(places, {}, [](const Place& place) {
-    return std::pair(WorkItemOrder(*place.first), place.first);
+    return std::pair(WorkItemOrder(place.first), place.first.access);
   });
   return places;
 }
@@ -226,10 +220,10 @@ std::string ArgumentName(const Kernel& kernel, size_t index) {
 std::string DescribeFaults(const FaultScene& scene, std::span<const FaultRecord> faults) {
   const std::vector<Place> places = GroupByPlace(scene, faults);
   if (places.empty()) return "";
-  const Account first = AccountOf(scene, *places[0].first);
+  const Account first = AccountOf(scene, places[0].first);
   std::string text = fmt::format("kernel '{}' {}", scene.kernel.name, first.summary);
   for (const Place& place : std::span(places).first(std::min(places.size(), kMaxPlaces))) {
-    text += "\n  " + DescribeFault(AccountOf(scene, *place.first), *place.first);
+    text += "\n  " + DescribeFault(AccountOf(scene, place.first), place.first);
     if (place.count == 2) text += "\n    1 more work-item fails there too";
     if (place.count > 2)
       text += fmt::format("\n    {} more work-items fail there too", place.count - 1);
@@ -238,16 +232,21 @@ std::string DescribeFaults(const FaultScene& scene, std::span<const FaultRecord>
     text += fmt::format("\n  and {} more faults elsewhere", places.size() - kMaxPlaces);
   }
   if (!first.note.empty()) text += fmt::format("\n  note: {}", first.note);
-  return text + "\n  note: a work-item stops printing at its first fault";
+  const auto has_stopped = [&](const FaultRecord& fault) {
+    return !checks::IsPairedFault(scene, fault);
+  };
+  if (std::ranges::any_of(faults, has_stopped))
+    text += "\n  note: a work-item stops printing at its first fault";
+  return text;
 }
 
 std::string FaultsAsJson(const FaultScene& scene, std::span<const FaultRecord> faults) {
   std::string text;
   for (const Place& place : GroupByPlace(scene, faults)) {
-    const Account account = AccountOf(scene, *place.first);
+    const Account account = AccountOf(scene, place.first);
     text +=
         fmt::format(R"({{"fault":"{}","kernel":{},{})", account.kind, JsonString(scene.kernel.name),
-                    JsonMembers(account.location, place.first->work_item, account.deed));
+                    JsonMembers(account.location, place.first.work_item, account.deed));
     if (const std::optional<MemoryObject> object = FindObject(scene, account.pointer)) {
       text += fmt::format(R"(,"object":{},"offset":{})", JsonString(object->name),
                           PointerOffset(account.pointer));

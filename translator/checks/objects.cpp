@@ -31,15 +31,6 @@ Value Limit(Builder& b, Value object_size, uint32_t size) {
   return b.Max(true, b.Sub(object_size, size - 1), b.U64(0));
 }
 
-Value SizeOf(Builder& b, const Variable* variable) {
-  Value size = b.U64(variable->size);
-  for (const Variable::DynamicSize& part : variable->dynamic_sizes) {
-    Value count = b.function().Leaf(Op::kSpecConstant, 32, part.spec_id);
-    size = b.Add(size, b.Mul(b.Resize(count, 64), part.scale));
-  }
-  return size;
-}
-
 /// A pointer that is `index << shift` bytes after `base`, where the index has 32 bits.
 struct Subscript {
   Value index = nullptr;
@@ -82,12 +73,30 @@ bool IsBackEdge(const Inst* phi, size_t edge) {
 
 }  // namespace
 
+Value SizeOf(Builder& b, const Variable* variable) {
+  Value size = b.U64(variable->size);
+  for (const Variable::DynamicSize& part : variable->dynamic_sizes) {
+    Value count = b.function().Leaf(Op::kSpecConstant, 32, part.spec_id);
+    size = b.Add(size, b.Mul(b.Resize(count, 64), part.scale));
+  }
+  return size;
+}
+
+std::optional<uint32_t> ArgumentOffsetOf(Value pointer) {
+  if (!IsArgument(pointer)) return std::nullopt;
+  const uint64_t offset = pointer->operands[0]->immediate;
+  return pointer->operands[1]->immediate == offset + 4 ? std::optional<uint32_t>(offset)
+                                                       : std::nullopt;
+}
+
 Objects::Objects(ir::Function& function, Kernel& kernel)
     : function_(function), kernel_(kernel), points_to_(function), bases_(function.inst_count()) {
   for (Value address : function.UsedLeaves(Op::kAddress)) {
     Variable* variable = address->variable;
     if (variable->space == Space::kGlobal) continue;
     variables_.push_back(variable);
+    const uint64_t tag = variable->space == Space::kLocal ? kLocalTag : kPrivateTag;
+    host_pointers_[variable] = ObjectPointer(tag, variables_.size());
     kernel.checked_variables.push_back({variable->name, variable->size, variable->parameter});
   }
   FindBases();
@@ -156,12 +165,10 @@ void Objects::FindBases() {
 /// Whether the host wrote it, as null or as a pointer to an object of its table.
 bool Objects::IsValidPointer(Value base) const {
   if (base->op == Op::kAddress) return base->variable->space == Space::kGlobal;
-  if (!IsArgument(base)) return false;
-  const uint64_t offset = base->operands[0]->immediate;
-  return base->operands[1]->immediate == offset + 4 &&
-         std::ranges::any_of(kernel_.parameters, [&](const Parameter& parameter) {
-           return parameter.kind == Parameter::Kind::kBuffer && parameter.offset == offset;
-         });
+  const std::optional<uint32_t> offset = ArgumentOffsetOf(base);
+  return std::ranges::any_of(kernel_.parameters, [&](const Parameter& parameter) {
+    return parameter.kind == Parameter::Kind::kBuffer && parameter.offset == offset;
+  });
 }
 
 void Objects::LookUp(Builder& b, Value base, Entry& entry) const {
@@ -282,11 +289,10 @@ Objects::Location Objects::Locate(Builder& b, const Span& span) {
 
 Value Objects::ForTheHost(Builder& b, Value pointer) const {
   Value renamed = pointer;
-  for (size_t i = 0; i < variables_.size(); ++i) {
-    Value offset = b.Sub(pointer, b.Address(variables_[i]));
-    const uint64_t tag = variables_[i]->space == Space::kLocal ? kLocalTag : kPrivateTag;
+  for (Variable* variable : variables_) {
+    Value offset = b.Sub(pointer, b.Address(variable));
     renamed = b.Select(b.ULt(b.Add(offset, kOffsetBias), 2 * kOffsetBias),
-                       b.Add(offset, ObjectPointer(tag, i + 1)), renamed);
+                       b.Add(offset, HostPointerTo(variable)), renamed);
   }
   return renamed;
 }

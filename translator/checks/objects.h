@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -9,6 +10,12 @@
 #include "translator/ir/points_to.h"
 
 namespace clprintf2vk::checks {
+
+/// In 64 bits, with any part that the launch decides.
+ir::Value SizeOf(ir::Builder& builder, const ir::Variable* variable);
+
+/// Where the pointer lies in the argument block, if it comes straight from there.
+std::optional<uint32_t> ArgumentOffsetOf(ir::Value pointer);
 
 /// Which object a pointer is in, as pointer.h lays out.
 ///
@@ -20,6 +27,7 @@ class Objects {
   Objects(ir::Function& function, Kernel& kernel);
 
   ir::Value BaseOf(ir::Value pointer) const;
+  const ir::PointsTo& points_to() const { return points_to_; }
 
   /// The alignment that the start of each object has which `pointer` may be in.
   uint32_t PlacedAlign(ir::Value pointer, ir::Space promised) const;
@@ -43,6 +51,7 @@ class Objects {
 
   /// PlaceMemory numbers and offsets variables in its own way, so a report renames the pointer.
   ir::Value ForTheHost(ir::Builder& builder, ir::Value pointer) const;
+  uint64_t HostPointerTo(const ir::Variable* variable) const { return host_pointers_.at(variable); }
 
   /// The most bytes for which global memory has a stand-in.
   static constexpr uint32_t kStandInBytes = 16;
@@ -70,6 +79,7 @@ class Objects {
   ir::PointsTo points_to_;
   ir::Values bases_;
   std::vector<ir::Variable*> variables_;
+  std::unordered_map<const ir::Variable*, uint64_t> host_pointers_;
   std::unordered_map<const ir::Inst*, Entry> entries_;  ///< By base.
   /// The address and size of each variable, for pointers that may reach too many to compare.
   ir::Variable* variable_table_ = nullptr;

@@ -27,6 +27,15 @@ enum Slot : uint32_t { kRunningSlot, kFaultSlot, kDetailSlot, kSecondPlaceSlot, 
 /// that the loop is taken to be endless, as it may well be once a work-item has gone wrong.
 constexpr uint32_t kMaxStoppedLaps = 1024;
 
+bool IsPrint(const Inst* inst) {
+  return inst->op == Op::kMarker &&
+         (ir::MarkerOf(inst) != Marker::kRecord || ir::ReadRecordMarker(inst).site != kFaultSite);
+}
+
+bool IsCheck(const Inst* inst) {
+  return inst->op == Op::kSlotWrite && inst->immediate == kRunningSlot;
+}
+
 Value HasPatience(Builder& b) {
   Value laps =
       b.Add(b.ReadSlot(kStoppedLapsSlot, 32), b.Select(Stopping::IsRunning(b), b.U32(0), b.U32(1)));
@@ -117,14 +126,13 @@ void Stopping::SilenceRecords() {
   function_.ForEachInst([&](const Inst* inst) {
     for (Value operand : inst->operands) is_used[operand->id] = true;
   });
-  const std::vector<ir::Values> runs = FindRuns(
-      function_, [](const Inst* inst) { return inst->op == Op::kMarker; },
-      [&](const ir::Values& run, const Inst* next) {
+  const std::vector<ir::Values> runs =
+      FindRuns(function_, IsPrint, [&](const ir::Values& run, const Inst* next) {
         return !is_used[run.back()->id] && !is_used[next->id];
       });
   auto run = runs.begin();
   ir::Rewrite(function_, [&](Builder& b, Inst* inst) -> Value {
-    if (inst->op != Op::kMarker) return inst;
+    if (!IsPrint(inst)) return inst;
     if (inst != run->back()) return nullptr;
     const ir::Values& markers = *run++;
     if (is_used[inst->id]) return EmitIf(b, IsRunning(b), inst);
@@ -138,8 +146,7 @@ void Stopping::SilenceRecords() {
 void Stopping::LeaveLoops(Block* report) {
   const ir::LoopForest loops(function_);
   const std::set<const ir::Loop*> shared = ir::LoopsWith(function_, loops, IsMeetingPoint);
-  const std::set<const ir::Loop*> with_checks =
-      ir::LoopsWith(function_, loops, [](const Inst* inst) { return inst->op == Op::kSlotWrite; });
+  const std::set<const ir::Loop*> with_checks = ir::LoopsWith(function_, loops, IsCheck);
   Builder b(function_);
   for (const ir::LoopFacts& facts : ir::FindLoopFacts(function_, loops)) {
     const bool is_shared = shared.contains(facts.loop);
@@ -155,12 +162,13 @@ void Stopping::Finish(const std::function<Value(Builder&, Value)>& for_the_host)
   // A check may have asked IsRunning without finding anything that can fail.
   if (!has_faults_ && !function_.Contains(Op::kSlotRead)) return;
   ir::EmitAtEntry(function_, [](Builder& b) { b.WriteSlot(kRunningSlot, b.Bool(true)); });
-  if (!has_faults_) return ir::BuildSsa(function_);
-  SilenceRecords();
+  if (!has_faults_ && epilogues_.empty()) return ir::BuildSsa(function_);
+  if (has_faults_) SilenceRecords();
   Block* report = function_.NewBlock();
-  LeaveLoops(report);
+  if (has_faults_) LeaveLoops(report);
   Builder b(function_);
   ir::StartAtReturns(b, report);
+  for (const auto& emit : epilogues_) emit(b);
   b.If(b.Not(IsRunning(b)), [&] {
     Value detail = for_the_host(b, b.ReadSlot(kDetailSlot, 64));
     Value fault = b.ReadSlot(kFaultSlot, 32);

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "translator/ir/builder.h"
 
@@ -31,6 +33,9 @@ class Stopping {
   /// others at one branch, it goes on from there as they did.
   void Rejoin(std::span<ir::Block* const> dead_ends);
 
+  /// Has Finish emit code that every work-item runs last, stopped or not.
+  void AtTheEnd(std::function<void(ir::Builder&)> emit) { epilogues_.push_back(std::move(emit)); }
+
   /// Adds the code that makes all this so. `for_the_host` rewrites the detail before it is sent.
   void Finish(const std::function<ir::Value(ir::Builder&, ir::Value)>& for_the_host);
 
@@ -41,6 +46,7 @@ class Stopping {
   ir::Function& function_;
   bool has_faults_ = false;
   bool has_places_ = false;
+  std::vector<std::function<void(ir::Builder&)>> epilogues_;
 };
 
 /// A copy of `inst` that runs only if `condition` holds, and is zero otherwise.

@@ -96,8 +96,7 @@ void Builder::Copy(Value target, Access target_access, Value source, Access sour
 
 void Builder::GroupBarrier() {
   Value group = U32(static_cast<uint32_t>(spv::Scope::Workgroup));
-  Emit(Op::kBarrier, 0,
-       {group, group, U32(static_cast<uint32_t>(spv::MemorySemanticsMask::CrossWorkgroupMemory))});
+  Emit(Op::kBarrier, 0, {group, group, U32(kLocalAndGlobal)});
 }
 
 Value Builder::Call(Function* callee, std::span<const Value> arguments) {

@@ -7,6 +7,11 @@
 
 namespace clprintf2vk::ir {
 
+/// The semantics of a barrier that orders both spaces.
+inline constexpr uint32_t kLocalAndGlobal =
+    static_cast<uint32_t>(spv::MemorySemanticsMask::WorkgroupMemory) |
+    static_cast<uint32_t>(spv::MemorySemanticsMask::CrossWorkgroupMemory);
+
 /// How memory is reached.
 struct Access {
   Space space = Space::kGeneric;

@@ -80,7 +80,8 @@ class CollectiveLowering {
     const uint32_t bytes = x->bits <= 32 ? 4 : 8;
     const ir::Access access{ir::Space::kLocal, bytes};
     Value own = Cell(b, ir::LocalIndex(b), bytes);
-    b.Store(own, b.Resize(x, 8 * bytes), access);
+    b.Store(own, b.Resize(x, 8 * bytes),
+            {.space = access.space, .align = bytes, .is_unchecked = true});
     b.GroupBarrier();
     Value taken = b.Resize(b.Load(Cell(b, from, bytes), 8 * bytes, access), x->bits);
     b.GroupBarrier();

@@ -21,8 +21,8 @@ constexpr uint32_t kBothOrders = Word(Semantics::AcquireRelease) | kSequential;
 constexpr uint32_t kReleases = Word(Semantics::Release) | kBothOrders;
 constexpr uint32_t kAcquires = Word(Semantics::Acquire) | kBothOrders;
 
-void Fence(Builder& b, uint32_t order, Value scope) {
-  b.Emit(Op::kFence, 0, {b.U32(order), scope});
+void Fence(Builder& b, uint32_t order, Value scope, FenceRole role) {
+  b.Emit(Op::kFence, 0, {b.U32(order), scope}, static_cast<uint64_t>(role));
 }
 
 size_t ValueOperandCount(spv::Op atomic) {
@@ -41,10 +41,10 @@ Value LowerAtomic(Builder& b, Inst* atomic) {
   // earlier store. An exchange is complete when its result is back, and has a fence on each side.
   if (op == spv::Op::OpAtomicStore && (order & kSequential) != 0) op = spv::Op::OpAtomicExchange;
 
-  if (op != spv::Op::OpAtomicLoad) Fence(b, order & kReleases, scope);
+  if (op != spv::Op::OpAtomicLoad) Fence(b, order & kReleases, scope, FenceRole::kReleases);
   Value result = b.Atomic(op, atomic->access_bits, atomic->operands[0], atomic->space,
                           atomic->operands.subspan(1, kept - 1));
-  if (op != spv::Op::OpAtomicStore) Fence(b, order & kAcquires, scope);
+  if (op != spv::Op::OpAtomicStore) Fence(b, order & kAcquires, scope, FenceRole::kAcquires);
   return result;
 }
 
@@ -59,9 +59,9 @@ Value LowerBarrier(Builder& b, Inst* barrier) {
   Value scope = std::exchange(barrier->operands[1], members);
   if (scope == members || scope->is(Word(spv::Scope::Invocation)) || barrier->operands[2]->is(0))
     return barrier;
-  Fence(b, Word(Semantics::Release), scope);
+  Fence(b, Word(Semantics::Release), scope, FenceRole::kOfBarrier);
   b.Emit(*barrier, barrier->operands);
-  Fence(b, Word(Semantics::Acquire), scope);
+  Fence(b, Word(Semantics::Acquire), scope, FenceRole::kOfBarrier);
   return nullptr;
 }
 

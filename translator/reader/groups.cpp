@@ -364,8 +364,7 @@ std::optional<Values> ReadGroup(ValueReader& reader, const Instruction& inst) {
     case Op::OpGroupAsyncCopy: return Values{ReadAsyncCopy(reader, inst)};
     case Op::OpGroupWaitEvents: {
       Value scope = b.U32(reader.Constant(inst[1]));
-      b.Emit(ir::Op::kBarrier, 0,
-             {scope, scope, b.U32(Word(spv::MemorySemanticsMask::CrossWorkgroupMemory))});
+      b.Emit(ir::Op::kBarrier, 0, {scope, scope, b.U32(ir::kLocalAndGlobal)});
       return Values{};
     }
     default: return std::nullopt;

@@ -103,6 +103,7 @@ struct LaunchField {
     kArgumentBlock,  ///< The device address of the argument block, aligned to 16 bytes.
     kObjectTable,    ///< The device address of a checked module's table of global objects.
     kAddressMap,     ///< The device address of a 32-bit module's map; see address_map.h.
+    kShadowTable,    ///< The device address of a checked kernel's table; see shadow.h.
   };
   Kind kind = Kind::kGlobalOffset;
   uint32_t dimension = 0;
@@ -220,6 +221,7 @@ struct CheckedPlace {
     kWrite,
     kAtomic,
     kBarrier,  ///< Or anything else that the whole group must reach.
+    kReturn,
     // Uses of a value that may be undefined.
     kUnsetStore,
     kUnsetAtomic,
@@ -238,9 +240,25 @@ struct CheckedPlace {
   };
   Kind kind = Kind::kRead;
   SourceLocation location;
-  uint32_t size = 0;   ///< Of an access, in bytes.
-  uint32_t align = 0;  ///< What a misaligned access needs.
-  std::string name{};  ///< Of the variable or function, if the report needs one.
+  uint32_t size = 0;                ///< Of an access, in bytes.
+  uint32_t align = 0;               ///< What a misaligned access needs.
+  std::string name{};               ///< Of the variable or function, if the report needs one.
+  std::optional<uint32_t> image{};  ///< The parameter, for an access of an image.
+};
+
+/// The shadow memory that a kernel needs under TranslateOptions::check_all; see shadow.h.
+struct Shadow {
+  /// Each group needs this, and `local_argument_factor` for each byte of its local arguments.
+  uint64_t group_bytes = 0;
+  uint32_t local_argument_factor = 0;
+  /// What each `granule` bytes of the objects below need, and each texel of the images.
+  uint32_t cell_bytes = 0;
+  uint32_t granule = 1;
+  std::vector<uint32_t> written_pointers{};  ///< Their offsets in the argument block.
+  bool writes_variables = false;             ///< Program-scope ones.
+  bool writes_anywhere = false;
+  std::vector<uint32_t> written_images{};  ///< Parameters.
+  bool tracks_releases = false;
 };
 
 /// A place where a work-item cannot go on, and reports a fault.
@@ -292,6 +310,7 @@ struct Kernel {
   std::vector<CheckedImageAccess> checked_image_accesses{};
   std::vector<Sampling> samplings;
   std::vector<CheckedPlace> checked_places{};
+  std::optional<Shadow> shadow{};
 };
 
 /// A kernel of the input that could not be translated.
