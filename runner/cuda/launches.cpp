@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "clprintf2vk/cuda.h"
+#include "clprintf2vk/demangle.h"
 #include "runner/cuda/context.h"
 #include "runner/cuda/limits.h"
-#include "runner/platform/symbol_names.h"
 
 using namespace clprintf2vk;
 using namespace clprintf2vk::cuda;
@@ -34,7 +34,7 @@ void RequireValid(const Kernel& kernel, dim3 grid, dim3 block, size_t shared_byt
   if (has_valid_shape && shared_bytes <= kMaxSharedBytes) return;
   hosted::ReportWarning(fmt::format(
       "'{}' is not launched: CUDA does not allow <<<({},{},{}), ({},{},{}), {}>>>",
-      Demangle(kernel.name), grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes));
+      ShownName(kernel.name), grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes));
   throw Refusal{has_valid_shape ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration};
 }
 
@@ -46,7 +46,7 @@ DeviceArgument PointerArgument(const Context& context, const Kernel& kernel,
     hosted::ReportWarning(
         fmt::format("argument '{}' of '{}' is {}, which is not device memory, so the kernel gets a "
                     "null pointer",
-                    parameter.name, Demangle(kernel.name), pointer));
+                    parameter.name, ShownName(kernel.name), pointer));
   }
   return NullArgument{};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "runner/runtime/fit_texture.h"
 
@@ -118,10 +119,10 @@ void CheckFeatures(const Kernel& kernel, std::vector<std::string> features,
       Fail(ErrorCode::kMissingFeature,
            "kernel '{}' computes in double, and {} lacks the feature shaderFloat64\n"
            "  note: use float, and write literals as 1.0f; or choose another device",
-           kernel.name, device.name());
+           ShownName(kernel.name), device.name());
     }
     Fail(ErrorCode::kMissingFeature,
-         "kernel '{0}' cannot run, because {1} lacks the feature {2}{3}", kernel.name,
+         "kernel '{0}' cannot run, because {1} lacks the feature {2}{3}", ShownName(kernel.name),
          device.name(), feature,
          IsNarrowType(feature) && !kernel.is_shader
              ? "\n  note: run the original module, which is then translated to do without it"
@@ -135,12 +136,12 @@ uint32_t ChooseSubgroupSize(const Kernel& kernel, uint64_t items, const Physical
     if (device.CanRequireSubgroupSize(*size, 1)) {
       Fail(ErrorCode::kLimitExceeded,
            "kernel '{}' requires subgroups of {}, and {} cannot make a group of {} from those",
-           kernel.name, *size, device.name(), items);
+           ShownName(kernel.name), *size, device.name(), items);
     }
     if (*size == device.subgroup_size()) return 0;
     Fail(ErrorCode::kMissingFeature,
-         "kernel '{}' requires subgroups of {}, and {} has subgroups of {}", kernel.name, *size,
-         device.name(), device.subgroup_size());
+         "kernel '{}' requires subgroups of {}, and {} has subgroups of {}", ShownName(kernel.name),
+         *size, device.name(), device.subgroup_size());
   }
   const auto is_subgroup_feature = [](const std::string& feature) {
     return feature.starts_with("VK_SUBGROUP_FEATURE_");

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/pointer.h"
 
 namespace clprintf2vk::checks {
 
 std::string VariableName(std::string_view space, const std::string& name) {
   return name.empty() ? fmt::format("a {} variable", space)
-                      : fmt::format("{} variable '{}'", space, name);
+                      : fmt::format("{} variable '{}'", space, Demangle(name));
 }
 
 std::optional<MemoryObject> FindObject(const FaultScene& scene, uint64_t pointer) {

@@ -104,7 +104,7 @@ std::optional<Values> ReadCudaCall(ValueReader& reader, const Instruction& call,
 }
 
 void DescribeCudaParameters(Kernel& kernel) {
-  const std::vector<std::string> types = ParameterTypes(DemangleSymbol(kernel.name));
+  const std::vector<std::string> types = ParameterTypes(Demangle(kernel.name));
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     Parameter& parameter = kernel.parameters[i];
     // Clang adds this where it changes a pointer's address space.
@@ -116,7 +116,7 @@ void DescribeCudaParameters(Kernel& kernel) {
 }
 
 std::string PlainVariableName(const std::string& name) {
-  const std::string text = DemangleSymbol(name);
+  const std::string text = Demangle(name);
   const size_t scope = text.rfind("::");
   return scope == std::string::npos ? text : text.substr(scope + 2);
 }

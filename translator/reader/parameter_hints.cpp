@@ -1,14 +1,11 @@
 #include "translator/reader/parameter_hints.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 #include <string>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/error.h"
 #include "translator/ir/module.h"
 
@@ -43,17 +40,9 @@ std::vector<std::string> SplitTypes(std::string_view list) {
 
 /// What a C++ function has between the parentheses that end its name.
 std::string DemangledParameters(std::string_view name) {
-  if (!name.starts_with("_Z")) return {};
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(std::string(name).c_str(), nullptr, nullptr, nullptr), std::free);
-  const std::string_view text = demangled ? demangled.get() : "";
-  if (!text.ends_with(')')) return {};
-  int depth = 0;
-  for (size_t i = text.size(); i-- > 0;) {
-    depth += text[i] == ')' ? 1 : text[i] == '(' ? -1 : 0;
-    if (depth == 0) return std::string(text.substr(i + 1, text.size() - i - 2));
-  }
-  return {};
+  const std::string text = Demangle(std::string(name));
+  const size_t open = DropSuffix(text, '(', ')').size();
+  return open == text.size() ? "" : text.substr(open + 1, text.size() - open - 2);
 }
 
 DeclaredNumber ParseDeclaration(std::string_view type) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
 #include "translator/quirks/adapt_to_driver.h"
@@ -50,8 +51,8 @@ spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& op
   }
   std::string message;
   for (const RefusedKernel& kernel : reflection.refused) {
-    message +=
-        fmt::format("{}kernel '{}': {}", message.empty() ? "" : "\n", kernel.name, kernel.reason);
+    message += fmt::format("{}kernel '{}': {}", message.empty() ? "" : "\n", ShownName(kernel.name),
+                           kernel.reason);
   }
   throw Error(ErrorCode::kUnsupported, message);
 }

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
 #include <string>
+#include <string_view>
 
 namespace clprintf2vk {
 
-/// A C++ symbol as its source spells it, or else the name as it is.
-inline std::string DemangleSymbol(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
+/// A C++ kernel's name and parameters, a variable's full name, a SYCL kernel's type, or else the
+/// name as it is.
+std::string Demangle(const std::string& name);
+
+/// Likewise without the parameters, as messages name a kernel.
+std::string ShownName(const std::string& name);
+
+/// The text without a bracketed part at its end.
+std::string_view DropSuffix(std::string_view text, char open, char close);
 
 }  // namespace clprintf2vk

@@ -31,7 +31,10 @@
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
+// Clang would put a kernel's calling convention in its type, so that no pointer could hold it. This
+// one does not exist on either side, and so stands for the default.
+#define __global__ __attribute__((global, pascal))
+#pragma clang diagnostic ignored "-Wignored-attributes"
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((managed))
