@@ -41,8 +41,19 @@ AlignmentChecker::AlignmentChecker(const ir::Function& function, Kernel& kernel,
                                    const Objects& objects, Stopping& stopping)
     : objects_(objects), stopping_(stopping), places_(kernel), tree_(function) {}
 
-Value AlignmentChecker::Require(Builder& b, const ir::Inst* access) {
-  Value pointer = access->operands[0];
+Value AlignmentChecker::Require(Builder& b, const ir::Values& run) {
+  Value are_aligned = b.Bool(true);
+  for (size_t i = 0; i < run.size(); ++i) {
+    const uint64_t distance = i * run[0]->access_bits / 8;
+    if (i == 0 || run[i]->align > ir::AlignAt(run[0]->align, distance))
+      are_aligned = b.And(are_aligned, RequireOne(b, run[i], run[0]->operands[0], distance));
+  }
+  return are_aligned;
+}
+
+Value AlignmentChecker::RequireOne(Builder& b, const ir::Inst* access, Value start,
+                                   uint64_t distance) {
+  Value pointer = start;
   Value base = objects_.BaseOf(pointer);
   uint32_t align = access->align;
   // Where the variable is not known, the test must make do with the pointer's own low bits.
@@ -51,7 +62,7 @@ Value AlignmentChecker::Require(Builder& b, const ir::Inst* access) {
   if (align == 1) return b.Bool(true);
 
   // Offsets that are multiples of the alignment change nothing, so many accesses share one test.
-  uint64_t excess = 0;
+  uint64_t excess = distance % align;
   for (int i = 0; i < kMaxOffsets && pointer->op == Op::kPtrAdd; ++i) {
     Value offset = pointer->operands[1];
     if (offset->is_constant()) {
@@ -72,7 +83,7 @@ Value AlignmentChecker::Require(Builder& b, const ir::Inst* access) {
       {.kind = writes ? CheckedPlace::Kind::kMisalignedWrite : CheckedPlace::Kind::kMisalignedRead,
        .location = b.module().locations[access->location],
        .align = access->align});
-  stopping_.RequireAt(b, is_aligned, place, access->operands[0]);
+  stopping_.RequireAt(b, is_aligned, place, b.PtrAdd(start, distance));
   return is_aligned;
 }
 

@@ -19,14 +19,19 @@ class AlignmentChecker {
   AlignmentChecker(const ir::Function& function, Kernel& kernel, const Objects& objects,
                    Stopping& stopping);
 
-  /// Stops the work-item if `access` is misaligned. Returns whether it is aligned.
-  ir::Value Require(ir::Builder& builder, const ir::Inst* access);
+  /// Stops the work-item if one of these accesses, which lie in a row, is misaligned. Returns
+  /// whether none is.
+  ir::Value Require(ir::Builder& builder, const ir::Values& run);
 
  private:
   struct Test {
     const ir::Block* block = nullptr;
     ir::Value is_aligned = nullptr;
   };
+
+  /// `access` is `distance` bytes after `start`.
+  ir::Value RequireOne(ir::Builder& builder, const ir::Inst* access, ir::Value start,
+                       uint64_t distance);
 
   const Objects& objects_;
   Stopping& stopping_;

@@ -109,10 +109,8 @@ class BoundsChecker {
     if (plan.is_proven && is_static) location.is_inside = b.Bool(true);
     if (!location.is_inside->is(1))
       stopping_.Require(b, location.is_inside, Number(first, writes), first->operands[0]);
-    if (function_.module.tracks_unset) {
-      for (const Inst* access : plan.run)
-        location.is_inside = b.And(location.is_inside, alignment_.Require(b, access));
-    }
+    if (function_.module.tracks_unset)
+      location.is_inside = b.And(location.is_inside, alignment_.Require(b, plan.run));
 
     plan.condition = location.is_inside;
     const bool is_harmless = first->op == Op::kLoad || location.space == Space::kPrivate;

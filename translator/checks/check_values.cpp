@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/pointer.h"
 #include "translator/checks/origin.h"
+#include "translator/checks/recover_lines.h"
 #include "translator/checks/taint_cells.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/image_access.h"
@@ -49,7 +50,7 @@ class ValueChecker {
     for (ir::Block* block : function_.blocks) VisitBlock(block);
     for (const Inst* phi : phis_) ConnectPhi(phi);
     for (Value unset : function_.UsedLeaves(Op::kUnset)) unset->replacement = b_.Like(unset, 0);
-    cells_.Finish();
+    cells_.LowerDeclarations();
   }
 
  private:
@@ -57,6 +58,9 @@ class ValueChecker {
     const ir::Values phis(block->phis().begin(), block->phis().end());
     const ir::Block::List<Value> insts = std::exchange(block->insts, {});
     b_.set_block(block);
+    const auto located =
+        std::ranges::find_if(insts, [](Value inst) { return inst->location != 0; });
+    b_.set_location(located != insts.end() ? (*located)->location : 0);
     for (Inst* phi : phis) AddPhi(phi);
     for (const Inst* phi : phis) {
       Taint& taint = known_[phi->id];
@@ -68,7 +72,8 @@ class ValueChecker {
         continue;
       }
       if (inst->has_effect() && inst->content != Content::kNextLane) JudgeLanes();
-      b_.set_location(inst->location);
+      // llvm-spirv loses the line of some calls.
+      if (inst->location != 0) b_.set_location(inst->location);
       Visit(inst);
     }
   }
@@ -302,6 +307,7 @@ class ValueChecker {
 
 void CheckValues(ir::Function& function, Kernel& kernel) {
   if (!function.module.tracks_unset && !function.Contains(Op::kLaneIndex)) return;
+  checks::RecoverLines(function);
   ValueChecker(function, kernel).Run();
   Simplify(function);
 }

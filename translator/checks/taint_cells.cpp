@@ -4,8 +4,8 @@
 
 #include "translator/checks/account.h"
 #include "translator/checks/origin.h"
+#include "translator/checks/shadow.h"
 #include "translator/ir/fold.h"
-#include "translator/ir/launch.h"
 
 namespace clprintf2vk::checks {
 namespace {
@@ -17,8 +17,6 @@ using ir::Space;
 using ir::Value;
 using ir::Variable;
 
-/// Every word of a cell until something writes its granule.
-constexpr uint32_t kNeverWritten = ~0U;
 /// One lap of a fill writes this many bytes.
 constexpr uint32_t kFillBytes = 16;
 constexpr uint32_t kMaxUnrolledFillBytes = 128;
@@ -26,13 +24,6 @@ constexpr uint32_t kMaxUnrolledFillBytes = 128;
 constexpr uint32_t kStrayBytes = 8;
 /// Keeps offsets within 32 bits. PlaceMemory refuses a larger variable.
 constexpr uint64_t kMaxTrackedBytes = 16 << 20;
-
-void FillLap(Builder& b, Value start, Value offset, ir::Access access) {
-  Value first = b.PtrAdd(start, b.Resize(offset, 64));
-  access.align = kFillBytes;
-  for (uint32_t at = 0; at < kFillBytes; at += 4)
-    b.Store(b.PtrAdd(first, at), b.U32(kNeverWritten), access.At(at));
-}
 
 /// The 32-bit distance of `pointer` from its RootOf.
 Value OffsetFromRoot(Builder& b, Value pointer) {
@@ -58,44 +49,43 @@ TaintCells::TaintCells(ir::Function& function, Kernel& kernel, const ir::PointsT
       places_(places),
       areas_(points_to.class_count()) {
   ir::EmitAtEntry(function, [&](Builder& b) {
-    local_bytes_ = b.U32(0);
     for (ir::PointsTo::Class group = 0; group < areas_.size(); ++group) {
       const Doubts::Memory& memory = doubts.OfClass(group);
       if (memory.doubt == Doubt::kNone || memory.readers.empty()) continue;
-      const Variable& first = *points_to.Members(group)[0];
       Area& area = areas_[group];
       area.has_masks = memory.doubt == Doubt::kBits;
       area.granule = std::min(memory.granule, area.has_masks ? 4U : 8U);
+      Value bytes = LayOut(b, group);
+      const Variable& first = *points_to.Members(group)[0];
       if (first.space == Space::kLocal) {
-        if (local_start_ == nullptr)
-          local_start_ = b.Address(b.module().NewVariable(
-              {.name = "the checks of local memory", .space = Space::kLocal, .align = kFillBytes}));
-        for (const Variable* v : points_to.Members(group)) {
-          const uint32_t factor = std::max(1U, area.cell_bytes() / area.granule);
-          local_start_->variable->size += (v->size + 16) * factor + 16;
-          for (auto part : v->dynamic_sizes)
-            local_start_->variable->dynamic_sizes.push_back({part.spec_id, part.scale * factor});
-        }
-        area.space = Space::kLocal;
-        area.start = local_start_;
-        local_bytes_ = LayOut(b, group, local_bytes_);
+        area.space = Space::kGlobal;
+        area.start = ReserveLocalCells(b, group);
       } else {
-        area.start =
-            b.Address(b.module().NewVariable({.name = "the checks of " + first.name,
-                                              .size = LayOut(b, group, b.U32(0))->immediate,
-                                              .align = kFillBytes}));
+        area.start = b.Address(b.module().NewVariable({.name = "the checks of " + first.name,
+                                                       .size = bytes->immediate,
+                                                       .align = kFillBytes}));
       }
     }
-    if (local_start_ == nullptr) return;
-    b.GroupBarrier();
-    local_barrier_ = b.block()->insts.back();
-    local_barrier_->is_unchecked = true;
   });
 }
 
-/// Returns the end of the class's regions.
-Value TaintCells::LayOut(Builder& b, ir::PointsTo::Class group, Value start) {
+/// Takes at least what LayOut comes to, in the terms that the host can work out.
+Value TaintCells::ReserveLocalCells(Builder& b, ir::PointsTo::Class group) {
   const Area& area = areas_[group];
+  const uint32_t factor = std::max(area.cell_bytes() / area.granule, 1U);
+  uint64_t bytes = 0;
+  bool has_arguments = false;
+  for (const Variable* variable : points_to_.Members(group)) {
+    bytes += (std::min(variable->size, kMaxTrackedBytes) + 2 * kStrayBytes) * factor + kFillBytes;
+    has_arguments |= !variable->dynamic_sizes.empty();
+  }
+  return ReserveForGroup(b, kernel_, bytes, has_arguments ? factor : 0);
+}
+
+/// Returns the size of the class's area.
+Value TaintCells::LayOut(Builder& b, ir::PointsTo::Class group) {
+  const Area& area = areas_[group];
+  Value start = b.U32(0);
   for (const Variable* variable : points_to_.Members(group)) {
     Value size = b.U32(std::min(variable->size, kMaxTrackedBytes));
     for (const Variable::DynamicSize& part : variable->dynamic_sizes)
@@ -175,12 +165,11 @@ Taint TaintCells::Read(Builder& b, const Taints& taints, const Inst* access) {
     for (uint32_t i = 0; i * part_bits < access->access_bits; ++i) {
       Value cell = b.PtrAdd(hit.cell, i * area.cell_bytes());
       Value kept = b.Load(cell, 32, area.access());
-      Value is_fresh = b.Eq(kept, kNeverWritten);
-      Value origin = b.Select(is_fresh, b.Add(hit.origin, i * area.granule), kept);
-      Taint part{origin, b.Ne(kept, 0)};
+      Value origin = b.Select(b.Eq(kept, 0), b.Add(hit.origin, i * area.granule), b.Not(kept));
+      Taint part{origin, b.Ne(kept, ~0U)};
       if (area.has_masks) {
         Value mask = b.Load(b.PtrAdd(cell, 4), 32, area.access().At(4));
-        part = taints.Partial(b.Resize(mask, part_bits), origin);
+        part = taints.Partial(b.Resize(b.Not(mask), part_bits), origin);
       }
       loaded = i == 0 ? part : taints.Concat(loaded, i * part_bits, part, part_bits);
     }
@@ -197,10 +186,10 @@ void TaintCells::Write(Builder& b, const Taints& taints, const Inst* access, con
     const unsigned part_bits = 8 * area.granule;
     for (uint32_t i = 0; i * part_bits < access->access_bits; ++i) {
       Value cell = b.PtrAdd(hit.cell, i * area.cell_bytes());
-      b.Store(cell, taint.origin, area.access());
+      b.Store(cell, b.Not(taint.origin), area.access());
       if (!area.has_masks) continue;
       Value mask = b.Extract(taints.MaskOf(taint, access->access_bits), i * part_bits, part_bits);
-      b.Store(b.PtrAdd(cell, 4), b.Resize(mask, 32), area.access().At(4));
+      b.Store(b.PtrAdd(cell, 4), b.Not(b.Resize(mask, 32)), area.access().At(4));
     }
   }
 }
@@ -210,21 +199,19 @@ void TaintCells::Declare(Builder& b, const Variable* variable) {
   if (entry == regions_.end()) return;
   const Region& region = entry->second;
   const Area& area = areas_[region.group];
-  const auto fill = [&](Value offset) { FillLap(b, area.start, offset, area.access()); };
+  const auto fill = [&](Value offset) {
+    Value first = b.PtrAdd(area.start, b.Resize(offset, 64));
+    for (uint32_t at = 0; at < kFillBytes; at += 4)
+      b.Store(b.PtrAdd(first, at), b.U32(0), area.access().At(at));
+  };
   if (region.end->immediate - region.start->immediate > kMaxUnrolledFillBytes)
     return b.For(region.start, region.end, b.U32(kFillBytes), fill);
   for (uint64_t at = region.start->immediate; at < region.end->immediate; at += kFillBytes)
     fill(b.U32(at));
 }
 
-void TaintCells::Finish() {
+void TaintCells::LowerDeclarations() {
   ir::Rewrite(function_, [&](Builder& b, Inst* inst) -> Value {
-    if (inst == local_barrier_) {
-      Value first = b.Mul(ir::LocalIndex(b), kFillBytes);
-      b.For(first, local_bytes_, b.Mul(ir::GroupItems(b), kFillBytes), [&](Value offset) {
-        FillLap(b, local_start_, offset, {.space = Space::kLocal, .is_unchecked = true});
-      });
-    }
     if (inst->op != Op::kDeclare) return inst;
     Declare(b, inst->operands[0]->variable);
     return nullptr;

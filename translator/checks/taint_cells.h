@@ -12,8 +12,9 @@ namespace clprintf2vk::checks {
 /// Keeps the taints of what lies in local and private memory.
 ///
 /// Each granule of a variable has a cell: an origin, and a mask if its bits can be undefined apart.
-/// No two accesses share a cell unless they share its bytes, so cells need no atomics. Those of
-/// local memory lie in global memory, which leaves the device's local memory to the kernel.
+/// Both are inverted, so that zeros stand for bytes that nothing has written. No two accesses share
+/// a cell unless they share its bytes, so cells need no atomics. Those of local memory lie in
+/// global memory, which leaves the device's local memory to the kernel.
 class TaintCells {
  public:
   TaintCells(ir::Function& function, Kernel& kernel, const ir::PointsTo& points_to,
@@ -24,9 +25,8 @@ class TaintCells {
   void Write(ir::Builder& builder, const Taints& taints, const ir::Inst* access,
              const Taint& taint);
 
-  /// Marks local memory as unset when the kernel starts, and a private variable at each kDeclare,
-  /// which it removes.
-  void Finish();
+  /// Turns each kDeclare into the clearing of its variable's cells.
+  void LowerDeclarations();
 
  private:
   /// The cells of a class of variables.
@@ -57,21 +57,19 @@ class TaintCells {
     ir::Value origin = nullptr;  ///< For bytes that nothing has written.
   };
 
-  ir::Value LayOut(ir::Builder& builder, ir::PointsTo::Class group, ir::Value start);
+  ir::Value LayOut(ir::Builder& builder, ir::PointsTo::Class group);
+  ir::Value ReserveLocalCells(ir::Builder& builder, ir::PointsTo::Class group);
   Hit Locate(ir::Builder& builder, ir::PointsTo::Class group, const ir::Inst* access);
   uint32_t OriginOfRead(const ir::Variable& variable, const ir::Inst* access);
   void Declare(ir::Builder& builder, const ir::Variable* variable);
 
   ir::Function& function_;
-  const Kernel& kernel_;
+  Kernel& kernel_;
   const ir::PointsTo& points_to_;
   const Doubts& doubts_;
   Places& places_;
   std::vector<Area> areas_;  ///< By class.
   std::unordered_map<const ir::Variable*, Region> regions_;
-  ir::Value local_start_ = nullptr;
-  ir::Value local_bytes_ = nullptr;
-  ir::Inst* local_barrier_ = nullptr;  ///< Ahead of it, the group fills the local cells.
 };
 
 /// Such as "private variable 'sum'".

@@ -100,9 +100,4 @@ std::optional<Account> AccountOfValue(const FaultScene& scene, const FaultRecord
   return AccountOfUnset(fault, place, source);
 }
 
-bool ReadUnsetLocalMemory(const FaultScene& scene, const FaultRecord& fault) {
-  const CheckedPlace* source = IsPlaceFault(fault.access) ? SecondPlace(scene, fault) : nullptr;
-  return source != nullptr && source->kind == Kind::kUnsetLocal;
-}
-
 }  // namespace clprintf2vk::checks

@@ -10,7 +10,4 @@ namespace clprintf2vk::checks {
 std::optional<Account> AccountOfValue(const FaultScene& scene, const FaultRecord& fault,
                                       const CheckedPlace& place);
 
-/// Whether a work-item found local memory unwritten. Beside a race, that is a matter of luck.
-bool ReadUnsetLocalMemory(const FaultScene& scene, const FaultRecord& fault);
-
 }  // namespace clprintf2vk::checks
