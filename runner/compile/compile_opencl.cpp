@@ -115,7 +115,8 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   add({"-fno-vectorize", "-fno-slp-vectorize"});
   // A function that is not inlined has no body if it is `inline` under C99's rules, or `extern
   // inline` under GNU's. The translator inlines every call anyway.
-  if (!IsCppStandard(options.standard)) add({"-Dinline=", "-D__inline=", "-D__inline__="});
+  if (!IsCppStandard(options.standard))
+    command.insert(command.end(), kWithoutInline.begin(), kWithoutInline.end());
   // What the checks report must reach them. llvm-spirv drops a trap, and the optimizer drops the
   // paths to an unreachable point, to an endless loop and to an access through null.
   add({AsImport("__builtin_trap", "__clprintf2vk_trap"),
@@ -234,6 +235,8 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
       DescribeStructs(words, command);
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
+      if (options.for_linking && !IsCppStandard(options.standard))
+        MarkInlineFunctions(words, command);
       std::string prerequisites = options.list_prerequisites ? ListPrerequisites(command) : "";
       prelude.RemoveFrom(prerequisites);
       cache.Keep({{reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()},

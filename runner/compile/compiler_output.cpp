@@ -72,6 +72,23 @@ void ReplaceStrings(std::vector<uint32_t>& module,
   module = std::move(result);
 }
 
+void ExportOnce(std::vector<uint32_t>& module,
+                const std::function<bool(std::string_view)>& chosen) {
+  if (module.size() < kHeaderWords) return;
+  std::unordered_map<uint32_t, size_t> linkage_words;
+  for (Words rest = Words(module).subspan(kHeaderWords); !rest.empty();) {
+    const Words words = First(rest);
+    rest = rest.subspan(words.size());
+    if (OpOf(words) == Op::OpDecorate && words.size() > 4 &&
+        words[2] == static_cast<uint32_t>(spv::Decoration::LinkageAttributes) &&
+        words.back() == static_cast<uint32_t>(spv::LinkageType::Export) &&
+        chosen(StringAt(words, 3)))
+      linkage_words[words[1]] = module.size() - rest.size() - 1;
+    if (OpOf(words) == Op::OpFunction && words.size() > 2 && linkage_words.contains(words[2]))
+      module[linkage_words[words[2]]] = static_cast<uint32_t>(spv::LinkageType::LinkOnceODR);
+  }
+}
+
 std::vector<BoundVariable> ListBoundVariables(std::span<const uint32_t> module) {
   std::unordered_map<uint32_t, BoundVariable> facts;  // By id. A pointer has its pointee's name.
   std::vector<BoundVariable> variables;

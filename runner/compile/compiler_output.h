@@ -17,6 +17,9 @@ void AddStrings(std::vector<uint32_t>& module, std::span<const std::string> stri
 void ReplaceStrings(std::vector<uint32_t>& module,
                     const std::function<std::string(std::string_view)>& replace);
 
+/// Changes from Export to LinkOnceODR the linkage of each function whose name is `chosen`.
+void ExportOnce(std::vector<uint32_t>& module, const std::function<bool(std::string_view)>& chosen);
+
 /// A variable that has a descriptor.
 struct BoundVariable {
   std::string name;  ///< Its own, or else its block's.

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
+#include <set>
 #include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 #include <utility>
@@ -114,6 +116,26 @@ void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::stri
     }
   }
   AddStrings(module, strings);
+}
+
+void MarkInlineFunctions(std::vector<uint32_t>& module, std::vector<std::string> clang_command) {
+  std::erase_if(clang_command, [](const std::string& word) {
+    return std::ranges::count(kWithoutInline, word) != 0;
+  });
+  const std::string text = OutputWith(std::move(clang_command), {});
+  if (text.empty()) return;
+  // Unoptimized, an inline definition is only declared.
+  std::set<std::string_view> defined;
+  for (std::string_view code = text; !code.empty();) {
+    const std::string_view line = TakeLine(code);
+    if (line.starts_with("define ") && !line.starts_with("define available_externally "))
+      defined.insert(Between(line, "@", "("));
+  }
+  const auto is_plain = [](std::string_view name) {  // LLVM would quote any other.
+    return std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+  };
+  ExportOnce(module,
+             [&](std::string_view name) { return is_plain(name) && !defined.contains(name); });
 }
 
 }  // namespace clprintf2vk

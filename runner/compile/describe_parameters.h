@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,5 +17,11 @@ void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> cla
 
 /// Adds each kernel's parameter types, with typedefs resolved.
 void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command);
+
+/// The options that take `inline` out of a source, so that each function has a body.
+inline constexpr std::array kWithoutInline{"-Dinline=", "-D__inline=", "-D__inline__="};
+
+/// Gives LinkOnceODR linkage to the functions that are exported only because of kWithoutInline.
+void MarkInlineFunctions(std::vector<uint32_t>& module, std::vector<std::string> clang_command);
 
 }  // namespace clprintf2vk

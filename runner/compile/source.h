@@ -30,6 +30,8 @@ struct SourceOptions {
   bool has_32_bit_addresses = false;
   /// Run Clang once more to learn which parameters are unsigned, even behind a typedef.
   bool resolve_parameter_types = false;
+  /// The module is for Link, so run Clang once more to learn which functions are `inline`.
+  bool for_linking = false;
   /// The module is for TranslateOptions::check_bounds, so the optimizer leaves out the steps that
   /// would most often hide a bad access or its line.
   bool for_checks = false;

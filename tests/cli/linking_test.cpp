@@ -36,6 +36,25 @@ TEST_F(LinkingTest, BothProgramsLinkInEitherOrder) {
             "48 14 1\n48 12 1\n48 10 1\n1\n");
 }
 
+TEST_F(LinkingTest, EachSourceCallsItsOwnInlineFunction) {
+  sandbox.Write("a.cl", R"(
+      inline int same(int x) { return x + 1; }
+      __attribute__((noinline)) inline int differs(int x) { return 10 * x; }
+      int b(int), c(int);
+      kernel void k(int i) { printf("%d %d %d %d\n", same(i), differs(i), b(i), c(i)); })");
+  sandbox.Write("b.cl", R"(
+      #define HELPER __attribute__((noinline)) inline
+      HELPER short differs(char x) { return 100 * x; }
+      HELPER int same(int x) { return x + 1; }
+      int b(int i) { return differs(same(i)); })");
+  sandbox.Write("c.cl", "int same(int x) { return -x; } int c(int i) { return same(i); }");
+  EXPECT_EQ(Output("vk-run a.cl b.cl c.cl --arg 2; vk-run -O0 c.cl b.cl a.cl --arg 2"),
+            "3 20 300 -2\n3 20 300 -2\n");
+  sandbox.Write("d.cl", "extern inline int same(int x) { return x; }");
+  EXPECT_THAT(Errors(1, "clprintf2vk a.cl c.cl d.cl -o out"),
+              HasSubstr("'same' is defined twice, in c.cl and in d.cl"));
+}
+
 TEST_F(LinkingTest, NamesAMissingOrRepeatedSymbol) {
   sandbox.Write("other.cl", "int next(global void* p) { return 0; }");
   EXPECT_THAT(Errors(1, "clprintf2vk main.cl other.cl -o out"),

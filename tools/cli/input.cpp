@@ -23,9 +23,11 @@ Input LoadInput(const InputOptions& options, Console& console,
                 const std::function<const Target&()>& target) {
   Input input;
   std::vector<LinkInput> modules;
+  SourceOptions source = options.source;
+  source.for_linking = options.paths().size() > 1;
   for (const std::string& path : options.paths()) {
     console.SetSubject(path);
-    LoadedModule module = LoadModule(path, options.source, target);
+    LoadedModule module = LoadModule(path, source, target);
     console.Relay(FitOnScreen(module.diagnostics));
     if (!modules.empty()) input.prerequisites += " " + EscapeForMake(path);
     input.prerequisites += module.prerequisites;

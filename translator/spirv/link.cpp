@@ -184,6 +184,9 @@ void Resolve(const std::vector<Symbol>& symbols) {
            (symbol.is_function() ? symbol : definition).unit->name,
            (symbol.is_function() ? definition : symbol).unit->name);
     }
+    // Two `inline` functions of C may differ, and each source calls its own. A variable exists
+    // once.
+    if (symbol.linkage == LinkageType::LinkOnceODR && symbol.is_function()) continue;
     if (symbol.linkage == LinkageType::Export) {
       if (IsFromOneHeader(symbol, definition)) continue;
       FailTwice(symbol.is_function() ? "function" : "variable", symbol.name, *definition.unit,
