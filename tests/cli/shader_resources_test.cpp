@@ -56,6 +56,46 @@ TEST_F(ShaderResourcesTest, AnHlslConstantBufferFollowsItsOwnPacking) {
   EXPECT_EQ(Run("--arg {1,{2,3,4},{5,6,7,8,9,10},{11,12}}", "s.hlsl"), "1 2 8 12\n");
 }
 
+TEST_F(ShaderResourcesTest, AnHlslConstantBufferHoldsMatricesOfIntegers) {
+  sandbox.Write("s.hlsl", R"(
+    struct Part { uint2x2 corners[2]; int tag; };
+    cbuffer Constants { int3x2 m; uint i; row_major int2x3 r; Part part; };
+    [numthreads(1, 1, 1)] void Main() {
+      int3x2 sum = m;
+      Part copy = part;
+      sum[i][1] += 100;
+      printf("%d %d %d %d %d", m[0][1], m[i][0], m[2][i], r[1].x, r[i][2]);
+      printf("%d %u %u %d", sum[1][1], part.corners[i][0][1], copy.corners[0][1][0], copy.tag);
+    })");
+  EXPECT_EQ(Run("--arg {1,2,3,4,5,-6,1,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21}", "s.hlsl"),
+            "2 3 -6 10 12\n104 18 15 21\n");
+  // Word k holds k. By default each column starts a row of four words.
+  std::string words = "0";
+  for (int k = 1; k < 40; ++k) words += fmt::format(",{}", k == 8 ? 1 : k);
+  EXPECT_EQ(Run("--arg i32[]=" + words, "s.hlsl"), "4 1 6 16 18\n105 32 21 36\n");
+  EXPECT_THAT(Output("vk-run s.hlsl --list"), HasSubstr("int3x2 m (offset 0)"));
+}
+
+TEST_F(ShaderResourcesTest, AnHlslBufferTakesMatricesOfIntegers) {
+  const auto write = [&](const std::string& more) {
+    sandbox.Write("s.hlsl", R"(
+      struct Item { int2x2 m; };
+      RWStructuredBuffer<Item> items;
+      [numthreads(1, 1, 1)] void Main(uint3 id : SV_DispatchThreadID) {
+        items[0].m = int2x2(1, 2, 3, 4);
+        items[1] = items[0];
+        items[1].m[0] = int2(5, 6);
+        items[1].m[1][0] = 7;)" +
+                                more + "}");
+  };
+  write("");
+  EXPECT_EQ(Run("--arg i32[8] --print 0", "s.hlsl"), "1\n3\n2\n4\n5\n7\n6\n4\n");
+  write("items[0].m[id.x][0] = 1;");
+  EXPECT_THAT(Errors(1, "vk-run s.hlsl --arg 'i32[8]'"), HasSubstr("at a run-time index"));
+  write("items[0].m = transpose(items[1].m);");
+  EXPECT_THAT(Errors(1, "vk-run s.hlsl --arg 'i32[8]'"), HasSubstr("cannot multiply or transpose"));
+}
+
 TEST_F(ShaderResourcesTest, StorageImagesOfEveryShapeAreReadAndWritten) {
   WriteGlsl(R"(
     layout(binding = 0, r32f) uniform image1D line;

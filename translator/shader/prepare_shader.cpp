@@ -4,6 +4,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "translator/format/call_plan.h"
+#include "translator/shader/integer_matrices.h"
 #include "translator/shader/shader_module.h"
 #include "translator/spirv/newer_opcodes.h"
 
@@ -82,6 +83,7 @@ void ReplaceLocalSizeId(spirv::Editor& module, const ShaderModule& index) {
 }  // namespace
 
 void PrepareShader(spirv::Editor& module, const TranslateOptions& options) {
+  ReplaceIntegerMatrices(module);
   const ShaderModule index(module);
   SetSpecDefaults(module, index, options);
   ReplaceLocalSizeId(module, index);

@@ -9,7 +9,8 @@ namespace clprintf2vk {
 inline constexpr std::string_view kShaderDebugInfoSet = "NonSemantic.Shader.DebugInfo.";
 
 /// Applies the user's specialization constants as new defaults, and makes the module one that
-/// Vulkan 1.2 takes: SPIR-V 1.3 to 1.5, with LocalSizeId turned into the WorkgroupSize constant.
+/// Vulkan 1.2 takes: SPIR-V 1.3 to 1.5, with LocalSizeId turned into the WorkgroupSize constant,
+/// and without matrices of integers.
 void PrepareShader(spirv::Editor& module, const TranslateOptions& options);
 
 /// Removes the debug information of a module that declares SPV_KHR_relaxed_extended_instruction,
