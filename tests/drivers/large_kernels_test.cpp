@@ -19,6 +19,13 @@ constexpr uint32_t kItems = 19;
 #define SIXTEEN(step, i) \
   FOUR(step, 4 * (i)) FOUR(step, 4 * (i) + 1) FOUR(step, 4 * (i) + 2) FOUR(step, 4 * (i) + 3)
 #define STIR(i) w[(i) % 4] = (w[(i) % 4] ^ w[((i) + 1) % 4] >> 3) * 77 + key[(i) % 2] + n;
+#define MOVE(i) w[i] = Align(w[((i) + words) % 16], w[((i) + words + 1) % 16], bytes) + (i);
+#define CASE(k)               \
+  case k: {                   \
+    const unsigned words = k; \
+    SIXTEEN(MOVE, 0) break;   \
+  }
+#define SHIFT(i) Shift(w, w[i] % 37);
 #define TEXT_OF(...) #__VA_ARGS__
 /// Defines functions for the host, and their text for the device.
 #define ON_BOTH(name, ...) __VA_ARGS__ constexpr const char* name = TEXT_OF(__VA_ARGS__);
@@ -63,6 +70,21 @@ ON_BOTH(kFunctions,
     n += Thrice(b, a, n);
     return Stir(b, a, Stir(a, b, n));
   }
+  // A loop fills the array, and a switch of switches shifts it by whole words and by bytes.
+  unsigned Align(unsigned high, unsigned low, unsigned bytes) {
+    if (bytes % 4 == 1) return high << 8 | low >> 24;
+    if (bytes % 4 == 2) return high << 16 | low >> 16;
+    return bytes % 4 == 3 ? high << 24 | low >> 8 : high;
+  }
+  __attribute__((noinline)) void Shift(unsigned* w, unsigned bytes) {
+    switch (bytes / 4) { CASE(0) CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(7) }
+  }
+  unsigned Shifted(unsigned id) {
+    unsigned w[16];
+    for (unsigned i = 0; i < 16; ++i) w[i] = (id + i) * 2654435761U;
+    SIXTEEN(SHIFT, 0)
+    return w[id % 16];
+  }
 )
 // clang-format on
 
@@ -99,6 +121,16 @@ TEST(LargeKernelsTest, CallsShareABody) {
   for (uint32_t id = 0; id < kItems; ++id) expected[id] = Mixed(id);
   for (const char* level : {"0", "2"}) {
     EXPECT_EQ(ResultsOf(KernelWith("out[id] = Mixed(id);"), level, std::vector<uint32_t>(kItems)),
+              expected)
+        << "at -O" << level;
+  }
+}
+
+TEST(LargeKernelsTest, SwitchesOverAnIndexedArray) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Shifted(id);
+  for (const char* level : {"0", "2"}) {
+    EXPECT_EQ(ResultsOf(KernelWith("out[id] = Shifted(id);"), level, std::vector<uint32_t>(kItems)),
               expected)
         << "at -O" << level;
   }

@@ -26,6 +26,7 @@ uint64_t Compute(const ir::Inst& inst, const std::vector<uint64_t>& in) {
     case Op::kEq: return in[0] == in[1];
     case Op::kNe: return in[0] != in[1];
     case Op::kULt: return in[0] < in[1];
+    case Op::kULe: return in[0] <= in[1];
     case Op::kSLt: return with_sign(0) < with_sign(1);
     case Op::kSelect: return in[0] != 0 ? in[1] : in[2];
     case Op::kZExt: return in[0];

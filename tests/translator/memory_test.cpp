@@ -10,6 +10,7 @@
 #include "translator/passes/promote_variables.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
+#include "translator/quirks/promote_arrays.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -154,19 +155,87 @@ TEST_F(MemoryTest, AnArrayThatIsDeclaredAsOnePointerGetsItsLifetimesSize) {
   EXPECT_EQ(All(Op::kStore).at(0)->variable->size, 24);
 }
 
+TEST_F(MemoryTest, APhiOfOneAddressKeepsNoVariableInMemory) {
+  const auto promotes = [&](const std::string& second_index) {
+    Read({R"(
+      %array = OpVariable %own_uint4 Function
+      %is_zero = OpIEqual %bool %n %uint_0
+      OpBranchConditional %is_zero %left %right
+      %left = OpLabel
+      %a = OpAccessChain %own_uint %array %ulong_2
+      OpBranch %join
+      %right = OpLabel
+      %b = OpAccessChain %own_uint %array )" +
+          second_index + R"(
+      OpBranch %join
+      %join = OpLabel
+      %either = OpPhi %own_uint %a %left %b %right
+      OpStore %either %n)"});
+    Run(Simplify);
+    Run(PromoteVariables, true);
+    return Count(Op::kStore) == 0;
+  };
+  EXPECT_TRUE(promotes("%ulong_2"));
+  EXPECT_FALSE(promotes("%ulong_3"));
+}
+
+TEST_F(MemoryTest, AShortIndexedArrayMovesIntoRegisters) {
+  const auto text = [](int length) -> KernelText {
+    return {R"(
+      %array = OpVariable %own_array Function
+      %first = OpAccessChain %own_uint %array %uint_0
+      %last = OpAccessChain %own_uint %array %uint_4
+      %chosen = OpAccessChain %own_uint %array %n
+      OpStore %first %uint_7
+      OpStore %last %uint_8
+      %old = OpLoad %uint %chosen
+      OpStore %chosen %uint_9
+      %new = OpLoad %uint %last
+      OpStore %out %old
+      OpStore %out %new)",
+            "%length = OpConstant %uint " + std::to_string(length) +
+                "\n%words = OpTypeArray %uint %length\n%own_array = OpTypePointer Function %words"};
+  };
+  const ir::Function& function = Read(text(5));
+  Place();
+  Run(PromoteArrays);
+  ASSERT_EQ(Count(Op::kLoad), 0);
+  EXPECT_THAT(StoredValues(function, 0), ElementsAre(7, 8));
+  EXPECT_THAT(StoredValues(function, 4), ElementsAre(8, 9));
+  Read(text(100));
+  Place();
+  Run(PromoteArrays);
+  EXPECT_EQ(Count(Op::kLoad), 2);
+}
+
 TEST_F(MemoryTest, NeighboursAreJoinedUnlessAStoreComesBetween) {
   const std::string first =
       "%next = OpPtrAccessChain %global_uint %out %ulong_1\n%a = OpLoad %uint %out\n";
   const std::string second = "%b = OpLoad %uint %next\nOpStore %out %b\nOpStore %next %a\n";
   Read({first + second});
   Place();
-  Run(JoinAccesses);
+  Run(JoinAccesses, false);
   EXPECT_EQ(Count(Op::kLoad), 1);
   EXPECT_EQ(Count(Op::kStore), 1);
   Read({first + "OpStore %next %n\n" + second});
   Place();
-  Run(JoinAccesses);
+  Run(JoinAccesses, false);
   EXPECT_EQ(Count(Op::kLoad), 2);
+}
+
+TEST_F(MemoryTest, OnlyAlignedWordsAreJoinedInPairs) {
+  const auto swap = [](const std::string& align) {
+    return "%next = OpPtrAccessChain %global_uint %out %ulong_1\n%a = OpLoad %uint %out Aligned " +
+           align + "\n%b = OpLoad %uint %next\nOpStore %out %b Aligned " + align +
+           "\nOpStore %next %a\n";
+  };
+  for (const auto& [align, bits] : {std::pair("8", 64), std::pair("4", 32)}) {
+    Read({swap(align)});
+    Place();
+    Run(JoinAccesses, true);
+    EXPECT_EQ(AccessBits(Op::kLoad), std::vector{bits});
+    EXPECT_EQ(AccessBits(Op::kStore), std::vector{bits});
+  }
 }
 
 TEST_F(MemoryTest, ChecksSkipWhatIsKnownToBeInBounds) {
@@ -174,8 +243,7 @@ TEST_F(MemoryTest, ChecksSkipWhatIsKnownToBeInBounds) {
       OpLine %file 7 0)") +
         kIndexedArray + "OpLine %file 8 0\nOpStore %first %n"});
   Kernel kernel;
-  const bool is_checked = true;
-  Run(AddChecks, kernel, is_checked);
+  Run(AddChecks, kernel, TranslateOptions{.check_bounds = true});
   ASSERT_EQ(kernel.checked_variables.size(), 1);
   EXPECT_EQ(kernel.checked_variables[0].size, 16);
   ASSERT_EQ(kernel.checked_accesses.size(), 2);

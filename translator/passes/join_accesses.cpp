@@ -47,6 +47,10 @@ bool Continues(const std::vector<Component>& run, const Component& component) {
          (component.base == last.base && component.offset >= last.end());
 }
 
+bool MayStartPair(const Component& component) {
+  return component.access->access_bits == 32 && component.access->align >= 8;
+}
+
 bool Extends(const Vector& vector, const Component& component) {
   const Component& last = vector.back();
   const int64_t size = component.access->access_bits / 8;
@@ -57,37 +61,67 @@ bool Extends(const Vector& vector, const Component& component) {
 }
 
 /// Cuts a run of accesses, which may be put in any order, into vectors.
-void CutRun(std::vector<Component>& run, std::vector<Vector>& vectors) {
+void CutRun(std::vector<Component>& run, bool in_pairs, std::vector<Vector>& vectors) {
   std::ranges::sort(run, {}, [](const Component& component) {
     return std::tuple(component.base->id, component.offset, component.access->id);
   });
   for (size_t next = 0; next < run.size();) {
     Vector vector{run[next++]};
-    while (next < run.size() && Extends(vector, run[next])) vector.push_back(run[next++]);
+    while (next < run.size() && Extends(vector, run[next])) {
+      if (in_pairs && (MayStartPair(run[next]) || (MayStartPair(vector[0]) && vector.size() == 2)))
+        break;
+      vector.push_back(run[next++]);
+    }
     if (vector.size() > 1) vectors.push_back(std::move(vector));
   }
   run.clear();
 }
 
-std::vector<Vector> FindVectors(const ir::Function& function) {
+std::vector<Vector> FindVectors(const ir::Function& function, bool in_pairs) {
   std::vector<Vector> vectors;
   std::vector<Component> run;
   function.ForEachInst([&](Inst* inst) {
     if (IsJoinable(inst)) {
       const Component component = ComponentOf(inst);
-      if (!run.empty() && !Continues(run, component)) CutRun(run, vectors);
+      if (!run.empty() && !Continues(run, component)) CutRun(run, in_pairs, vectors);
       run.push_back(component);
     } else if (ir::IsAccess(inst->op) ? inst->space == ir::Space::kGlobal : inst->has_effect()) {
-      CutRun(run, vectors);
+      CutRun(run, in_pairs, vectors);
     }
   });
   return vectors;
 }
 
+Value StoredValue(const Component& component) { return ir::Resolve(component.access->operands[1]); }
+
+void EmitVector(ir::Builder& b, const Vector& vector, Value address) {
+  Inst model = *vector.front().access;
+  if (model.op == Op::kStore) {
+    ir::Values operands{address};
+    for (const Component& component : vector) operands.push_back(StoredValue(component));
+    b.Emit(model, operands);
+    return;
+  }
+  model.immediate = vector.size();
+  model.is_invariant = false;
+  Value load = b.Emit(model, {address});
+  for (size_t i = 0; i < vector.size(); ++i)
+    vector[i].access->replacement = i == 0 ? load : b.Emit(Op::kResult, load->bits, {load}, i);
+}
+
+void EmitPair(ir::Builder& b, const Vector& pair, Value address) {
+  const ir::Access access = ir::Access::Of(pair[0].access);
+  if (pair[0].access->op == Op::kStore)
+    return b.Store(address, b.Concat(StoredValue(pair[0]), StoredValue(pair[1])), access);
+  Value both = b.Load(address, 64, access);
+  pair[0].access->replacement = b.Extract(both, 0, 32);
+  pair[1].access->replacement = b.Extract(both, 32, 32);
+}
+
 }  // namespace
 
-void JoinAccesses(ir::Function& function) {
-  const std::vector<Vector> vectors = FindVectors(function);
+void JoinAccesses(ir::Function& function, bool in_pairs) {
+  const std::vector<Vector> vectors = FindVectors(function, in_pairs);
   if (vectors.empty()) return;
   // A vector is loaded where its first component was, and stored where its last component was.
   std::vector<const Vector*> vector_of(function.inst_count());
@@ -99,21 +133,10 @@ void JoinAccesses(ir::Function& function) {
     if (vector == nullptr) return inst;
     if (inst->replacement != nullptr) return inst->replacement;
     if (inst->op == Op::kStore && inst != vector->back().access) return nullptr;
-    Inst model = *vector->front().access;
-    ir::Values operands{
-        b.PtrAdd(ir::Resolve(vector->front().base), static_cast<uint64_t>(vector->front().offset))};
-    if (inst->op == Op::kStore) {
-      for (const Component& component : *vector)
-        operands.push_back(ir::Resolve(component.access->operands[1]));
-      b.Emit(model, operands);
-      return nullptr;
-    }
-    model.immediate = vector->size();
-    model.is_invariant = false;
-    Value load = b.Emit(model, operands);
-    for (size_t i = 0; i < vector->size(); ++i) {
-      (*vector)[i].access->replacement = i == 0 ? load : b.Emit(Op::kResult, load->bits, {load}, i);
-    }
+    const Component& first = vector->front();
+    Value address = b.PtrAdd(ir::Resolve(first.base), static_cast<uint64_t>(first.offset));
+    const auto emit = in_pairs && MayStartPair(first) ? EmitPair : EmitVector;
+    emit(b, *vector, address);
     return inst->replacement;
   });
   RemoveDeadCode(function);

@@ -66,17 +66,39 @@ Value OnlyValue(const Inst* phi) {
   return only;
 }
 
+/// Whether each operand of a phi is the same offset into one variable or parameter. LLVM makes such
+/// phis when it copies blocks, and they would keep the variable in memory.
+bool JoinsOneAddress(const Inst* phi) {
+  if (phi->operands.empty()) return false;
+  const Inst* first = phi->operands[0];
+  const auto is_same = [&](const Inst* address) {
+    return address->op == Op::kPtrAdd && std::ranges::equal(address->operands, first->operands);
+  };
+  return first->op == Op::kPtrAdd && ir::IsLeaf(first->operands[0]->op) &&
+         first->operands[1]->is_constant() && std::ranges::all_of(phi->operands, is_same);
+}
+
 /// Operands are folded before their users, so only a phi that goes can leave more to do. Returns
 /// whether one did.
 bool FoldInstructions(ir::Function& function) {
   ValueTable table(function);
   bool changed = false;
+  ir::Values hoisted;
+  const auto fold_phi = [&](const Inst* phi) {
+    Value only = OnlyValue(phi);
+    if (only != nullptr || !JoinsOneAddress(phi)) return only;
+    return hoisted.emplace_back(function.NewInst(*phi->operands[0], phi->operands[0]->operands));
+  };
   ir::Rewrite(function, [&](ir::Builder& builder, Inst* inst) {
     Value simpler =
-        inst->op == Op::kPhi ? OnlyValue(inst) : ir::Fold(builder, *inst, inst->operands);
+        inst->op == Op::kPhi ? fold_phi(inst) : ir::Fold(builder, *inst, inst->operands);
     if (simpler == nullptr) simpler = inst->is_pure() ? table.Share(inst) : inst;
     changed |= simpler != inst && inst->op == Op::kPhi;
     return simpler;
+  });
+  if (hoisted.empty()) return changed;
+  ir::EmitAtEntry(function, [&](ir::Builder& builder) {
+    for (Inst* address : hoisted) builder.Append(address);
   });
   return changed;
 }

@@ -9,7 +9,9 @@
 
 namespace clprintf2vk {
 
-/// A kernel with fewer instructions than this, calls included, compiles quickly and gains no loop.
+/// A kernel with fewer instructions than this, calls included, compiles quickly as it is.
+inline constexpr uint64_t kMediumKernel = 1000;
+/// One with fewer than this gains no loop.
 inline constexpr uint64_t kLargeKernel = 6000;
 /// A shared body must save this many instructions, to pay for its loop.
 inline constexpr uint64_t kLeastSaving = 600;
@@ -28,7 +30,8 @@ class CallSharing {
   uint32_t KernelHeight(const ir::Function& kernel) { return Measure(kernel).height; }
   /// How many instructions the driver will see.
   uint64_t CalleeSize(const ir::Function& callee) { return FactsOf(callee).size; }
-  bool IsLarge(const ir::Function& kernel) { return Measure(kernel).size >= kLargeKernel; }
+  uint64_t KernelSize(const ir::Function& kernel) { return Measure(kernel).size; }
+  bool IsLarge(const ir::Function& kernel) { return KernelSize(kernel) >= kLargeKernel; }
 
   /// Merges calls of the shareable functions of one height, and returns whether it did. A private
   /// variable that a callee reaches at constant offsets is copied in and out, and so can still be

@@ -33,6 +33,7 @@
 #include "translator/quirks/count_arrivals.h"
 #include "translator/quirks/count_partial_subgroups.h"
 #include "translator/quirks/divide_exactly.h"
+#include "translator/quirks/flatten_branches.h"
 #include "translator/quirks/guard_loops.h"
 #include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
@@ -40,6 +41,7 @@
 #include "translator/quirks/keep_empty_barriers.h"
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_subnormals.h"
+#include "translator/quirks/promote_arrays.h"
 #include "translator/quirks/roll_library_calls.h"
 #include "translator/quirks/separate_counters.h"
 #include "translator/quirks/share_calls.h"
@@ -165,7 +167,8 @@ class ModuleLowering {
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
     if (Has(Quirk::kLostLoopValues)) Apply("GuardLoops", function, GuardLoops);
-    Apply("JoinAccesses", function, JoinAccesses);
+    const bool in_pairs = SavesCompileTime();
+    Apply("JoinAccesses", function, JoinAccesses, in_pairs);
     if (options_.target.is_portable && Has(Quirk::kIdleLoads))
       Apply("GuardIdleLoads", function, GuardIdleLoads);
   }
@@ -195,10 +198,13 @@ class ModuleLowering {
     prepared_.insert(&function);
   }
 
+  bool SavesCompileTime() const {
+    return Has(Quirk::kInlinedCalls) && !options_.target.is_portable;
+  }
+
   /// The remedy adds loops, so a driver that rations them gets it only if the caller agrees.
   bool MayShareCalls() const {
-    return Has(Quirk::kInlinedCalls) && !options_.target.is_portable &&
-           !reader_.source().is_shader() &&
+    return SavesCompileTime() && !reader_.source().is_shader() &&
            (options_.may_spend_iterations || !Has(Quirk::kLoopLimit));
   }
 
@@ -256,8 +262,15 @@ class ModuleLowering {
       Apply("PlaceMemory", function, PlaceMemory, program_data_, options_);
       // Slices and parts cancel out best while they still have their own widths.
       Apply("Simplify", function, Simplify);
+      const bool shrinks = SavesCompileTime() && !function.stays_call &&
+                           sharing_.KernelSize(function) >= kMediumKernel;
+      if (shrinks) Apply("PromoteArrays", function, PromoteArrays);
       Apply("WidenIntegers", function, WidenIntegers);
       Apply("Simplify", function, Simplify);
+      if (shrinks) {
+        Apply("FlattenBranches", function, FlattenBranches);
+        Apply("Simplify", function, Simplify);
+      }
       // Last, because every pass that adds blocks would undo them.
       Apply("MakeReducible", function, MakeReducible);
       if (Has(Quirk::kWideCompares)) Apply("SplitWideCompares", function, SplitWideCompares);

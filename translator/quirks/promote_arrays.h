@@ -1,0 +1,15 @@
+#pragma once
+
+#include "translator/ir/module.h"
+
+namespace clprintf2vk {
+
+/// A remedy of Quirk::kInlinedCalls. Moves a short private array into registers although it is
+/// indexed at run time, where that makes less code. Such a load then chooses among the elements,
+/// and such a store passes over each of them. So one loop that fills an array does not keep a
+/// thousand other accesses in memory, and out of the reach of FlattenBranches.
+///
+/// Needs:  PlaceMemory, and Simplify has folded the indexes.
+void PromoteArrays(ir::Function& function);
+
+}  // namespace clprintf2vk
