@@ -214,8 +214,8 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
     recipes.insert(recipes.begin(), {"0", Recipe::Debug::kVariables});
 
   std::vector<std::string> settings = ClangCommand(tools, path, options, recipes[0]);
-  settings.push_back(
-      fmt::format("{} {}", options.resolve_parameter_types, options.list_prerequisites));
+  settings.push_back(fmt::format("{} {} {}", options.resolve_parameter_types,
+                                 options.list_prerequisites, options.for_linking));
   CompileCache cache({tools.clang, tools.llvm_spirv}, path, settings);
   if (const auto kept = cache.Find())
     return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), kept->at(2)};

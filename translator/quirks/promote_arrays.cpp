@@ -82,9 +82,9 @@ void Store(ir::Builder& b, const Inst* store, uint32_t first_slot) {
 
 }  // namespace
 
-void PromoteArrays(ir::Function& function) {
+bool PromoteArrays(ir::Function& function) {
   auto arrays = FindArrays(function);
-  if (arrays.empty()) return;
+  if (arrays.empty()) return false;
   uint32_t slot_count = 0;
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) -> Value {
     if (!ReachesPrivateArray(inst) || !arrays.contains(inst->variable)) return inst;
@@ -95,6 +95,7 @@ void PromoteArrays(ir::Function& function) {
     return nullptr;
   });
   ir::BuildSsa(function);
+  return true;
 }
 
 }  // namespace clprintf2vk

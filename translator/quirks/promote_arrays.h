@@ -8,8 +8,9 @@ namespace clprintf2vk {
 /// indexed at run time, where that makes less code. Such a load then chooses among the elements,
 /// and such a store passes over each of them. So one loop that fills an array does not keep a
 /// thousand other accesses in memory, and out of the reach of FlattenBranches.
+/// Returns whether it moved any.
 ///
 /// Needs:  PlaceMemory, and Simplify has folded the indexes.
-void PromoteArrays(ir::Function& function);
+bool PromoteArrays(ir::Function& function);
 
 }  // namespace clprintf2vk

@@ -262,15 +262,9 @@ class ModuleLowering {
       Apply("PlaceMemory", function, PlaceMemory, program_data_, options_);
       // Slices and parts cancel out best while they still have their own widths.
       Apply("Simplify", function, Simplify);
-      const bool shrinks = SavesCompileTime() && !function.stays_call &&
-                           sharing_.KernelSize(function) >= kMediumKernel;
-      if (shrinks) Apply("PromoteArrays", function, PromoteArrays);
+      if (SavesCompileTime() && !function.stays_call) Shrink(function);
       Apply("WidenIntegers", function, WidenIntegers);
       Apply("Simplify", function, Simplify);
-      if (shrinks) {
-        Apply("FlattenBranches", function, FlattenBranches);
-        Apply("Simplify", function, Simplify);
-      }
       // Last, because every pass that adds blocks would undo them.
       Apply("MakeReducible", function, MakeReducible);
       if (Has(Quirk::kWideCompares)) Apply("SplitWideCompares", function, SplitWideCompares);
@@ -287,6 +281,17 @@ class ModuleLowering {
         Finish(*callee);
       }
     });
+  }
+
+  /// Every check is in place by now, and each private array has its elements.
+  void Shrink(ir::Function& kernel) {
+    if (sharing_.KernelSize(kernel) < kMediumKernel) return;
+    if (PromoteArrays(kernel)) {
+      Observe("PromoteArrays", kernel);
+      Apply("Simplify", kernel, Simplify);
+      if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", kernel, HideZeros);
+    }
+    Apply("FlattenBranches", kernel, FlattenBranches);
   }
 
   /// A limit can stop a pass halfway through a function that other kernels share.
