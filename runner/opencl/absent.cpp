@@ -34,15 +34,12 @@ void SetAll(auto&... entries) {
 }  // namespace
 
 void AddAbsentFunctions(cl_icd_dispatch& table) {
-  SetAll<CL_INVALID_OPERATION>(
-      table.clSVMAlloc, table.clSVMFree, table.clEnqueueSVMFree, table.clEnqueueSVMMemcpy,
-      table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,
-      table.clEnqueueSVMMigrateMem, table.clSetKernelArgSVMPointer, table.clCreatePipe,
-      table.clSetDefaultDeviceCommandQueue, table.clEnqueueNativeKernel,
-      table.clSetProgramReleaseCallback, table.clSetCommandQueueProperty,
-      table.clGetGLContextInfoKHR, table.clCreateFromEGLImageKHR,
-      table.clEnqueueAcquireEGLObjectsKHR, table.clEnqueueReleaseEGLObjectsKHR,
-      table.clCreateEventFromEGLSyncKHR);
+  SetAll<CL_INVALID_OPERATION>(table.clCreatePipe, table.clSetDefaultDeviceCommandQueue,
+                               table.clEnqueueNativeKernel, table.clSetProgramReleaseCallback,
+                               table.clSetCommandQueueProperty, table.clGetGLContextInfoKHR,
+                               table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR,
+                               table.clEnqueueReleaseEGLObjectsKHR,
+                               table.clCreateEventFromEGLSyncKHR);
   // The device has no way to be divided, and no built-in kernel.
   SetAll<CL_INVALID_VALUE>(table.clCreateSubDevices, table.clCreateSubDevicesEXT,
                            table.clCreateProgramWithBuiltInKernels);

@@ -1,8 +1,8 @@
 #include "runner/opencl/callback_thread.h"
 
-#include <algorithm>
 #include <chrono>
 
+#include "runner/opencl/scheduler.h"
 #include "runner/platform/background_thread.h"
 
 namespace clprintf2vk::opencl {
@@ -19,7 +19,7 @@ CallbackThread& CallbackThread::Get() {
 }
 
 void CallbackThread::Add(Callback callback) {
-  const bool is_due = callback.event->Status() <= callback.status;
+  const bool is_due = callback.event && callback.EventStatus() <= callback.status;
   {
     const std::lock_guard lock(mutex_);
     if (thread_ == std::thread::id()) thread_ = StartBackgroundThread([this] { Run(); });
@@ -63,7 +63,7 @@ void CallbackThread::Sweep(std::list<Callback>& callbacks) {
   std::list<Callback> due;
   for (auto next = callbacks.end(); next != callbacks.begin();) {
     const auto callback = std::prev(next);
-    const cl_int status = callback->event->Status();
+    const cl_int status = callback->EventStatus();
     if (status > callback->status) {
       next = callback;
       continue;
@@ -73,8 +73,13 @@ void CallbackThread::Sweep(std::list<Callback>& callbacks) {
   }
   for (const Callback& callback : due) {
     // Nobody could catch what a callback throws here.
-    Guard([&] { callback.function(callback.event.get(), callback.status, callback.user_data); });
+    Guard([&] { callback.function(callback.status); });
   }
+}
+
+void CallHost(std::function<void()> function) {
+  if (!Scheduler::IsOwnThread()) return function();
+  CallbackThread::Get().Add({.function = [call = std::move(function)](cl_int) { call(); }});
 }
 
 }  // namespace clprintf2vk::opencl

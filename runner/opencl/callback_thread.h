@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -10,15 +11,16 @@
 
 namespace clprintf2vk::opencl {
 
-/// Calls the host's event callbacks on a thread that holds no lock and has no other job, so a
+/// Calls the host's callbacks on a thread that holds no lock and has no other job, so a
 /// callback may take the host's locks and make any call.
 class CallbackThread {
  public:
   struct Callback {
-    std::shared_ptr<Event> event;
-    cl_int status;  ///< The one that it waits for.
-    void (*function)(cl_event, cl_int, void*);
-    void* user_data;
+    std::shared_ptr<Event> event{};  ///< Without one it is due at once.
+    cl_int status = CL_COMPLETE;     ///< The one that it waits for.
+    std::function<void(cl_int)> function;
+
+    cl_int EventStatus() const { return event ? event->Status() : CL_COMPLETE; }
   };
 
   static CallbackThread& Get();
@@ -43,5 +45,9 @@ class CallbackThread {
   bool is_late_ = false;  ///< A CatchUp gave up on the sweep that is still running.
   std::thread::id thread_;
 };
+
+/// Calls a function of the host's now, unless this is the Scheduler's thread. There one that waited
+/// would wait for itself, so the CallbackThread calls it.
+void CallHost(std::function<void()> function);
 
 }  // namespace clprintf2vk::opencl

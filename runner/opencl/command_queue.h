@@ -32,12 +32,12 @@ class CommandQueue : public Object<CommandQueue, _cl_command_queue, CL_INVALID_C
 
   /// Remembers the failure, if it comes to one that no caller is there to hear of.
   void NoteIssue(const Issue& issue, bool has_caller);
+  /// A failure that no blocking call has returned yet. A command need not have an event.
+  cl_int TakeFailure();
 
  private:
   /// The events that a new command must follow, beside those of its wait list.
   std::vector<std::shared_ptr<Event>> Append(const Command& command, cl_command_type type);
-  /// The first failure that no blocking call has returned yet. A command need not have an event.
-  cl_int TakeFailure();
   void ForgetEnded();
 
   std::shared_ptr<Context> context_;

@@ -13,7 +13,6 @@ std::shared_ptr<Context> NewContext(const cl_context_properties* properties, Not
                                     void* user_data) {
   auto context = std::make_shared<Context>(properties);
   Require(notify != nullptr || user_data == nullptr, CL_INVALID_VALUE);
-  ForbidUseAfterFork();
   return context;
 }
 
@@ -47,6 +46,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_
     const auto context = NewContext(properties, pfn_notify, user_data);
     Require(devices != nullptr && num_devices > 0, CL_INVALID_VALUE);
     for (cl_device_id device : std::span(devices, num_devices)) Device::From(device);
+    NoteContext();
     return context->Share();
   });
 }
@@ -57,6 +57,7 @@ cl_context clCreateContextFromType(const cl_context_properties* properties,
   return Guard(errcode_ret, [&] {
     const auto context = NewContext(properties, pfn_notify, user_data);
     Device::OfType(device_type);
+    NoteContext();
     return context->Share();
   });
 }

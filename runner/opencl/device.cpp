@@ -1,6 +1,7 @@
 #include "runner/opencl/device.h"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <optional>
@@ -62,6 +63,17 @@ Device* Open() {
   }
 }
 
+std::atomic<cl_device_type> missed_types = 0;
+
+void ExplainMissedType() {
+  const cl_device_type wanted = missed_types & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU);
+  if (wanted == 0 || HasMadeContext()) return;
+  hosted::ReportWarning(fmt::format(
+      "the program looked for a {0}, and {1} is none\n"
+      "  note: CLPRINTF2VK_DEVICE_TYPE={0} makes it say that it is",
+      (wanted & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "CPU", Device::Get().description.name));
+}
+
 }  // namespace
 
 Device& Device::Get() {
@@ -74,8 +86,13 @@ Device& Device::OfType(cl_device_type wanted) {
   Require(wanted == CL_DEVICE_TYPE_ALL || (wanted != 0 && (wanted & ~kKnownTypes) == 0),
           CL_INVALID_DEVICE_TYPE);
   Device& device = Get();
-  Require((wanted & (device.type | CL_DEVICE_TYPE_DEFAULT)) != 0, CL_DEVICE_NOT_FOUND);
-  return device;
+  if ((wanted & (device.type | CL_DEVICE_TYPE_DEFAULT)) != 0) {
+    return device;
+  }
+  // Many programs ask for one type and then another, so only the end shows whether this mattered.
+  if (hosted::Session::Get().settings().is_supervised && missed_types.fetch_or(wanted) == 0)
+    std::atexit(ExplainMissedType);
+  Refuse(CL_DEVICE_NOT_FOUND);
 }
 
 Device& Device::From(cl_device_id handle) {

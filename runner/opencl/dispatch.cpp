@@ -111,6 +111,15 @@ cl_icd_dispatch MakeDispatchTable() {
   table.clCreateBufferWithProperties = clCreateBufferWithProperties;
   table.clCreateImageWithProperties = clCreateImageWithProperties;
   table.clSetContextDestructorCallback = clSetContextDestructorCallback;
+  table.clSVMAlloc = clSVMAlloc;
+  table.clSVMFree = clSVMFree;
+  table.clEnqueueSVMFree = clEnqueueSVMFree;
+  table.clEnqueueSVMMemcpy = clEnqueueSVMMemcpy;
+  table.clEnqueueSVMMemFill = clEnqueueSVMMemFill;
+  table.clEnqueueSVMMap = clEnqueueSVMMap;
+  table.clEnqueueSVMUnmap = clEnqueueSVMUnmap;
+  table.clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem;
+  table.clSetKernelArgSVMPointer = clSetKernelArgSVMPointer;
   AddAbsentFunctions(table);
   return table;
 }

@@ -106,7 +106,11 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) {
       Require(events.back()->context() == events.front()->context(), CL_INVALID_CONTEXT);
     }
     bool has_failure = false;
-    for (const auto& event : events) has_failure |= event->Wait() < 0;
+    for (const auto& event : events) {
+      if (event->Wait() == CL_COMPLETE) continue;
+      has_failure = true;
+      if (!event->is_user_event()) event->queue().TakeFailure();
+    }
     CallbackThread::Get().CatchUp();
     Require(!has_failure, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   });
@@ -119,7 +123,8 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
     Require(pfn_notify != nullptr && command_exec_callback_type >= CL_COMPLETE &&
                 command_exec_callback_type <= CL_SUBMITTED,
             CL_INVALID_VALUE);
-    CallbackThread::Get().Add({watched, command_exec_callback_type, pfn_notify, user_data});
+    CallbackThread::Get().Add({watched, command_exec_callback_type,
+                               [=](cl_int status) { pfn_notify(event, status, user_data); }});
   });
 }
 

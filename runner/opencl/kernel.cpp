@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
+#include <string>
+#include <utility>
 
 #include "clprintf2vk/faults.h"
 #include "runner/opencl/device.h"
@@ -43,6 +44,10 @@ void CheckImage(const Memory& memory, const ImageType& wanted) {
   Require(memory.image()->type == MemoryTypeOf(wanted) &&
               (memory.description().flags & forbidding) == 0,
           CL_INVALID_ARG_VALUE);
+}
+
+std::string NameOfArgument(const Kernel& kernel, size_t index) {
+  return fmt::format("{} of kernel '{}'", ArgumentName(kernel, index), kernel.name);
 }
 
 cl_kernel NewKernel(const std::shared_ptr<Program>& program,
@@ -115,7 +120,7 @@ void KernelObject::SetArgument(cl_uint index, size_t size, const void* value) {
 
 void KernelObject::SetPointer(cl_uint index, const void* pointer) {
   Require(ParameterAt(index).kind == Parameter::Kind::kBuffer, CL_INVALID_ARG_VALUE);
-  Set(index, UnifiedPointer{std::bit_cast<uint64_t>(pointer)});
+  Set(index, UnifiedPointer{AddressOf(pointer)});
 }
 
 KernelObject::Arguments KernelObject::CurrentArguments() const {
@@ -128,6 +133,11 @@ KernelObject::Arguments KernelObject::CurrentArguments() const {
       current.values.push_back(*plain);
     } else if (const auto* pointer = std::get_if<UnifiedPointer>(&argument)) {
       const auto place = FindAddress(hosted::Session::Get().runtime(), pointer->address);
+      if (!place && pointer->address != 0 && !std::exchange(has_told_of_stray_pointer_, true)) {
+        hosted::ReportWarning(
+            NameOfArgument(signature().kernel, current.values.size()) +
+            " points into no live allocation of the context, so the kernel gets null");
+      }
       current.values.push_back(place ? DeviceArgument(*place) : NullArgument{});
     } else if (const auto memory = std::get<std::weak_ptr<Memory>>(argument).lock()) {
       current.values.push_back(
@@ -135,10 +145,8 @@ KernelObject::Arguments KernelObject::CurrentArguments() const {
                           : memory->storage());
       current.owners.push_back(memory);
     } else {
-      Refuse(CL_INVALID_KERNEL_ARGS,
-             fmt::format("{} of kernel '{}' was released after it had been set",
-                         ArgumentName(signature().kernel, current.values.size()),
-                         signature().kernel.name));
+      Refuse(CL_INVALID_KERNEL_ARGS, NameOfArgument(signature().kernel, current.values.size()) +
+                                         " was released after it had been set");
     }
   }
   return current;
@@ -207,12 +215,18 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
       case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
         return Require(param_value != nullptr && param_value_size == sizeof(cl_bool),
                        CL_INVALID_VALUE);
+      case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+        Require(Device::Get().limits.shares_host_memory, CL_INVALID_OPERATION);
+        [[fallthrough]];
       case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
         return Require((param_value != nullptr || param_value_size == 0) &&
                            param_value_size % sizeof(void*) == 0,
                        CL_INVALID_VALUE);
-      case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-      case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: Refuse(CL_INVALID_OPERATION);
+      case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+        Require(param_value != nullptr && param_value_size == sizeof(cl_bool), CL_INVALID_VALUE);
+        return Require(Device::Get().limits.shares_host_memory &&
+                           *static_cast<const cl_bool*>(param_value) == CL_FALSE,
+                       CL_INVALID_OPERATION);
       default: Refuse(CL_INVALID_VALUE);
     }
   });

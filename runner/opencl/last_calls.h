@@ -11,12 +11,7 @@ namespace clprintf2vk::opencl {
 /// The host's destructor callbacks for one object. They run as this is destroyed, newest first.
 class LastCalls {
  public:
-  ~LastCalls() {
-    while (!calls_.empty()) {
-      calls_.back()();
-      calls_.pop_back();
-    }
-  }
+  ~LastCalls();
 
   template <typename Handle>
   void Add(void (*callback)(Handle, void*), Handle handle, void* user_data) {

@@ -7,6 +7,12 @@
 
 namespace clprintf2vk::opencl {
 
+void CheckMapFlags(cl_map_flags flags) {
+  Require(flags == CL_MAP_WRITE_INVALIDATE_REGION ||
+              (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0,
+          CL_INVALID_VALUE);
+}
+
 bool Memory::IsMappedInPlace() const {
   std::byte* const bytes = storage_.mapped().data();
   return bytes != nullptr &&
@@ -18,9 +24,12 @@ std::byte* Memory::HostBytes() {
     return static_cast<std::byte*>(description_.host_pointer);
   if (IsMappedInPlace()) return storage_.mapped().data();
   const std::lock_guard lock(mutex_);
-  if (!shadow_)
+  if (!shadow_) {
     shadow_.emplace(hosted::Session::Get().runtime(), description_.size,
                     DeviceBuffer::Memory::kHost);
+    // That is how programs get pinned memory. Taking its address lets copies find it.
+    if ((description_.flags & CL_MEM_ALLOC_HOST_PTR) != 0) shadow_->address();
+  }
   return shadow_->mapped().data();
 }
 
@@ -42,7 +51,7 @@ hosted::Event Memory::CopyFromHost(hosted::Session& session, const Mapping& mapp
 void* Memory::Map(CommandQueue& queue, const Events& events, Mapping mapping, cl_map_flags flags,
                   bool blocking) {
   const bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION;
-  Require(discards || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
+  CheckMapFlags(flags);
   RequireHostAccess((flags & CL_MAP_READ) != 0, (flags & ~cl_map_flags{CL_MAP_READ}) != 0);
   mapping.writes = flags != CL_MAP_READ;
   mapping.pointer = HostBytes() + mapping.on_host.place.offset;

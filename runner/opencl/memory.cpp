@@ -94,7 +94,9 @@ Answer Memory::Info(cl_mem_info name) const {
     case CL_MEM_ASSOCIATED_MEMOBJECT:
       return Pointer(description_.parent ? description_.parent->handle() : nullptr);
     case CL_MEM_OFFSET: return Size(description_.origin);
-    case CL_MEM_USES_SVM_POINTER: return Bool(false);
+    case CL_MEM_USES_SVM_POINTER:
+      return Bool(
+          description_.context->unified_memory().Find(description_.host_pointer).has_value());
     case CL_MEM_PROPERTIES: return List(description_.properties.words());
     case CL_MEM_MAP_COUNT: {
       const std::lock_guard lock(mutex_);

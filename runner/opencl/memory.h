@@ -92,6 +92,7 @@ class Memory : public Object<Memory, _cl_mem, CL_INVALID_MEM_OBJECT> {
 
 /// Refuses flags that do not exist, that exclude each other or that do not go with `host_pointer`.
 void CheckFlags(cl_mem_flags flags, const void* host_pointer);
+void CheckMapFlags(cl_map_flags flags);
 /// The flags of an object that is made from `parent`. They may narrow its access, and no more.
 cl_mem_flags InheritFlags(cl_mem_flags flags, const Memory& parent);
 

@@ -16,6 +16,8 @@ constexpr size_t kMaxDeferred = 4096;
 /// A kernel that never ends must not keep its host from exiting.
 constexpr std::chrono::seconds kPatienceAtExit{5};
 
+thread_local bool is_own_thread = false;
+
 bool AreIssued(std::span<const std::shared_ptr<Event>> events) {
   return std::ranges::all_of(events, &Event::is_issued);
 }
@@ -45,6 +47,8 @@ Scheduler& Scheduler::Get() {
   static Scheduler& instance = *new Scheduler;
   return instance;
 }
+
+bool Scheduler::IsOwnThread() { return is_own_thread; }
 
 void Scheduler::Submit(Command command, std::span<const std::shared_ptr<Event>> earlier,
                        bool caller_waits) {
@@ -111,6 +115,7 @@ void Scheduler::Defer(Command command, std::span<const std::shared_ptr<Event>> e
 }
 
 void Scheduler::Run() {
+  is_own_thread = true;
   std::unique_lock lock(mutex_);
   while (true) {
     has_work_.wait(lock, [&] { return !ready_.empty(); });
@@ -119,7 +124,7 @@ void Scheduler::Run() {
     is_issuing_ = true;
     lock.unlock();
     Issue issue = TryToIssue(command, /*has_caller=*/false);
-    // Letting go of an object may run the host's callbacks, which needs the lock to be free.
+    // Objects go before the event ends, and without the lock: one may wait for the device.
     command.work = {};
     command.awaited = {};
     lock.lock();

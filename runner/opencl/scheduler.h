@@ -33,6 +33,7 @@ struct Command {
 class Scheduler {
  public:
   static Scheduler& Get();
+  static bool IsOwnThread();
 
   /// Issues the command after its awaited events and after `earlier`. It throws only if it is
   /// refused at once, and its event has then failed.

@@ -12,6 +12,7 @@
 namespace clprintf2vk::opencl {
 namespace {
 
+std::atomic<bool> has_made_context = false;
 std::atomic<bool> is_forked_child = false;
 
 cl_int Report(const Error& error) {
@@ -54,10 +55,12 @@ cl_int CurrentStatus() noexcept {
   }
 }
 
-void ForbidUseAfterFork() {
-  [[maybe_unused]] static const int once =
-      pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+void NoteContext() {
+  if (!has_made_context.exchange(true))
+    pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
 }
+
+bool HasMadeContext() { return has_made_context; }
 
 bool IsForkedChild() { return is_forked_child; }
 

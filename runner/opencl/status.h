@@ -28,8 +28,9 @@ inline void Require(bool condition, cl_int status) {
 /// The status for the exception that is being handled. Its reason, if it has one, is reported.
 cl_int CurrentStatus() noexcept;
 
-/// From now on the driver has threads and locks, which the child of a fork could not use.
-void ForbidUseAfterFork();
+/// From its first context on, the driver has threads and locks that a forked child could not use.
+void NoteContext();
+bool HasMadeContext();
 bool IsForkedChild();
 void RequireOwnProcess();
 

@@ -1,9 +1,6 @@
 #include "runner/opencl/unified_memory.h"
 
-#include <fmt/core.h>
-
 #include <bit>
-#include <cstring>
 
 #include "runner/opencl/device.h"
 #include "runner/opencl/transfer.h"
@@ -13,32 +10,6 @@ namespace {
 
 constexpr cl_mem_alloc_flags_intel kPlacementFlags =
     CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL | CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
-
-uint64_t AddressOf(const void* pointer) { return std::bit_cast<uint64_t>(pointer); }
-
-void* Allocate(cl_context context, cl_unified_shared_memory_type_intel type, cl_device_id device,
-               const cl_mem_properties_intel* properties, size_t size, cl_uint alignment) {
-  const auto owner = Context::From(context);
-  if (device != nullptr || type == CL_MEM_TYPE_DEVICE_INTEL) Device::From(device);
-  const DeviceLimits& limits = Device::Get().limits;
-  Require(type == CL_MEM_TYPE_DEVICE_INTEL || limits.shares_host_memory, CL_INVALID_OPERATION);
-  Require(std::popcount(alignment) <= 1 && alignment <= kLargestTypeBytes, CL_INVALID_VALUE);
-  const cl_mem_alloc_flags_intel flags =
-      Properties<cl_mem_properties_intel>(properties, {CL_MEM_ALLOC_FLAGS_INTEL},
-                                          CL_INVALID_PROPERTY)
-          .Find(CL_MEM_ALLOC_FLAGS_INTEL)
-          .value_or(0);
-  Require((flags & ~(kPlacementFlags | CL_MEM_ALLOC_WRITE_COMBINED_INTEL)) == 0 &&
-              std::popcount(flags & kPlacementFlags) <= (type == CL_MEM_TYPE_SHARED_INTEL ? 1 : 0),
-          CL_INVALID_PROPERTY);
-  Require(size > 0 && size <= limits.max_buffer_bytes, CL_INVALID_BUFFER_SIZE);
-  const DeviceBuffer buffer(hosted::Session::Get().runtime(), size,
-                            type == CL_MEM_TYPE_DEVICE_INTEL ? DeviceBuffer::Memory::kDevice
-                                                             : DeviceBuffer::Memory::kHost);
-  const uint64_t address = buffer.address();
-  owner->unified_memory().Add({buffer, address, type, flags, device});
-  return std::bit_cast<void*>(address);
-}
 
 Answer AllocationInfo(const std::optional<UnifiedMemory::Allocation>& found,
                       cl_mem_info_intel name) {
@@ -50,40 +21,6 @@ Answer AllocationInfo(const std::optional<UnifiedMemory::Allocation>& found,
     case CL_MEM_ALLOC_FLAGS_INTEL: return Ulong(found ? found->flags : 0);
     default: Refuse(CL_INVALID_VALUE);
   }
-}
-
-/// No value for the host's ordinary memory. Refuses bytes that run past an allocation's end.
-std::optional<DeviceArea> AreaAt(const CommandQueue& queue, const void* pointer, size_t size) {
-  Require(pointer != nullptr, CL_INVALID_VALUE);
-  const auto found = queue.context()->unified_memory().Find(pointer);
-  if (!found) return std::nullopt;
-  const Area area = Area::Linear(AddressOf(pointer) - found->address, size);
-  if (area.End() > found->buffer.size()) {
-    Refuse(CL_INVALID_VALUE,
-           fmt::format("{} bytes at offset {} do not fit an allocation of {} bytes", size,
-                       area.place.offset, found->buffer.size()));
-  }
-  return DeviceArea(found->buffer, area);
-}
-
-Work OnHost(std::function<void()> action) {
-  return {[action = std::move(action)](hosted::Session& session) {
-            session.Finish();
-            action();
-            return session.Mark();
-          },
-          /*may_wait=*/true};
-}
-
-Work CopyingMemory(const CommandQueue& queue, void* to, const void* from, size_t size) {
-  const std::optional<DeviceArea> source = AreaAt(queue, from, size);
-  const std::optional<DeviceArea> target = AreaAt(queue, to, size);
-  Require(!Area::Linear(AddressOf(from), size).Overlaps(Area::Linear(AddressOf(to), size)),
-          CL_MEM_COPY_OVERLAP);
-  if (source && target) return Copying(*source, *target);
-  if (source) return Reading(*source, to);
-  if (target) return Writing(from, *target);
-  return OnHost([=] { std::memcpy(to, from, size); });
 }
 
 }  // namespace
@@ -108,12 +45,37 @@ std::optional<UnifiedMemory::Allocation> UnifiedMemory::Find(const void* pointer
   return nearest;
 }
 
+void* AllocateUnified(cl_context context, cl_unified_shared_memory_type_intel type,
+                      cl_device_id device, const cl_mem_properties_intel* properties, size_t size,
+                      cl_uint alignment) {
+  const auto owner = Context::From(context);
+  if (device != nullptr || type == CL_MEM_TYPE_DEVICE_INTEL) Device::From(device);
+  const DeviceLimits& limits = Device::Get().limits;
+  Require(type == CL_MEM_TYPE_DEVICE_INTEL || limits.shares_host_memory, CL_INVALID_OPERATION);
+  Require(std::popcount(alignment) <= 1 && alignment <= kLargestTypeBytes, CL_INVALID_VALUE);
+  const cl_mem_alloc_flags_intel flags =
+      Properties<cl_mem_properties_intel>(properties, {CL_MEM_ALLOC_FLAGS_INTEL},
+                                          CL_INVALID_PROPERTY)
+          .Find(CL_MEM_ALLOC_FLAGS_INTEL)
+          .value_or(0);
+  Require((flags & ~(kPlacementFlags | CL_MEM_ALLOC_WRITE_COMBINED_INTEL)) == 0 &&
+              std::popcount(flags & kPlacementFlags) <= (type == CL_MEM_TYPE_SHARED_INTEL ? 1 : 0),
+          CL_INVALID_PROPERTY);
+  Require(size > 0 && size <= limits.max_buffer_bytes, CL_INVALID_BUFFER_SIZE);
+  const DeviceBuffer buffer(hosted::Session::Get().runtime(), size,
+                            type == CL_MEM_TYPE_DEVICE_INTEL ? DeviceBuffer::Memory::kDevice
+                                                             : DeviceBuffer::Memory::kHost);
+  const uint64_t address = buffer.address();
+  owner->unified_memory().Add({buffer, address, type, flags, device});
+  return std::bit_cast<void*>(address);
+}
+
 extern "C" {
 
 void* clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel* properties,
                           size_t size, cl_uint alignment, cl_int* errcode_ret) {
   return Guard(errcode_ret, [&] {
-    return Allocate(context, CL_MEM_TYPE_HOST_INTEL, nullptr, properties, size, alignment);
+    return AllocateUnified(context, CL_MEM_TYPE_HOST_INTEL, nullptr, properties, size, alignment);
   });
 }
 
@@ -121,7 +83,7 @@ void* clDeviceMemAllocINTEL(cl_context context, cl_device_id device,
                             const cl_mem_properties_intel* properties, size_t size,
                             cl_uint alignment, cl_int* errcode_ret) {
   return Guard(errcode_ret, [&] {
-    return Allocate(context, CL_MEM_TYPE_DEVICE_INTEL, device, properties, size, alignment);
+    return AllocateUnified(context, CL_MEM_TYPE_DEVICE_INTEL, device, properties, size, alignment);
   });
 }
 
@@ -129,7 +91,7 @@ void* clSharedMemAllocINTEL(cl_context context, cl_device_id device,
                             const cl_mem_properties_intel* properties, size_t size,
                             cl_uint alignment, cl_int* errcode_ret) {
   return Guard(errcode_ret, [&] {
-    return Allocate(context, CL_MEM_TYPE_SHARED_INTEL, device, properties, size, alignment);
+    return AllocateUnified(context, CL_MEM_TYPE_SHARED_INTEL, device, properties, size, alignment);
   });
 }
 
@@ -160,10 +122,8 @@ cl_int clEnqueueMemFillINTEL(cl_command_queue command_queue, void* dst_ptr, cons
                              const cl_event* event_wait_list, cl_event* event) {
   return Guard([&] {
     const auto queue = CommandQueue::From(command_queue);
-    const std::optional<DeviceArea> to = AreaAt(*queue, dst_ptr, size);
-    Require(to.has_value(), CL_INVALID_VALUE);
     queue->Enqueue(CL_COMMAND_MEMFILL_INTEL, {num_events_in_wait_list, event_wait_list, event},
-                   Filling(*to, PatternOf(pattern, pattern_size, AddressOf(dst_ptr), size)));
+                   FillingMemory(*queue, dst_ptr, pattern, pattern_size, size));
   });
 }
 

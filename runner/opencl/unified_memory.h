@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -13,7 +14,9 @@ namespace clprintf2vk::opencl {
 inline constexpr cl_mem_migration_flags kMigrationFlags =
     CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
 
-/// A context's allocations under cl_intel_unified_shared_memory.
+inline uint64_t AddressOf(const void* pointer) { return std::bit_cast<uint64_t>(pointer); }
+
+/// A context's allocations under cl_intel_unified_shared_memory, and those of clSVMAlloc.
 class UnifiedMemory {
  public:
   struct Allocation {
@@ -34,5 +37,10 @@ class UnifiedMemory {
   mutable std::mutex mutex_;
   std::map<uint64_t, Allocation> allocations_;  ///< By address.
 };
+
+/// Checks the request as cl_intel_unified_shared_memory says.
+void* AllocateUnified(cl_context context, cl_unified_shared_memory_type_intel type,
+                      cl_device_id device, const cl_mem_properties_intel* properties, size_t size,
+                      cl_uint alignment);
 
 }  // namespace clprintf2vk::opencl
