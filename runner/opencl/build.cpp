@@ -6,6 +6,7 @@
 
 #include "clprintf2vk/link.h"
 #include "clprintf2vk/translate.h"
+#include "runner/hosted/session.h"
 #include "runner/opencl/device.h"
 #include "runner/opencl/program.h"
 
@@ -16,8 +17,13 @@ using Notify = void (*)(cl_program, void*);
 
 CompileOptions CompileOptionsOf(const Program::Built& built) {
   const Device& device = Device::Get();
-  return ParseCompileOptions(built.options, {.for_checks = device.has_checks,
-                                             .missing_features = device.target.missing_features});
+  CompileOptions options = ParseCompileOptions(
+      built.options,
+      {.for_checks = device.has_checks, .missing_features = device.target.missing_features});
+  // An optimizer puts any value that it likes in place of an uninitialized one.
+  if (hosted::Session::Get().settings().checks == hosted::Checks::kAll)
+    options.source.optimization = "0";
+  return options;
 }
 
 void MakeExecutable(Program::Built& built) {

@@ -8,7 +8,9 @@
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
 #include "translator/checks/add_checks.h"
+#include "translator/checks/check_values.h"
 #include "translator/ir/launch.h"
+#include "translator/passes/drop_declarations.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/join_accesses.h"
 #include "translator/passes/lay_out_launch.h"
@@ -92,6 +94,8 @@ class ModuleLowering {
     options_.check_bounds |= options_.check_all;
     options_.check_bounds &= module_.launch->traits().has_object_table;
     options_.check_all &= options_.check_bounds;
+    module_.tracks_lanes = options_.check_bounds;
+    module_.tracks_unset = options_.check_all && module_.launch->traits().has_object_table;
     options_.narrow_types &= HasNarrowTypes(options_.target);
     reader_.DeclareSpecConstants(options_.spec_values);
     writer::ModuleWriter writer(module_, output_);
@@ -148,6 +152,8 @@ class ModuleLowering {
     Apply("LowerCopies", function, LowerCopies);
     // The conversions that only served printf must be gone before the rest are counted.
     Apply("Simplify", function, Simplify);
+    // Ahead of all passes that add accesses and branches of their own.
+    Apply("CheckValues", function, CheckValues, kernel);
     Apply("MapAddresses", function, MapAddresses, program_data_);
     // Up to here the code synchronizes as its source does, which is what a race checker must see.
     Apply("LowerOrderings", function, LowerOrderings);
@@ -221,6 +227,7 @@ class ModuleLowering {
     Apply("Simplify", function, Simplify);
     Apply("SplitWideJoins", function, SplitWideJoins);
     for (int round = 0; round < kMaxPromotionRounds; ++round) {
+      if (module_.tracks_unset) DropDeclarations(function);
       const bool unrolled = UnrollShortCopies(function);
       if (!PromoteVariables(function, is_whole_kernel) && !unrolled &&
           !PromoteAddressPhis(function) && !(is_whole_kernel && PromoteConstants(function)))
