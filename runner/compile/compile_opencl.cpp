@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <functional>
 #include <iterator>
+#include <optional>
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
@@ -66,7 +68,7 @@ struct Recipe {
 };
 
 struct Compilation {
-  enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed };
+  enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed, kHasPrivateArray };
   Kind kind;
   std::string module;
   std::string log;
@@ -131,7 +133,6 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     // The bad lap is also lost from a loop that becomes one copy or fill, or is run while
     // compiling.
     add({"-mllvm", "-disable-loop-idiom-all", "-mllvm", "-scalar-evolution-max-iterations=0"});
-    if (recipe.optimization != "0") add({"-mllvm", kLogUnoptimizedCode});
   }
   if (DependsOnFeatures(options.missing_features))
     add({"-Xclang", "-cl-ext=" + ExtensionsToRemove(options.missing_features)});
@@ -141,19 +142,23 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   return command;
 }
 
-Compilation CompileWithBackEnd(std::vector<std::string> command) {
-  Subprocess::Result clang = Subprocess(command).Wait();
-  if (clang.succeeded()) {
-    return {Compilation::Kind::kCompiled, std::move(clang.output), std::move(clang.errors)};
+/// Runs Clang. No value if it gives up, as OptimizeUnlessPrivateArray does.
+using ClangRun = std::function<std::optional<Subprocess::Result>()>;
+
+Compilation CompileWithBackEnd(std::vector<std::string> command, const ClangRun& run) {
+  std::optional<Subprocess::Result> clang = run();
+  if (!clang) return {Compilation::Kind::kHasPrivateArray, "", ""};
+  if (clang->succeeded()) {
+    return {Compilation::Kind::kCompiled, std::move(clang->output), std::move(clang->errors)};
   }
   command.emplace_back("-fsyntax-only");
   const bool source_is_right = Subprocess(command).Wait().succeeded();
   return {
       source_is_right ? Compilation::Kind::kConversionFailed : Compilation::Kind::kSourceIsWrong,
-      "", std::move(clang.errors)};
+      "", std::move(clang->errors)};
 }
 
-Compilation CompileWithConverter(const std::vector<std::string>& command,
+Compilation CompileWithConverter(const std::vector<std::string>& command, const ClangRun& run,
                                  const OpenClToolchain& tools, const Recipe& recipe) {
   const std::vector<std::string> convert{tools.llvm_spirv,
                                          std::string(kExtensions) +
@@ -163,9 +168,10 @@ Compilation CompileWithConverter(const std::vector<std::string>& command,
                                          "-",
                                          "-o",
                                          "-"};
-  Subprocess compiler(command);
   Filter converter(convert);
-  Subprocess::Result clang = compiler.Wait();
+  std::optional<Subprocess::Result> result = run();
+  if (!result) return {Compilation::Kind::kHasPrivateArray, "", ""};
+  Subprocess::Result& clang = *result;
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   Subprocess::Result converted = converter.Run(clang.output);
   const bool is_whole = converted.succeeded() &&
@@ -179,10 +185,16 @@ Compilation CompileWithConverter(const std::vector<std::string>& command,
 Compilation Compile(const OpenClToolchain& tools, const std::string& path,
                     const SourceOptions& options, Recipe recipe, CompileCache& cache) {
   const auto attempt = [&] {
-    std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
-    std::ranges::copy(cache.ListingOptions(), std::back_inserter(command));
-    return tools.llvm_spirv.empty() ? CompileWithBackEnd(std::move(command))
-                                    : CompileWithConverter(command, tools, recipe);
+    const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
+    const auto run = [&]() -> std::optional<Subprocess::Result> {
+      if (options.for_checks && recipe.optimization != "0")
+        return OptimizeUnlessPrivateArray(command, cache.ListingOptions());
+      std::vector<std::string> listing = command;
+      std::ranges::copy(cache.ListingOptions(), std::back_inserter(listing));
+      return Subprocess(std::move(listing)).Wait();
+    };
+    return tools.llvm_spirv.empty() ? CompileWithBackEnd(command, run)
+                                    : CompileWithConverter(command, run, tools, recipe);
   };
   Compilation first = attempt();
   const bool has_long_array = first.log.find("InvalidWordCount") != std::string::npos ||
@@ -223,9 +235,7 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
     compilation = Compile(tools, path, options, recipe, cache);
-    const bool has_private_array = TakeLoggedArrays(compilation.log);
     if (compilation.kind == Compilation::Kind::kSourceIsWrong) break;
-    if (has_private_array) continue;
     // The optimizer drops an access at a constant index past an array's end, which Clang warns of.
     if (options.for_checks && recipe.optimization != "0" &&
         compilation.log.find("[-Warray-bounds]") != std::string::npos)

@@ -2,11 +2,13 @@
 
 #include <set>
 #include <string_view>
+#include <utility>
+
+#include "runner/compile/convert_bitcode.h"
 
 namespace clprintf2vk {
 namespace {
 
-constexpr std::string_view kHeading = "*** IR Dump Before";
 constexpr std::string_view kTypeIs = " = type ";
 constexpr std::string_view kAlloca = " = alloca ";
 
@@ -37,19 +39,24 @@ bool HasPrivateArray(std::string_view code) {
 
 }  // namespace
 
-bool TakeLoggedArrays(std::string& log) {
-  const size_t heading = log.rfind(kHeading);
-  if (heading == std::string::npos) return false;
-  const size_t start = log.rfind('\n', heading) + 1;
-  // The code ends with its metadata, and further warnings may follow.
-  const size_t last_line = log.rfind("\n!");
-  const size_t end = last_line != std::string::npos && last_line > start
-                         ? log.find('\n', last_line + 1)
-                         : std::string::npos;
-  const size_t length = end == std::string::npos ? end : end + 1 - start;
-  const bool has_array = HasPrivateArray(std::string_view(log).substr(start, length));
-  log.erase(start, length);
-  return has_array;
+std::optional<Subprocess::Result> OptimizeUnlessPrivateArray(
+    const std::vector<std::string>& clang_command,
+    const std::vector<std::string>& front_end_options) {
+  std::vector<std::string> first = clang_command;
+  std::erase(first, "-c");
+  first.insert(first.end(), {"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+  first.insert(first.end(), front_end_options.begin(), front_end_options.end());
+  std::vector<std::string> second(clang_command.begin(), clang_command.end() - 1);
+  second.insert(second.end(), {"-Qunused-arguments", "-x", "ir", "-"});
+
+  Subprocess front_end(std::move(first));
+  Filter optimizer(std::move(second));
+  Subprocess::Result code = front_end.Wait();
+  if (!code.succeeded()) return code;
+  if (HasPrivateArray(code.output)) return std::nullopt;
+  Subprocess::Result optimized = optimizer.Run(code.output);
+  optimized.errors.insert(0, code.errors);
+  return optimized;
 }
 
 }  // namespace clprintf2vk

@@ -1,17 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
+
+#include "runner/platform/subprocess.h"
 
 // An optimizer may drop any access to a private array, and so the overrun that a check should
-// report. What it leaves does not even show that there was an array. So Clang is asked to log the
-// code as it was before, which takes no second run.
+// report. What it leaves does not even show that there was an array. So the code is looked at
+// between Clang's front end and its optimizer.
 
 namespace clprintf2vk {
 
-/// The option of LLVM's that does so.
-inline constexpr const char* kLogUnoptimizedCode = "-print-before=annotation2metadata";
-
-/// Removes that code from Clang's log. Returns whether it has a private array, even in a struct.
-bool TakeLoggedArrays(std::string& log);
+/// Does what `clang_command` does, whose last word is an OpenCL source, unless that has a private
+/// array, even in a struct. `front_end_options` go only to the run that reads the source.
+std::optional<Subprocess::Result> OptimizeUnlessPrivateArray(
+    const std::vector<std::string>& clang_command,
+    const std::vector<std::string>& front_end_options);
 
 }  // namespace clprintf2vk
