@@ -63,16 +63,12 @@ std::string_view LeadingType(std::string_view text) {
   return text;
 }
 
-/// An instruction that uses the variable that `line` defines, if the host can name it.
-std::string UseOfVariable(std::string_view line) {
+/// The type in a line that defines a variable which the host can name, or nothing.
+std::string_view SymbolType(std::string_view line) {
   constexpr std::string_view kDefinition = "addrspace(1) externally_initialized ";
-  const size_t definition = line.find(kDefinition);
-  if (definition == kNowhere) return "";
-  const std::string_view type =
-      LeadingType(line.substr(line.find(' ', definition + kDefinition.size()) + 1));
-  return fmt::format(
-      "  store volatile i64 ptrtoint ({} addrspace(1)* {} to i64), i64 addrspace(1)* %place\n",
-      type, line.substr(0, line.find(" = ")));
+  const size_t definition = line.starts_with('@') ? line.find(kDefinition) : kNowhere;
+  if (definition == kNowhere) return {};
+  return LeadingType(line.substr(line.find(' ', definition + kDefinition.size()) + 1));
 }
 
 }  // namespace
@@ -84,7 +80,14 @@ std::string MendCudaIr(std::string_view text, bool keeps_variables) {
     std::string line(text.substr(0, text.find('\n')));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.starts_with("@llvm.compiler.used = ")) continue;
-    if (line.starts_with('@')) uses += UseOfVariable(line);
+    if (const std::string_view type = SymbolType(line); !type.empty()) {
+      uses += fmt::format(
+          "  store volatile i64 ptrtoint ({} addrspace(1)* {} to i64), i64 addrspace(1)* %place\n",
+          type, line.substr(0, line.find(" = ")));
+      // llvm-spirv 15 spoils the module if this holds a function, which no kernel may call anyway.
+      if (type.find(" (") != kNowhere)
+        line = line.substr(0, type.data() + type.size() - line.data()) + " zeroinitializer";
+    }
     // Types, metadata and the other variables are left alone, as they may hold any text.
     const bool is_code = line.starts_with(' ') || line.starts_with("declare ");
     if (is_code || (line.starts_with('@') && line.find("addrspace(3) global [0 x") != kNowhere))

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/verify.h"
@@ -329,7 +330,8 @@ ir::Values FoldConstant(ModuleReader& module, ir::Function& scratch, Id id) {
 }
 
 std::string FunctionName(const SourceModule& source, Id id) {
-  if (const std::string_view name = source.Name(id); !name.empty()) return std::string(name);
+  if (const std::string_view name = source.Name(id); !name.empty())
+    return ShownName(std::string(name));
   const std::string_view entry = source.EntryName(id);
   return !entry.empty() ? std::string(entry) : fmt::format("%{}", id);
 }

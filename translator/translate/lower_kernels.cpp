@@ -5,14 +5,17 @@
 #include <unordered_set>
 #include <utility>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "translator/abi/quirk.h"
 #include "translator/checks/add_checks.h"
 #include "translator/checks/check_values.h"
 #include "translator/ir/launch.h"
+#include "translator/passes/bind_dynamic_shared.h"
 #include "translator/passes/drop_declarations.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/join_accesses.h"
+#include "translator/passes/keep_lockstep.h"
 #include "translator/passes/lay_out_launch.h"
 #include "translator/passes/lower_collectives.h"
 #include "translator/passes/lower_copies.h"
@@ -27,6 +30,7 @@
 #include "translator/passes/promote_constants.h"
 #include "translator/passes/promote_variables.h"
 #include "translator/passes/resolve_images.h"
+#include "translator/passes/schedule_warps.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
 #include "translator/passes/split_wide_joins.h"
@@ -50,6 +54,7 @@
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
 #include "translator/quirks/wrap_shuffles.h"
+#include "translator/reader/cuda.h"
 #include "translator/reader/float_modes.h"
 #include "translator/reader/kernel_reader.h"
 #include "translator/writer/writer.h"
@@ -90,6 +95,7 @@ class ModuleLowering {
   void Run() {
     if (reader_.source().has_32_bit_addresses()) module_.pointer_bits = 32;
     module_.target = options_.target;
+    module_.is_cuda = reader::IsCuda(reader_.source());
     module_.launch = reader_.source().is_shader() ? &ir::ShaderAbi() : &ir::KernelAbi();
     options_.check_bounds |= options_.check_all;
     options_.check_bounds &= module_.launch->traits().has_object_table;
@@ -112,6 +118,7 @@ class ModuleLowering {
       try {
         reader::CheckFloatModes(reader_.source(), entry.function, options_.target);
         function = reader::ReadKernel(reader_, entry, kernel);
+        if (module_.is_cuda) reader::DescribeCudaParameters(kernel);
         LowerKernel(*function, kernel, prints);
       } catch (const Error& error) {
         reflection.refused.push_back({std::string(entry.name), error.what()});
@@ -125,7 +132,7 @@ class ModuleLowering {
       function->Release();
       for (PrintSite& site : prints.sites) reflection.sites.push_back(std::move(site));
       for (const std::string& warning : prints.warnings) {
-        result_.warnings.push_back(fmt::format("kernel '{}': {}", entry.name, warning));
+        result_.warnings.push_back(fmt::format("kernel '{}': {}", ShownName(kernel.name), warning));
       }
       reflection.kernels.push_back(std::move(kernel));
     }
@@ -146,6 +153,7 @@ class ModuleLowering {
            ir::Module::kMaxInstructions);
     }
     Prepare(function, true);
+    Apply("BindDynamicShared", function, BindDynamicShared, kernel);
     Apply("ResolveImages", function, ResolveImages, kernel);
     // Printf's strings are known only now, and must be resolved while variables still exist.
     Apply("LowerPrintf", function, LowerPrintf, prints);
@@ -160,8 +168,10 @@ class ModuleLowering {
     Apply("LowerCollectives", function, LowerCollectives, library_);
     Apply("MakeReducible", function, MakeReducible);
     Apply("NestCriticalSections", function, NestCriticalSections);
+    Apply("KeepLockstep", function, KeepLockstep);
     Apply("AddChecks", function, AddChecks, kernel, options_);
     Apply("LowerImages", function, LowerImages, kernel, library_);
+    Apply("ScheduleWarps", function, ScheduleWarps);
     if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);
     if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", function, HideZeros);
     if (options_.target.is_portable && Has(Quirk::kSubgroupBarriersYield))
