@@ -91,7 +91,7 @@ TEST(RecordTest, TextFillsWholeRecords) {
   EXPECT_EQ(Buffer("struct[]=@a.csv", "a;b\n-1;2.5\n").bytes, "\xFF\0\0\0\0\0\x20\x40"s);
   EXPECT_EQ(Text("struct[]=@a.txt", "1\n2.5\n"), "a b\n1 2.5\n");
   ExpectRefused("struct[]=@a.csv", ",a,b\n0,1,2\n1,3,4\n", "a.csv:2: each row must hold");
-  ExpectRefused("struct[]=@a.csv", "a\n1\n2\n3\n4\n", "a.csv:2: each row must hold");
+  ExpectRefused("struct[]=@a.csv", "b\n1\n2\n3.5\n4\n", "a.csv:2: each row must hold");
   EXPECT_EQ(Text("struct[]=@a.csv", "b,a\n1,2\n"), "a b\n2 1\n");
   ExpectRefused("struct[]=@a.txt", "1 2 3\n", "ends after 1 of");
   ExpectRefused("struct[]=@a.txt", "1.5 2\n", "not a whole number");

@@ -324,7 +324,15 @@ class TableReader {
     });
   }
 
-  NumberType next_type() const { return columns_[next_column_].type; }
+  NumberType NextType() const {
+    if (array_.record && next_column_ == 0 && !array_.bytes.empty()) RefuseOddRow();
+    return columns_[next_column_].type;
+  }
+
+  void RefuseOddRow() const {
+    if (odd_row_.number != 0)
+      FailAt(odd_row_, fmt::format("each row must hold the struct's {} scalars", columns_.size()));
+  }
 
   bool has_floats() const {
     return std::ranges::any_of(columns_,
@@ -354,9 +362,7 @@ class TableReader {
   /// One record may lie in several rows, and one row may hold several records. Otherwise each row
   /// is a record, or the file has a column too many or too few.
   void CheckRecords() const {
-    if (odd_row_.number != 0 && rows_ > 1 && array_.size() > 1) {
-      FailAt(odd_row_, fmt::format("each row must hold the struct's {} scalars", columns_.size()));
-    }
+    if (rows_ > 1 && array_.size() > 1) RefuseOddRow();
     if (next_column_ != 0) {
       Fail(ErrorCode::kInvalidData, "{} ends after {} of a struct's {} scalars", name_,
            next_column_, columns_.size());
@@ -374,7 +380,7 @@ class TableReader {
       // Several tabs in a row may only be lining up columns.
       if (after_gap && separator_ != kTab) FailMissing(line_);
       if (layout.values++ == 0) layout.first = &cell - cells_.data();
-      const Number number = ParseNumber(cell, next_type());
+      const Number number = ParseNumber(cell, NextType());
       if (number) {
         Append(number.bits);
       } else {
@@ -401,7 +407,7 @@ class TableReader {
     }
     if (parts.empty()) parts.push_back(cell);
     for (const std::string_view part : parts) {
-      const Number number = ParseNumber(part, next_type());
+      const Number number = ParseNumber(part, NextType());
       if (part.starts_with('#')) {
         FailAt(
             line_,
@@ -409,7 +415,7 @@ class TableReader {
                 " is not a number\n  note: if it is a spreadsheet's error, fill the cell in, with "
                 "nan if the value is unknown\n  note: if it is a comment, put a space after the #");
       }
-      if (!number) FailAt(line_, Explain(number.problem, part, next_type()));
+      if (!number) FailAt(line_, Explain(number.problem, part, NextType()));
       Append(number.bits);
     }
   }
