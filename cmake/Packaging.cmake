@@ -28,13 +28,15 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_CONTACT "The clprintf2vk project")
   set(CPACK_PACKAGE_DESCRIPTION
       "clprintf2vk turns Kernel SPIR-V into a Vulkan compute shader, and vk-run\n\
-runs a kernel and prints exactly what it prints.")
+runs a kernel and prints exactly what it prints. An OpenCL driver and CUDA\n\
+headers let whole programs run unchanged.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git;^${PROJECT_SOURCE_DIR}/build")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd, vulkan-validationlayers, \
 clang-15 | clang-19, llvm-spirv-15 | llvm-spirv-19")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libvulkan-dev, libfmt-dev, spirv-tools")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1 | libopencl1, libvulkan-dev, libfmt-dev, \
+spirv-tools")
   include(CPack)
 endif()

@@ -50,6 +50,8 @@ TEST_F(HelpTest, BashCompletesWhatAnOptionTakes) {
   EXPECT_EQ(Complete("vk-run", "--sort k"), "<default>\n\n");
   EXPECT_EQ(Complete("vk-run", "--save 1 = o"), "<default>\n\n");
   EXPECT_EQ(Complete("vk-run", "--transport = layer --so"), "--sort\n");
+  EXPECT_EQ(Complete("vk-run", "-- app --so"), "<default>\n\n");
+  EXPECT_THAT(Complete("vk-run", "--sort -- pytho"), HasSubstr("python3"));
   EXPECT_EQ(Complete("clprintf2vk", "-I ''"), "<dirnames>\n\n");
 }
 

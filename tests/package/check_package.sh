@@ -18,6 +18,14 @@ check_installation() {
   CLPRINTF2VK_TEST_INSTALLATION=$prefix "$build/tests/cli_tests" \
     --gtest_filter='*ManualTest*/README' | tee readme.txt
   grep -q 'PASSED.* 1 test' readme.txt
+  use_front_ends "$prefix"
+}
+
+use_front_ends() {
+  OCL_ICD_VENDORS=$(find "$1" -name libclprintf2vk-opencl.so) clinfo --list > platforms.txt
+  grep -q clprintf2vk platforms.txt
+  echo '__global__ void k(int n) { printf("%d\n", n * blockDim.x); }' > k.cu
+  test "$("$1/bin/vk-run" k.cu --entry k --block 1 --arg n=7)" = 7
 }
 
 use_from_consumer() {

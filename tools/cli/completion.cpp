@@ -18,6 +18,11 @@ _{name}() {{
   [[ ${{COMP_WORDS[at]}} == = ]] && ((at -= 1))
   option=${{COMP_WORDS[at]}}
   COMPREPLY=()
+  if [[ " ${{COMP_WORDS[*]:0:COMP_CWORD}} " == *" -- "* ]]; then
+    [[ $option == -- && $word != */* ]] && mapfile -t COMPREPLY < <(compgen -c -- "$word")
+    compopt -o default
+    return
+  fi
   case $option in
 {cases}    *)
       if [[ $word == -* ]]; then
