@@ -8,6 +8,7 @@
 #include <optional>
 #include <tuple>
 
+#include "clprintf2vk/address_map.h"
 #include "clprintf2vk/pointer.h"
 #include "translator/checks/account.h"
 #include "translator/checks/race_report.h"
@@ -42,6 +43,7 @@ std::string DescribeTarget(const FaultScene& scene, uint64_t pointer) {
   if (address > -kNullReach && address < kNullReach) {
     return fmt::format("at offset {} from a null pointer", address);
   }
+  if (pointer - kForeignPointers < kForeignAddressesEnd) pointer -= kForeignPointers;
   return fmt::format("through the pointer {:#x}, which belongs to no object", pointer);
 }
 

@@ -104,7 +104,7 @@ class Builder {
     return low == nullptr ? high : Emit(Op::kConcat, low->bits + high->bits, {low, high});
   }
 
-  Value ToAddress(Value pointer) { return Emit(Op::kToAddress, 32, {pointer}); }
+  Value ToAddress(Value pointer) { return Emit(Op::kToAddress, module().pointer_bits, {pointer}); }
   Value ToPointer(Value address, Space space) {
     return Emit(Op::kToPointer, 64, {address}, static_cast<uint64_t>(space));
   }

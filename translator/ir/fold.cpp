@@ -255,7 +255,7 @@ Value FoldConcat(Builder& b, Value low, Value high) {
 }
 
 Value FoldToAddress(Builder& b, Value pointer) {
-  if (pointer->is(0)) return b.U32(0);
+  if (pointer->is(0)) return b.Const(b.module().pointer_bits, 0);
   return pointer->op == Op::kToPointer ? pointer->operands[0] : nullptr;
 }
 
@@ -331,7 +331,7 @@ Value ReadInitializer(Builder& builder, StaticAddress address, unsigned bits) {
     if (relocation->first != offset || size != pointer_size) return nullptr;
     Value pointer = builder.PtrAdd(builder.Address(relocation->second.target),
                                    static_cast<uint64_t>(relocation->second.addend));
-    return bits == 32 ? builder.ToAddress(pointer) : pointer;
+    return builder.module().maps_addresses() ? builder.ToAddress(pointer) : pointer;
   }
   uint64_t value = 0;
   for (unsigned i = 0; i < size && offset + i < variable->initializer.size(); ++i) {

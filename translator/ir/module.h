@@ -240,7 +240,10 @@ class Module {
   std::string Where(uint32_t location) const;
 
   Target target;
-  unsigned pointer_bits = 64;  ///< In the input's memory. A pointer value always has 64.
+  unsigned pointer_bits = 64;        ///< In the input's memory. A pointer value always has 64.
+  bool maps_host_addresses = false;  ///< As in Translation.
+  /// Whether a pointer that is stored or cast becomes an address (clprintf2vk/address_map.h).
+  bool maps_addresses() const { return pointer_bits == 32 || maps_host_addresses; }
   /// Work-items form warps, and one that has returned holds up no barrier.
   bool is_cuda = false;
   // What the reader keeps for CheckValues.

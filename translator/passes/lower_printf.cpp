@@ -71,7 +71,7 @@ class Record {
   /// A pointer is shown as a cast to an integer gives it.
   void AddNumbers(const Argument& argument) {
     Values scalars = argument.scalars;
-    if (argument.type.kind == Kind::kPointer && b_.module().pointer_bits == 32) {
+    if (argument.type.kind == Kind::kPointer && b_.module().maps_addresses()) {
       for (Value& scalar : scalars) scalar = b_.Resize(b_.ToAddress(scalar), 64);
     }
     AddNumbers(scalars);

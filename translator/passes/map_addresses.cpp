@@ -11,6 +11,7 @@
 #include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/points_to.h"
+#include "translator/passes/map_host_addresses.h"
 #include "translator/passes/simplify.h"
 
 namespace clprintf2vk {
@@ -207,7 +208,7 @@ class AddressMapper {
 }  // namespace
 
 bool PromoteAddressPhis(ir::Function& function) {
-  if (function.module.pointer_bits == 64) return false;
+  if (!function.module.maps_addresses()) return false;
   using Key = std::pair<Value, Space>;
   std::map<Key, Inst*> promoted;
   std::vector<Key> unfilled;
@@ -248,9 +249,13 @@ bool PromoteAddressPhis(ir::Function& function) {
 
 void MapAddresses(ir::Function& function, ProgramData& program_data) {
   if (!function.Contains(Op::kToAddress) && !function.Contains(Op::kToPointer)) return;
-  ConvertRoots(function);
-  Simplify(function);
-  AddressMapper(function, program_data).Run();
+  if (function.module.maps_host_addresses) {
+    MapHostAddresses(function);
+  } else {
+    ConvertRoots(function);
+    Simplify(function);
+    AddressMapper(function, program_data).Run();
+  }
   Simplify(function);
 }
 

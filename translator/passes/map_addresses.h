@@ -9,7 +9,8 @@ namespace clprintf2vk {
 /// the conversions around a promoted variable cancel out. Returns whether it changed anything.
 bool PromoteAddressPhis(ir::Function& function);
 
-/// Converts between pointers and a 32-bit module's addresses, as address_map.h lays out.
+/// Converts between pointers and a 32-bit module's addresses, or the host's, as address_map.h lays
+/// out.
 ///
 /// Needs:  a kernel whose calls are inlined and whose printf calls are lowered.
 /// Leaves: no kToAddress or kToPointer. Adds blocks and loops.

@@ -54,7 +54,7 @@ uint32_t ProgramData::Reserve(const ir::Variable* variable) {
   if (variable->descriptor)
     Fail(ErrorCode::kUnsupported, "an initializer points into the buffer '{}'", variable->name);
   // An address just past one variable must not be taken for the start of the next.
-  const uint64_t gap = has_32_bit_addresses_ ? 1 : 0;
+  const uint64_t gap = has_gaps_ ? 1 : 0;
   const uint64_t offset = ir::AlignUp(reflection_.program_data_size + gap,
                                       std::max(variable->align, ir::Variable::kPlacedAlign));
   if (offset + variable->size > kMaxProgramDataBytes) {

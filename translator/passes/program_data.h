@@ -11,8 +11,11 @@ namespace clprintf2vk {
 /// get here: their loads are folded, and their strings travel in the print sites.
 class ProgramData {
  public:
-  explicit ProgramData(Reflection& reflection, bool has_32_bit_addresses = false)
-      : reflection_(reflection), has_32_bit_addresses_(has_32_bit_addresses) {}
+  explicit ProgramData(Reflection& reflection, bool has_32_bit_addresses = false,
+                       bool has_host_addresses = false)
+      : reflection_(reflection),
+        has_32_bit_addresses_(has_32_bit_addresses),
+        has_gaps_(has_32_bit_addresses || has_host_addresses) {}
 
   /// The variable's index in the reflection, where it is added with all that it points to.
   uint32_t IndexOf(const ir::Variable* variable);
@@ -30,6 +33,7 @@ class ProgramData {
 
   Reflection& reflection_;
   bool has_32_bit_addresses_;
+  bool has_gaps_;
   std::unordered_map<const ir::Variable*, uint32_t> indices_;
   std::vector<const ir::Variable*> variables_;
   size_t linked_ = 0;

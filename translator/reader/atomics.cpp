@@ -69,7 +69,7 @@ Value ReadOperation(ValueReader& reader, const Instruction& inst) {
   }
   const Type& type = op == Op::OpAtomicStore ? reader.TypeOf(inst[4]) : reader.types().Get(inst[1]);
   if ((type.bits != 8 && type.bits != 16 && type.bits != 32 && type.bits != 64) ||
-      type.is_32_bit_pointer()) {
+      type.is_mapped_pointer()) {
     Fail(ErrorCode::kUnsupported, "an atomic operation on {} is not supported",
          reader.types().Describe(type));
   }

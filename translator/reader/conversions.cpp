@@ -66,16 +66,16 @@ Value FloatToInteger(Builder& b, Value x, const Conversion& conversion) {
 
 /// The bits that a cast sees of an operand.
 Values BitsOf(Builder& b, const Operand& operand) {
-  if (!operand.type->is_32_bit_pointer()) return operand.scalars;
+  if (!operand.type->is_mapped_pointer()) return operand.scalars;
   return PerComponent(operand.scalars.size(),
                       [&](uint32_t i) { return b.ToAddress(operand.scalars[i]); });
 }
 
 /// The value of type `type` that has these bits.
 Values FromBits(Builder& b, Values scalars, const Type& type) {
-  if (!type.is_32_bit_pointer()) return scalars;
+  if (!type.is_mapped_pointer()) return scalars;
   for (Value& scalar : scalars)
-    scalar = b.ToPointer(b.Resize(scalar, 32), type.component().space());
+    scalar = b.ToPointer(b.Resize(scalar, b.module().pointer_bits), type.component().space());
   return scalars;
 }
 
@@ -106,7 +106,7 @@ Values ReadBitcast(ValueReader& reader, const Instruction& inst) {
   int64_t spare_bits = 0;
   for (Value scalar : bits) spare_bits += scalar->bits;
   for (const Scalar& scalar : ScalarsOf(to))
-    spare_bits -= widths.emplace_back(scalar.address_space ? 32 : scalar.bits);
+    spare_bits -= widths.emplace_back(scalar.address_space ? scalar.address_bits : scalar.bits);
   // as_type() between a vector of three and something as large as a vector of four is allowed.
   if (spare_bits != 0 && to.size != from.type->size) {
     Fail(ErrorCode::kInvalidModule, "ill-typed module: {} and {} differ in size",

@@ -76,7 +76,7 @@ ModuleReader::ModuleReader(std::span<const uint32_t> words, ir::Module& module,
     : source_(words),
       module_(module),
       library_(library),
-      types_(source_, [this](Id id) { return Evaluate(id); }),
+      types_(source_, module, [this](Id id) { return Evaluate(id); }),
       hints_(source_),
       scratch_(module.NewFunction("constants")) {}
 

@@ -32,8 +32,9 @@ Type ScalarType(Kind kind, uint32_t bits) {
 
 void AppendScalars(const Type& type, uint64_t offset, std::vector<Scalar>& scalars) {
   if (type.scalar_count == 0) return;
-  if (type.kind == Kind::kPointer && type.is_32_bit_pointer()) {
-    scalars.push_back({type.kind, type.bits, offset, type.space()});
+  if (type.kind == Kind::kPointer && type.is_mapped_pointer()) {
+    scalars.push_back(
+        {type.kind, type.bits, offset, type.space(), static_cast<uint32_t>(8 * type.size)});
     return;
   }
   if (!type.is_composite()) {
@@ -121,6 +122,8 @@ Type TypeTable::Build(const Instruction& inst) {
   if (inst.op() == Op::OpTypePointer || inst.op() == kOpTypeUntypedPointer) {
     Type type = ScalarType(Kind::kPointer, 64);
     if (source_.has_32_bit_addresses()) type.size = type.align = 4;
+    type.is_mapped =
+        source_.has_32_bit_addresses() || (module_.maps_host_addresses && !source_.is_shader());
     type.storage = static_cast<spv::StorageClass>(inst[2]);
     if (inst.op() == Op::OpTypePointer) type.pointee = inst[3];
     if (type.storage == spv::StorageClass::CodeSectionINTEL) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "clprintf2vk/image.h"
+#include "translator/ir/module.h"
 #include "translator/ir/op.h"
 #include "translator/reader/source_module.h"
 
@@ -45,6 +46,7 @@ struct Type {
   std::vector<Member> members;
   spv::StorageClass storage = spv::StorageClass::Generic;
   Id pointee = 0;  ///< Zero for an untyped pointer.
+  bool is_mapped = false;
   ImageType image{};
 
   bool is_composite() const { return kind >= Kind::kVector; }
@@ -52,6 +54,8 @@ struct Type {
   const Type& component() const { return kind == Kind::kVector ? *element : *this; }
   uint32_t component_count() const { return kind == Kind::kVector ? length : 1; }
   bool is_wide() const { return component().bits > 64; }
+  /// Whether it is a pointer that becomes an address where it is stored or cast.
+  bool is_mapped_pointer() const { return component().is_mapped; }
   bool is_32_bit_pointer() const {
     return component().kind == Kind::kPointer && component().size == 4;
   }
@@ -69,9 +73,10 @@ struct Scalar {
 
   /// Set for a pointer that has 32 bits in memory: where it may point.
   std::optional<ir::Space> address_space{};
+  uint32_t address_bits = 0;
 
   /// What a load or a store of it moves.
-  uint32_t stored_bits() const { return address_space ? 32 : (bits + 7) / 8 * 8; }
+  uint32_t stored_bits() const { return address_space ? address_bits : (bits + 7) / 8 * 8; }
 };
 
 /// Throws Error if the type is too large to hold as a value.
@@ -80,8 +85,9 @@ std::vector<Scalar> ScalarsOf(const Type& type);
 /// Builds each type on first use, so that an unsupported one stops only the kernels that need it.
 class TypeTable {
  public:
-  TypeTable(const SourceModule& source, std::function<uint64_t(Id)> evaluate_length)
-      : source_(source), evaluate_length_(std::move(evaluate_length)) {}
+  TypeTable(const SourceModule& source, const ir::Module& module,
+            std::function<uint64_t(Id)> evaluate_length)
+      : source_(source), module_(module), evaluate_length_(std::move(evaluate_length)) {}
 
   const Type& Get(Id id);
   const Type& PointeeOf(const Type& pointer);
@@ -100,6 +106,7 @@ class TypeTable {
   Type BuildStruct(const Instruction& inst);
 
   const SourceModule& source_;
+  const ir::Module& module_;
   std::function<uint64_t(Id)> evaluate_length_;
   std::unordered_map<Id, Type> types_;
   std::unordered_map<const Type*, int> heights_;

@@ -90,7 +90,8 @@ class ModuleLowering {
         observer_(observer),
         library_(module_),
         reader_(input, module_, &library_),
-        program_data_(result.reflection, reader_.source().has_32_bit_addresses()) {}
+        program_data_(result.reflection, reader_.source().has_32_bit_addresses(),
+                      options_.host_addresses) {}
 
   void Run() {
     if (reader_.source().has_32_bit_addresses()) module_.pointer_bits = 32;
@@ -99,6 +100,8 @@ class ModuleLowering {
     module_.launch = reader_.source().is_shader() ? &ir::ShaderAbi() : &ir::KernelAbi();
     options_.check_bounds |= options_.check_all;
     options_.check_bounds &= module_.launch->traits().has_object_table;
+    module_.maps_host_addresses = result_.maps_host_addresses =
+        options_.host_addresses && options_.check_bounds && module_.pointer_bits == 64;
     options_.check_all &= options_.check_bounds;
     module_.tracks_lanes = options_.check_bounds;
     module_.tracks_unset = options_.check_all && module_.launch->traits().has_object_table;

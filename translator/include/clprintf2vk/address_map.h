@@ -27,4 +27,21 @@ inline constexpr uint32_t kVariablesAddress = 0xE0000000;
 /// Offsets are signed, so no buffer can be larger.
 inline constexpr uint32_t kMax32BitBufferBytes = 0x7FFFFFFF;
 
+// Under Translation::maps_host_addresses a 64-bit module converts at the same points, to and from
+// the addresses that the host knows its objects by. Local and private pointers stay as they are.
+// kAddressMap then leads to an array of HostAddressRow, with as many rows as the object table.
+
+struct HostAddressRow {
+  // These three are in the order of `start`. Rows of zeros come first, and there is at least one.
+  uint64_t start = 0;
+  uint64_t size = 0;
+  uint64_t pointer = 0;
+  /// The address of the object whose number is this row's. In row 0, the number of rows.
+  uint64_t of_object = 0;
+};
+
+/// An address of no object, below the end, is kept at that offset from here, where no object is.
+inline constexpr uint64_t kForeignPointers = uint64_t{0x3FFF} << 48;
+inline constexpr uint64_t kForeignAddressesEnd = uint64_t{1} << 48;
+
 }  // namespace clprintf2vk

@@ -37,6 +37,9 @@ struct TranslateOptions {
   /// Add to `check_bounds`, which this implies, the checks that cost more: races, barrier
   /// divergence, uninitialized values, misaligned accesses and division by zero.
   bool check_all = false;
+  /// Have a checked 64-bit module keep real addresses in memory, as an unchecked one does. Only
+  /// runtime.h can run the result, and only at once.
+  bool host_addresses = false;
 };
 
 /// A call whose text a stock validation layer cannot show exactly.
@@ -50,8 +53,9 @@ struct Translation {
   Reflection reflection;
   std::vector<std::string> warnings;
   std::vector<InexactCall> inexact_calls;
-  bool was_translated = false;     ///< The input was a translated module, and came back as it is.
-  bool spends_iterations = false;  ///< TranslateOptions::may_spend_iterations was put to use.
+  bool was_translated = false;       ///< The input was a translated module, and came back as it is.
+  bool spends_iterations = false;    ///< TranslateOptions::may_spend_iterations was put to use.
+  bool maps_host_addresses = false;  ///< TranslateOptions::host_addresses was put to use.
 };
 
 /// The words of a SPIR-V file in either byte order. Throws an Error that says what the bytes are
