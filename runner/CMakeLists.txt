@@ -36,7 +36,7 @@ set_target_properties(clprintf2vk_opencl PROPERTIES OUTPUT_NAME clprintf2vk-open
 
 add_subdirectory(cuda)
 
-add_executable(clprintf2vk-worker worker/main.cpp worker/environment.cpp)
+add_executable(clprintf2vk-worker worker/main.cpp)
 clprintf2vk_configure_target(clprintf2vk-worker)
 clprintf2vk_expose_folder(clprintf2vk-worker PRIVATE worker)
 target_link_libraries(clprintf2vk-worker

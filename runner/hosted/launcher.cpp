@@ -6,7 +6,9 @@
 #include <functional>
 #include <utility>
 
+#include "runner/hosted/capture.h"
 #include "runner/hosted/report.h"
+#include "runner/hosted/timed.h"
 #include "runner/runtime/launch_steps.h"
 
 namespace clprintf2vk::hosted {
@@ -15,7 +17,6 @@ namespace {
 using runtime::QueuedLaunch;
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t kGatheredBytes = 32 << 10;
 constexpr uint64_t kMostRepeats = 10;
 constexpr size_t kMostRemembered = 4096;
 
@@ -35,20 +36,24 @@ Launcher::Launcher(const Settings& settings, const std::shared_ptr<vulkan::Conte
     : settings_(settings),
       device_(runtime::FactsOf(context->physical())),
       plain_output_{.on_text = std::bind_front(&Launcher::GatherText, this)},
-      named_output_{.on_text = plain_output_.on_text,
-                    .sort = settings.sort,
-                    .tag = settings.tag,
-                    .json = settings.json},
+      named_output_(settings.StyleOfNamed()),
       on_warning_(std::bind_front(&Launcher::Warn, this)),
-      queue_(
-          context,
-          [this] { return runtime::StopIfDue(nullptr, timeout_, Clock::now() - timeout_began_); },
-          std::bind_front(&Launcher::OnEnd, this)) {}
+      link_(settings, context),
+      queue_(context,
+             [this] { return runtime::StopIfDue(nullptr, timeout_, Clock::now() - wait_began_); },
+             std::bind_front(&Launcher::OnEnd, this),
+             {link_.Sources(), [this] { link_.journal().sent = link_.journal().queued.load(); }}) {
+  named_output_.on_text = plain_output_.on_text;
+}
 
 runtime::StreamPlan Launcher::Plan(const QueuedLaunch& launch, bool is_named) const {
+  using Layer = runtime::StreamWishes::Layer;
+  const runtime::StreamWishes wishes{
+      .layer = is_named && settings_.uses_layer ? Layer::kAlways : Layer::kNever,
+      .may_time_out = is_named && settings_.timeout_seconds != 0,
+      .max_layer_bytes = kLayerBytes};
   const auto plan = [&](const Output& output) {
-    return PlanStream(launch.kernel->code(), launch.range, output,
-                      {.may_time_out = is_named && settings_.timeout_seconds != 0}, device_);
+    return PlanStream(launch.kernel->code(), launch.range, output, wishes, device_);
   };
   if (!is_named || settings_.only.empty()) return plan(is_named ? named_output_ : plain_output_);
   const std::optional<WorkItem> only = FindOnly(settings_.only, launch.range);
@@ -61,55 +66,126 @@ runtime::StreamPlan Launcher::Plan(const QueuedLaunch& launch, bool is_named) co
 
 bool Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
                        const Launch& range, std::shared_ptr<Outcome> outcome) {
+  const bool is_named = kernel.is_named();
   QueuedLaunch launch =
       runtime::BindLaunch(*queue_.context(), kernel.on_device(), arguments, range, on_warning_);
-  launch.plan = Plan(launch, kernel.is_named());
-  launch.Compile();
+  launch.plan = Plan(launch, is_named);
+  const bool runs_alone = is_named && (settings_.timeout_seconds != 0 || settings_.stats ||
+                                       settings_.uses_layer || !settings_.capture_folder.empty());
+  if (runs_alone) queue_.Wait();
+  const bool generated_code = Compile(launch, is_named);
 
-  // Generating code must count neither as the kernel's time nor against a timeout.
-  const bool generates_code =
-      device_.is_cpu &&
-      std::ranges::any_of(launch.compiled.dispatches, &runtime::CompiledLaunch::Dispatch::is_new);
-  const bool is_timed = kernel.is_named() && settings_.timeout_seconds != 0;
-  if (generates_code || is_timed) queue_.Wait();
-  if (generates_code && !queue_.breakdown()) queue_.Warm(launch);
-
-  queue_.Enqueue(std::move(launch), [&] {
-    pending_.push_back({++launches_, kernel.is_named(), std::move(outcome)});
-    if (is_timed) SetTimeout(runtime::Seconds(settings_.timeout_seconds));
-  });
-  if (is_timed) {
-    queue_.Wait();
-    SetTimeout(std::nullopt);
+  const uint64_t number = ++board_.launches;
+  if (is_named && !settings_.capture_folder.empty()) CaptureLaunch(launch, number, kernel);
+  if (launch.plan.options.uses_layer) {
+    queue_.Drain();
+    layer_records_.emplace(queue_.context()->instance().inbox());
   }
-  return generates_code;
+  // Under the layer, queueing a launch also waits for it.
+  std::optional<Timed> running;
+  queue_.Enqueue(std::move(launch), [&](const QueuedLaunch& queued) {
+    pending_.push_back({number, is_named, std::move(outcome)});
+    link_.NoteLaunch(queued, number, is_named);
+    if (!runs_alone) return;
+    running.emplace(board_.kernel_nanoseconds, settings_.stats);
+    if (settings_.timeout_seconds != 0) StartTimeout(runtime::Seconds(settings_.timeout_seconds));
+  });
+  if (!runs_alone) return generated_code;
+  queue_.Wait();
+  running.reset();
+  timeout_.reset();
+  if (queue_.breakdown() && queue_.breakdown()->kind == runtime::Ending::Kind::kTimedOut) {
+    queue_.Drain();
+    WriteText();
+    link_.Ask(KernelAbandoned{});
+  }
+  return generated_code;
 }
 
-void Launcher::SetTimeout(std::optional<runtime::Seconds> timeout) {
+bool Launcher::Compile(QueuedLaunch& launch, bool is_named) {
+  const Timed compiling(board_.compile_nanoseconds, is_named && settings_.stats);
+  launch.Compile();
+  // Generating code must count neither as the kernel's time nor against a timeout.
+  const auto is_new = &runtime::CompiledLaunch::Dispatch::is_new;
+  if (!device_.is_cpu || std::ranges::none_of(launch.compiled.dispatches, is_new)) return false;
+  queue_.Wait();
+  if (!queue_.breakdown()) queue_.Warm(launch);
+  return true;
+}
+
+void Launcher::CaptureLaunch(const QueuedLaunch& launch, uint64_t number,
+                             const ModuleKernel& kernel) {
+  if (queue_.breakdown()) return;
+  std::string problem;
+  try {
+    if (auto captured = Capture(settings_.capture_folder, number, launch, kernel.original())) {
+      captured->kernel = link_.KernelId(launch.kernel);
+      return link_.Tell(*captured);
+    }
+    problem = fmt::format(
+        "it would pass the limit of {} bytes or of {} launches\n"
+        "  note: choose kernels with --entry",
+        kMaxCapturedBytes, kMaxCapturedLaunches);
+  } catch (const Error& error) {
+    problem = error.what();
+  }
+  if (std::exchange(missed_a_capture_, true)) return;
+  WriteText();
+  ReportError(
+      fmt::format("launch {} is not captured, and later ones may not be: {}", number, problem));
+}
+
+void Launcher::StartTimeout(runtime::Seconds timeout) {
   timeout_ = timeout;
-  timeout_began_ = Clock::now();
+  wait_began_ = Clock::now();
+}
+
+void Launcher::DrainWithin(runtime::Seconds timeout) {
+  StartTimeout(timeout);
+  queue_.Wait();
+  timeout_.reset();
+  queue_.Drain();
 }
 
 void Launcher::OnEnd(const QueuedLaunch& launch, const runtime::RecordArea& area,
                      const runtime::Ending& ending) {
   const Pending ended = std::move(pending_.front());
   pending_.pop_front();
+  const bool is_counted = ended.is_named && settings_.stats;
+  const Timed printing(board_.output_nanoseconds, is_counted);
+  if (launch.plan.options.uses_layer) {
+    if (ending.kind == runtime::Ending::Kind::kFinished &&
+        !layer_records_->Replace(area, launch.plan))
+      ReportFailure(ended.number, runtime::LayerShortfall({}));
+    board_.layer_messages += layer_records_->messages();
+    layer_records_.reset();
+  }
+  // If the process dies from here on, vk-run must not write this launch's text a second time.
+  ++link_.journal().ended;
   const runtime::Delivery delivery = DeliverLaunch(
       launch, device_, area, ending, ended.is_named ? named_output_ : plain_output_, on_warning_);
+  if (is_counted) {
+    ++board_.named_launches;
+    board_.calls += delivery.calls;
+  }
   if (!delivery.failure) return;
   ended.outcome->failure = delivery.failure;
   ReportFailure(ended.number, *delivery.failure);
 }
 
 void Launcher::GatherText(std::string_view text) {
-  if (text_.size() + text.size() > kGatheredBytes) WriteText();
-  if (text.size() > kGatheredBytes) return PrintText(text);
-  text_ += text;
+  Journal& journal = link_.journal();
+  if (journal.text_size + text.size() > journal.text.size()) WriteText();
+  if (text.size() > journal.text.size()) return PrintText(text);
+  std::ranges::copy(text, &journal.text[journal.text_size]);
+  journal.text_size += text.size();
 }
 
 void Launcher::WriteText() {
-  PrintText(text_);
-  text_.clear();
+  Journal& journal = link_.journal();
+  if (journal.text_size == 0) return;
+  PrintText({journal.text.data(), journal.text_size});
+  journal.text_size = 0;
 }
 
 void Launcher::Warn(std::string_view warning) {
@@ -120,7 +196,10 @@ void Launcher::Warn(std::string_view warning) {
 void Launcher::ReportFailure(uint64_t number, const Error& failure) {
   if (repeats_.size() == kMostRemembered) repeats_.clear();
   const uint64_t repeats = ++repeats_[std::hash<std::string_view>()(failure.what())];
-  if (repeats > kMostRepeats) return;
+  if (repeats > kMostRepeats) {
+    ++board_.hidden_reports;
+    return;
+  }
   WriteText();
   ReportError(fmt::format("launch {}: {}{}", number, failure.what(),
                           repeats == kMostRepeats

@@ -9,18 +9,21 @@
 #include <string>
 
 #include "runner/hosted/event.h"
+#include "runner/hosted/link.h"
 #include "runner/hosted/module.h"
 #include "runner/runtime/launch_queue.h"
+#include "runner/runtime/layer_records.h"
 
 namespace clprintf2vk::hosted {
 
-/// A queue whose launches follow the settings: it numbers them, and writes their text and their
-/// failures. Use it from one thread at a time.
+/// A queue whose launches follow the settings: it numbers and captures them, and writes their text
+/// and their failures. Use it from one thread at a time.
 class Launcher {
  public:
   Launcher(const Settings& settings, const std::shared_ptr<vulkan::Context>& context);
 
   runtime::LaunchQueue& queue() { return queue_; }
+  Link& link() { return link_; }
 
   /// `outcome` gets the launch's failure. Returns whether code was generated for it.
   bool Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
@@ -29,8 +32,8 @@ class Launcher {
   /// Text is gathered from several launches, until this is called.
   void WriteText();
 
-  /// A wait that lasts longer breaks the queue down.
-  void SetTimeout(std::optional<runtime::Seconds> timeout);
+  /// The queue breaks down if its work takes longer.
+  void DrainWithin(runtime::Seconds timeout);
 
  private:
   struct Pending {
@@ -40,6 +43,10 @@ class Launcher {
   };
 
   runtime::StreamPlan Plan(const runtime::QueuedLaunch& launch, bool is_named) const;
+  bool Compile(runtime::QueuedLaunch& launch, bool is_named);
+  void CaptureLaunch(const runtime::QueuedLaunch& launch, uint64_t number,
+                     const ModuleKernel& kernel);
+  void StartTimeout(runtime::Seconds timeout);
   void OnEnd(const runtime::QueuedLaunch& launch, const runtime::RecordArea& area,
              const runtime::Ending& ending);
   void GatherText(std::string_view text);
@@ -47,16 +54,18 @@ class Launcher {
   void ReportFailure(uint64_t number, const Error& failure);
 
   const Settings& settings_;
+  Board& board_ = SharedBoard();
   runtime::DeviceFacts device_;
   Output plain_output_;
   Output named_output_;
   WarningCallback on_warning_;
+  Link link_;
   std::deque<Pending> pending_;
-  uint64_t launches_ = 0;
-  std::string text_;
+  std::optional<runtime::LayerRecords> layer_records_;
   std::map<size_t, uint64_t> repeats_;  ///< By the hash of a failure's text.
+  bool missed_a_capture_ = false;
   std::optional<runtime::Seconds> timeout_;
-  std::chrono::steady_clock::time_point timeout_began_;
+  std::chrono::steady_clock::time_point wait_began_;
   runtime::LaunchQueue queue_;
 };
 

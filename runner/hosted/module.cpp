@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "runner/hosted/link.h"
 #include "runner/hosted/session.h"
+#include "runner/hosted/timed.h"
 #include "runner/runtime/handles.h"
 #include "runner/runtime/resident_module.h"
 
@@ -23,6 +25,7 @@ Checks ChecksOfNamed(std::span<const uint32_t> words) {
 DeviceModule Load(std::span<const uint32_t> words, const std::map<uint32_t, uint64_t>& spec_values,
                   bool follows_host_pointers, Checks checks) {
   const Runtime& runtime = Session::Get().runtime();
+  const Timed translating(SharedBoard().compile_nanoseconds, Session::Get().settings().stats);
   const bool must_check = follows_host_pointers && !runtime.limits().shares_host_memory;
   return {runtime,
           words,

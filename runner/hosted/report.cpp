@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "clprintf2vk/error.h"
+#include "runner/hosted/link.h"
 #include "runner/hosted/settings.h"
 #include "runner/platform/files.h"
 
@@ -54,7 +55,10 @@ void Report(std::string_view severity, std::string_view message) {
 
 }  // namespace
 
-void ReportError(std::string_view message) { Report("error", message); }
+void ReportError(std::string_view message) {
+  ++SharedBoard().errors;
+  Report("error", message);
+}
 
 void ReportWarning(std::string_view message) { Report("warning", message); }
 

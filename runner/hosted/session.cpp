@@ -9,6 +9,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "runner/hosted/launcher.h"
+#include "runner/hosted/timed.h"
 #include "runner/hosted/timeline.h"
 #include "runner/platform/background_thread.h"
 #include "runner/runtime/handles.h"
@@ -27,6 +28,12 @@ constexpr std::chrono::seconds kExitPatience{10};
 /// The forks between the first process and this one.
 std::atomic<unsigned> forks = 0;
 std::atomic<Session*> current_session = nullptr;
+
+Runtime Open(const Settings& settings) {
+  const Timed opening(SharedBoard().setup_nanoseconds, settings.stats);
+  return Handles::Wrap(vulkan::OpenContext(
+      settings.runtime, {.printf = settings.uses_layer, .validation = settings.runtime.validate}));
+}
 
 }  // namespace
 
@@ -101,13 +108,18 @@ class Session::State {
     const std::unique_lock lock(state.mutex_, std::try_to_lock);
     if (!lock) return;
     try {
-      state.launcher_.SetTimeout(kExitPatience);
-      state.launcher_.queue().Drain();
-      state.launcher_.SetTimeout(std::nullopt);
+      state.launcher_.DrainWithin(kExitPatience);
       state.Settle();
     } catch (const std::exception& error) {
       ReportError(error.what());
     }
+  }
+
+  static void ForgetInChild() {
+    const Session* parents = current_session.exchange(nullptr);
+    if (parents == nullptr) return;
+    ++forks;
+    parents->state_->launcher_.link().Drop();
   }
 
  private:
@@ -173,7 +185,7 @@ class Session::State {
 
   const unsigned forks_at_start_ = forks;
   const Settings settings_ = SettingsFromEnvironment();
-  const Runtime runtime_{settings_.runtime};
+  const Runtime runtime_ = Open(settings_);
   std::mutex mutex_;
   Launcher launcher_{settings_, Handles::Of(runtime_)};
   Timeline timeline_{launcher_.queue()};
@@ -196,9 +208,7 @@ Session& Session::Get() {
   if (Session* session = current_session) return *session;
   // It is never destroyed: the program's own destructors may still use it.
   current_session = new Session;
-  pthread_atfork(nullptr, nullptr, [] {
-    if (current_session.exchange(nullptr) != nullptr) ++forks;
-  });
+  pthread_atfork(nullptr, nullptr, State::ForgetInChild);
   std::atexit(State::FinishAtExit);
   return *current_session;
 }

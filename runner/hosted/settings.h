@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "clprintf2vk/launch.h"
+#include "runner/platform/host_memory.h"
 
 namespace clprintf2vk::hosted {
 
@@ -14,6 +15,9 @@ enum class Checks { kNone, kDefault, kAll };
 /// vk-run above it.
 struct Settings {
   bool is_supervised = false;  ///< vk-run is above this process, and sets its exit status.
+  std::string listener{};      ///< The name of its Listener.
+  HostMemory::Ticket board{};
+
   RuntimeOptions runtime{};
   bool uses_layer = false;
 
@@ -25,11 +29,17 @@ struct Settings {
   bool tag = false;
   bool json = false;
   double timeout_seconds = 0;  ///< 0 for no limit.
+  bool stats = false;
   std::string capture_folder{};
 
   /// Whether `entries` has a spelling of this kernel's name, or is empty.
   bool AppliesTo(const std::string& kernel) const;
+  /// The style of a kernel's text, without `only` and the callbacks.
+  Output StyleOfNamed() const { return {.sort = sort, .tag = tag, .json = json}; }
 };
+
+/// The size of the layer's buffer for each dispatch. Further text travels directly.
+inline constexpr uint32_t kLayerBytes = 4 << 20;
 
 /// The environment variable that carries them, and its value.
 inline constexpr const char* kSettingsVariable = "CLPRINTF2VK_RUN";

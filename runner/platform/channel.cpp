@@ -2,10 +2,54 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/un.h>
+
+#include <cstddef>
 
 #include "runner/platform/system_call.h"
 
 namespace clprintf2vk {
+namespace {
+
+/// An abstract socket's name follows a zero byte.
+constexpr socklen_t kBytesBeforeName = offsetof(sockaddr_un, sun_path) + 1;
+
+FileHandle NewSocket(int flags) {
+  return FileHandle(CheckSystem(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0), "socket"));
+}
+
+}  // namespace
+
+Listener::Listener() : socket_(NewSocket(SOCK_NONBLOCK)) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  auto* const general = reinterpret_cast<sockaddr*>(&address);
+  // Given no name, the system picks one.
+  CheckSystem(bind(number(), general, sizeof(address.sun_family)), "bind");
+  CheckSystem(listen(number(), SOMAXCONN), "listen");
+  socklen_t size = sizeof(address);
+  CheckSystem(getsockname(number(), general, &size), "getsockname");
+  name_.assign(address.sun_path + 1, size - kBytesBeforeName);
+}
+
+std::optional<Listener::Caller> Listener::Accept() const {
+  while (FileHandle socket{accept4(number(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+    ucred caller{};
+    socklen_t size = sizeof(caller);
+    CheckSystem(getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &caller, &size), "getsockopt");
+    if (caller.uid == geteuid()) return Caller{Channel(std::move(socket)), caller.pid};
+  }
+  return std::nullopt;
+}
+
+Channel Channel::Connect(const std::string& name) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const size_t size = name.copy(address.sun_path + 1, sizeof(address.sun_path) - 1);
+  Channel channel(NewSocket(0));
+  CheckSystem(
+      connect(channel.number(), reinterpret_cast<sockaddr*>(&address), kBytesBeforeName + size),
+      "connect");
+  return channel;
+}
 
 std::pair<Channel, Channel> Channel::Pair() {
   int ends[2] = {};

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,6 +19,8 @@ class Channel {
  public:
   explicit Channel(FileHandle socket) : socket_(std::move(socket)) {}
   static std::pair<Channel, Channel> Pair();
+  /// To the Listener of that name. Throws Error if there is none.
+  static Channel Connect(const std::string& name);
 
   int number() const { return socket_.get(); }
 
@@ -35,6 +40,26 @@ class Channel {
   bool ReceiveAll(std::span<std::byte> bytes) const;
 
   FileHandle socket_;
+};
+
+/// Takes channels from this user's processes that know its name. It leaves nothing on disk.
+class Listener {
+ public:
+  Listener();
+
+  const std::string& name() const { return name_; }
+  int number() const { return socket_.get(); }
+
+  struct Caller {
+    Channel channel;
+    pid_t process = 0;
+  };
+  /// No value if nobody is calling.
+  std::optional<Caller> Accept() const;
+
+ private:
+  FileHandle socket_;
+  std::string name_;
 };
 
 }  // namespace clprintf2vk

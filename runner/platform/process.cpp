@@ -22,9 +22,13 @@ constexpr int kCannotStart = 127;
 /// Runs in the child of vfork, which shares our memory, and so makes nothing but system calls.
 [[noreturn]] void BecomeProgram(char* const* arguments, char* const* environment,
                                 std::array<int, 3> streams, Process::Lifetime lifetime) {
-  if (lifetime == Process::Lifetime::kWithThread) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (lifetime != Process::Lifetime::kOwnChoice) prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
+  if (lifetime == Process::Lifetime::kAsFromShell) {
+    for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
+  } else {
+    setrlimit(RLIMIT_CORE, &no_core);
+  }
   // Copies come first, in case one of the streams has another's number.
   for (int& stream : streams) stream = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   for (size_t number = 0; number < streams.size(); ++number) dup2(streams[number], number);
@@ -38,7 +42,8 @@ constexpr int kCannotStart = 127;
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  execve(arguments[0], arguments, environment);
+  // Unlike execve, it gives a script with no #! line to the shell.
+  execvpe(arguments[0], arguments, environment);
   _exit(kCannotStart);
 }
 
@@ -90,6 +95,17 @@ Process::Process(std::vector<std::string> command, std::array<int, 3> streams, L
 
 Process::~Process() {
   if (pid_ > 0) Kill();
+}
+
+bool Process::HasEnded() const {
+  siginfo_t state{};
+  return waitid(P_PID, pid_, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid != 0;
+}
+
+bool Process::WasKilled() const {
+  siginfo_t state{};
+  waitid(P_PID, pid_, &state, WEXITED | WNOHANG | WNOWAIT);
+  return state.si_code == CLD_KILLED || state.si_code == CLD_DUMPED;
 }
 
 int Process::Wait() {

@@ -16,6 +16,8 @@ class Process {
   enum class Lifetime {
     kWithThread,  ///< It is also killed if the thread that started it ends, however that happens.
     kOwnChoice,   ///< It must notice for itself that we are gone.
+    /// As kWithThread, for a program of the user's, which may leave a core file and gets SIGPIPE.
+    kAsFromShell,
   };
 
   /// `command` starts with the program's path. `streams` become its standard input, output and
@@ -25,6 +27,11 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
+
+  pid_t id() const { return pid_; }
+  bool HasEnded() const;
+  /// Whether a signal has ended it.
+  bool WasKilled() const;
 
   /// Each returns the status as a shell gives it, and may be called once.
   int Wait();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -25,9 +26,15 @@ class Arena {
   /// A slice starts at a multiple of this, which suits any descriptor.
   static constexpr uint64_t kAlignment = 256;
 
+  /// Makes a buffer of zeros, or returns null to leave that to the arena.
+  using Source = std::function<std::shared_ptr<vulkan::Buffer>(uint64_t size)>;
+
   Arena(std::shared_ptr<vulkan::Context> context, vulkan::Buffer::Placement placement,
-        uint64_t least_size)
-      : context_(std::move(context)), placement_(placement), least_size_(least_size) {}
+        uint64_t least_size, Source source = {})
+      : context_(std::move(context)),
+        placement_(placement),
+        least_size_(least_size),
+        source_(std::move(source)) {}
 
   /// An arena with nothing handed out always has room, since it can grow.
   bool HasRoom(uint64_t size) const { return used_ == 0 || used_ + size <= buffer_->size(); }
@@ -36,7 +43,8 @@ class Arena {
   Slice Take(uint64_t size) {
     if (!buffer_ || size > buffer_->size()) {
       buffer_.reset();
-      buffer_ = NewClearedBuffer(context_, std::max(size, least_size_), placement_);
+      if (source_) buffer_ = source_(std::max(size, least_size_));
+      if (!buffer_) buffer_ = NewClearedBuffer(context_, std::max(size, least_size_), placement_);
     }
     Slice slice{buffer_, used_, size};
     used_ += (size + kAlignment - 1) / kAlignment * kAlignment;
@@ -54,6 +62,7 @@ class Arena {
   std::shared_ptr<vulkan::Context> context_;
   vulkan::Buffer::Placement placement_;
   uint64_t least_size_;
+  Source source_;
   std::shared_ptr<vulkan::Buffer> buffer_;
   uint64_t used_ = 0;
 };

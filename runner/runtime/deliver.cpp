@@ -57,7 +57,8 @@ class Deliverer {
   std::vector<Error> Problems(const Shown& shown) const {
     std::vector<Error> problems;
     const bool finished = ending_.kind == Kind::kFinished;
-    const bool was_stopped = ending_.kind == Kind::kTimedOut || ending_.kind == Kind::kCancelled;
+    const bool was_stopped = ending_.kind == Kind::kTimedOut || ending_.kind == Kind::kCancelled ||
+                             ending_.kind == Kind::kProcessEnded;
     if (was_stopped) problems.push_back(EarlyEnd());
     if (header_.counters.hit_loop_limit != 0) {
       problems.emplace_back(ErrorCode::kUnfinished,
@@ -148,6 +149,10 @@ class Deliverer {
     }
     if (ending_.kind == Kind::kCancelled) {
       return {CodeOf(ending_), fmt::format("kernel '{}' was interrupted", name)};
+    }
+    if (ending_.kind == Kind::kProcessEnded) {
+      return {CodeOf(ending_),
+              fmt::format("kernel '{}' had not finished when its process ended", name)};
     }
     const std::string_view watchdog =
         "\n  note: the device was reset, either for a bad access or because the kernel ran longer "

@@ -7,7 +7,8 @@ namespace clprintf2vk::runtime {
 ErrorCode CodeOf(const Ending& ending) {
   switch (ending.kind) {
     case Ending::Kind::kTimedOut: return ErrorCode::kTimedOut;
-    case Ending::Kind::kCancelled: return ErrorCode::kCancelled;
+    case Ending::Kind::kCancelled:
+    case Ending::Kind::kProcessEnded: return ErrorCode::kCancelled;
     default: return ErrorCode::kDeviceLost;
   }
 }

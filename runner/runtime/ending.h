@@ -12,7 +12,7 @@ namespace clprintf2vk::runtime {
 
 /// How the wait for a launch ended.
 struct Ending {
-  enum class Kind { kFinished, kTimedOut, kCancelled, kDeviceLost, kCrashed };
+  enum class Kind { kFinished, kTimedOut, kCancelled, kDeviceLost, kCrashed, kProcessEnded };
 
   Kind kind = Kind::kFinished;
   std::string detail{};  ///< The time allowed, the call that failed, or the signal.

@@ -28,6 +28,9 @@ struct Handles {
     return Require(handle.kernel_, "DeviceKernel");
   }
 
+  static Runtime Wrap(std::shared_ptr<vulkan::Context> context) {
+    return Runtime(std::move(context));
+  }
   static DeviceBuffer Wrap(std::shared_ptr<vulkan::Buffer> buffer) {
     return DeviceBuffer(std::move(buffer));
   }

@@ -5,6 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include "runner/runtime/host_addresses.h"
+
 namespace clprintf2vk::runtime {
 namespace {
 
@@ -20,7 +22,7 @@ struct Scratch {
   std::vector<std::array<uint64_t, 2>> object_table;
   std::vector<std::byte> argument_block;
   bool holds_arguments = false;
-  std::vector<AddressMapRow> address_map{};
+  std::vector<std::byte> address_map{};
   std::vector<std::byte> shadow_table{};
 
   uint64_t table_bytes() const { return std::span(object_table).size_bytes(); }
@@ -45,11 +47,20 @@ Scratch MakeScratch(QueuedLaunch& launch) {
   Scratch scratch{.argument_block = launch.arguments.block,
                   .holds_arguments = !launch.kernel->description().argument_block_offset};
   const Kernel& kernel = launch.kernel->description();
-  if (checked || kernel.pointer_bits == 32) launch.objects = module.NumberObjects(launch.buffers);
+  const bool has_map = std::ranges::count(kernel.launch_fields, LaunchField::Kind::kAddressMap,
+                                          &LaunchField::kind) != 0;
+  const auto set_map = [&](const auto& rows) {
+    const auto bytes = std::as_bytes(std::span(rows));
+    scratch.address_map.assign(bytes.begin(), bytes.end());
+  };
+  if (module.translated().translation().maps_host_addresses) {
+    launch.objects = has_map ? ReachableBuffers(module, launch.buffers) : launch.buffers;
+    if (has_map) set_map(HostAddressMap(module, launch.objects, launch.buffers.size()));
+  } else if (checked || kernel.pointer_bits == 32) {
+    launch.objects = module.NumberObjects(launch.buffers);
+    if (has_map) set_map(module.AddressMap(launch.objects));
+  }
   if (checked) scratch.object_table = module.ObjectTable(launch.objects);
-  if (std::ranges::count(kernel.launch_fields, LaunchField::Kind::kAddressMap,
-                         &LaunchField::kind) != 0)
-    scratch.address_map = module.AddressMap(launch.objects);
   for (const auto& [offset, number, byte] : launch.arguments.pointers) {
     const SharedBuffer& buffer = launch.buffers[number];
     const unsigned bits = PointerBitsAt(kernel, offset);
@@ -107,22 +118,24 @@ void RecordDispatch(VkCommandBuffer commands, const CompiledLaunch& launch, VkPi
 }
 
 bool AllReturned(const QueuedLaunch& launch) {
-  return OutputStream::Returned(launch.slot) == launch.range.WrappedItems();
+  return OutputStream::Returned(launch.slot.counters.bytes()) == launch.range.WrappedItems();
 }
 
 }  // namespace
 
-LaunchQueue::Work::Work(const std::shared_ptr<vulkan::Context>& device)
+LaunchQueue::Work::Work(const std::shared_ptr<vulkan::Context>& device,
+                        const OutputStream::Sources& sources)
     : context(device),
-      stream(device),
+      stream(device, sources),
       scratch(device, vulkan::Buffer::Placement::kBetween, kScratchBytes),
       staged(device, vulkan::Buffer::Placement::kHost, kStagingBytes) {}
 
 LaunchQueue::LaunchQueue(const std::shared_ptr<vulkan::Context>& context, StopPoll should_stop,
-                         EndCallback on_end)
+                         EndCallback on_end, Witness witness)
     : should_stop_(std::move(should_stop)),
       on_end_(std::move(on_end)),
-      work_(std::make_shared<Work>(context)) {}
+      before_submission_(std::move(witness.before_submission)),
+      work_(std::make_shared<Work>(context, witness.sources)) {}
 
 LaunchQueue::~LaunchQueue() {
   recording_.reset();
@@ -155,7 +168,8 @@ void LaunchQueue::Warm(const QueuedLaunch& launch) {
   }
 }
 
-void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_start) {
+void LaunchQueue::Enqueue(QueuedLaunch launch,
+                          const std::function<void(const QueuedLaunch&)>& on_start) {
   Scratch scratch = MakeScratch(launch);
   if (const Kernel& kernel = launch.kernel->description(); kernel.shadow) {
     launch.shadow.emplace(launch.kernel->module(), kernel, launch.range, launch.arguments,
@@ -181,7 +195,7 @@ void LaunchQueue::Enqueue(QueuedLaunch launch, const std::function<void()>& on_s
   }
   launch.slot = work_->stream.Reserve(launch.plan, launch.range, launch.destination);
   QueuedLaunch& queued = work_->launches.emplace_back(std::move(launch));
-  if (on_start) on_start();
+  if (on_start) on_start(queued);
 
   const ShaderResources& resources = *queued.compiled.resources;
   if (resources.has_copies()) Record(std::bind_front(&ShaderResources::RecordCopiesIn, &resources));
@@ -242,6 +256,7 @@ void LaunchQueue::Record(const std::function<void(VkCommandBuffer)>& record) {
 void LaunchQueue::Flush() {
   if (!recording_ || breakdown_) return;
   recorded_ = 0;
+  if (before_submission_) before_submission_();
   std::shared_ptr<vulkan::Submission> submission = std::move(recording_);
   Guarded([&] {
     submission->Submit();

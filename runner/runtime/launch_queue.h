@@ -40,8 +40,14 @@ class LaunchQueue {
   /// Called for each launch, in order, once the wait for it is over.
   using EndCallback = std::function<void(const QueuedLaunch&, const RecordArea&, const Ending&)>;
 
+  /// For an owner that lets another process finish its work.
+  struct Witness {
+    OutputStream::Sources sources;
+    std::function<void()> before_submission;
+  };
+
   LaunchQueue(const std::shared_ptr<vulkan::Context>& context, StopPoll should_stop,
-              EndCallback on_end);
+              EndCallback on_end, Witness witness = {});
   LaunchQueue(const LaunchQueue&) = delete;
   LaunchQueue& operator=(const LaunchQueue&) = delete;
   /// Leaves any work that is in flight running, with all that it uses.
@@ -56,7 +62,7 @@ class LaunchQueue {
 
   // These wait only if they need room.
   /// `launch` must be compiled. `on_start` is called once it has its memory.
-  void Enqueue(QueuedLaunch launch, const std::function<void()>& on_start = {});
+  void Enqueue(QueuedLaunch launch, const std::function<void(const QueuedLaunch&)>& on_start = {});
   /// Adds other commands, and keeps the buffers that they use.
   void Transfer(std::initializer_list<SharedBuffer> used,
                 const std::function<void(VkCommandBuffer)>& record);
@@ -99,7 +105,7 @@ class LaunchQueue {
  private:
   /// All that the device may be using.
   struct Work {
-    explicit Work(const std::shared_ptr<vulkan::Context>& device);
+    Work(const std::shared_ptr<vulkan::Context>& device, const OutputStream::Sources& sources);
 
     std::shared_ptr<vulkan::Context> context;
     OutputStream stream;
@@ -121,6 +127,7 @@ class LaunchQueue {
 
   StopPoll should_stop_;
   EndCallback on_end_;
+  std::function<void()> before_submission_;
   std::shared_ptr<Work> work_;
   std::shared_ptr<vulkan::Submission> recording_;
   SharedBuffer spare_shadow_;

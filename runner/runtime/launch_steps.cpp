@@ -17,6 +17,8 @@ LaunchObjects DescribeObjects(const QueuedLaunch& launch) {
   for (const SharedBuffer& buffer : launch.objects) {
     const size_t number = std::ranges::find(launch.buffers, buffer) - launch.buffers.begin();
     std::string name = buffer ? "a buffer of an earlier launch" : "a buffer that has been freed";
+    if (launch.kernel->module().translated().translation().maps_host_addresses)
+      name = fmt::format("the buffer at {:#x}", buffer->host_address());
     if (number < launch.buffers.size()) {
       name = BufferName(launch.kernel->description(), launch.arguments.buffers[number]);
     }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -62,14 +63,38 @@ void CopyMovingRing(const RecordArea& window, std::span<const std::byte> live_co
   }
 }
 
+/// Whether the window alone lacks records, or is still changing.
+bool NeedsGathering(const StreamPlan& plan, const RecordArea& window) {
+  return window.Overflowed() && (window.header().counters_may_lag || plan.options.has_spill);
+}
+
+/// Copies a slot's records into an area of the plan's whole capacity.
+void Gather(const OutputStream::Slot& slot, const RecordArea& window, const RecordArea& whole) {
+  window.CopyTo(whole);
+  if (!NeedsGathering(slot.plan, window)) return;
+  if (window.header().counters_may_lag) return CopyMovingRing(window, slot.counters.bytes(), whole);
+  whole.header().head_words = slot.plan.capacity;
+  slot.spill.buffer->Read(std::as_writable_bytes(whole.UsedHead()), slot.spill.offset);
+  // Each record is in one of the two, and the other has zeros there.
+  std::ranges::transform(window.UsedHead(), whole.head(), whole.head().begin(), std::bit_or());
+}
+
+void ClearSpill(const OutputStream::Slot& slot, const RecordArea& window) {
+  if (!slot.plan.options.has_spill || !window.Overflowed()) return;
+  const uint64_t words = std::min(window.header().counters.cursor, slot.plan.capacity);
+  slot.spill.buffer->Clear(slot.spill.offset, words * sizeof(uint32_t));
+}
+
 }  // namespace
 
-OutputStream::OutputStream(std::shared_ptr<vulkan::Context> context)
+OutputStream::OutputStream(std::shared_ptr<vulkan::Context> context, const Sources& sources)
     : context_(std::move(context)),
       in_place_(context_->physical().shares_host_memory()),
-      windows_(context_, Placement::kHost, in_place_ ? kWindowsInFreeMemory : kWindowsInDearMemory),
+      windows_(context_, Placement::kHost, in_place_ ? kWindowsInFreeMemory : kWindowsInDearMemory,
+               sources.windows),
       spills_(context_, Placement::kDevice, 0),
-      counters_(context_, Placement::kBetween, kCounterBytes),
+      counters_(context_, Placement::kBetween, kCounterBytes,
+                in_place_ ? sources.counters : nullptr),
       parameters_(context_, kSlots * Arena::kAlignment, Placement::kBetween) {}
 
 bool OutputStream::HasRoom(const StreamPlan& plan, const Range& range) const {
@@ -127,26 +152,30 @@ const vulkan::DescriptorSet& OutputStream::ParameterSet(size_t slot) {
   return parameter_sets_[slot];
 }
 
-uint32_t OutputStream::Returned(const Slot& slot) {
+uint32_t OutputStream::Returned(std::span<const std::byte> counters) {
   uint32_t total = 0;
-  for (size_t offset = kTallyStride; offset < slot.counters.size; offset += kTallyStride) {
+  for (size_t offset = kTallyStride; offset < counters.size(); offset += kTallyStride) {
     uint32_t tally = 0;
-    std::memcpy(&tally, &slot.counters.bytes()[offset], sizeof(tally));
+    std::memcpy(&tally, &counters[offset], sizeof(tally));
     total += tally;
   }
   return total;
 }
 
+void OutputStream::CompleteHeader(const Slot& slot, const RecordArea& window,
+                                  bool has_ended) const {
+  RecordArea::Header& header = window.header();
+  header.returned = Returned(slot.counters.bytes());
+  if (in_place_) return;
+  // Each read crosses the bus, which takes a good part of a short launch.
+  if (slot.plan.uses_counters) header.counters = ReadCounters(slot.counters.bytes());
+  header.counters_may_lag = !has_ended;
+}
+
 void OutputStream::Collect(const Slot& slot, bool has_ended,
                            const std::function<void(const RecordArea&)>& use) {
   const RecordArea window(slot.window.bytes(), slot.plan);
-  RecordArea::Header& header = window.header();
-  header.returned = Returned(slot);
-  if (!in_place_) {
-    // Each read crosses the bus, which takes a good part of a short launch.
-    if (slot.plan.uses_counters) header.counters = ReadCounters(slot.counters.bytes());
-    header.counters_may_lag = !has_ended;
-  }
+  CompleteHeader(slot, window, has_ended);
   if (in_place_ && slot.destination) return use(window);
 
   // Whatever `use` does, the next launch here must find zeros.
@@ -154,28 +183,15 @@ void OutputStream::Collect(const Slot& slot, bool has_ended,
     if (has_ended) ClearWindow(*area);
   };
   const std::unique_ptr<const RecordArea, decltype(clear)> cleared_at_exit(&window, clear);
-  const bool reads_spill = has_ended && slot.plan.options.has_spill && window.Overflowed();
-  if (!reads_spill && has_ended && slot.plan.options.has_spill) {
-    slot.spill.buffer->Clear(slot.spill.offset, window.UsedHead().size_bytes());
+  std::shared_ptr<HostMemory> whole = slot.destination;
+  if (!whole && NeedsGathering(slot.plan, window)) {
+    whole = std::make_shared<HostMemory>(RecordArea::Bytes(slot.plan, slot.plan.capacity),
+                                         HostMemory::Sharing::kPrivate);
   }
-  const bool ring_moves = header.counters_may_lag && window.Overflowed();
-  if (!reads_spill && !ring_moves && !slot.destination) return use(window);
-
-  std::shared_ptr<HostMemory> memory = slot.destination;
-  if (!memory) {
-    memory = std::make_shared<HostMemory>(RecordArea::Bytes(slot.plan, slot.plan.capacity),
-                                          HostMemory::Sharing::kPrivate);
-  }
-  const RecordArea whole(memory->bytes(), slot.plan);
-  window.CopyTo(whole);
-  if (ring_moves) CopyMovingRing(window, slot.counters.bytes(), whole);
-  if (reads_spill) {
-    whole.header().head_words = slot.plan.capacity;
-    const std::span<std::byte> spilled = std::as_writable_bytes(whole.UsedHead());
-    slot.spill.buffer->Read(spilled, slot.spill.offset);
-    slot.spill.buffer->Clear(slot.spill.offset, spilled.size());
-  }
-  use(whole);
+  const RecordArea records = whole ? RecordArea(whole->bytes(), slot.plan) : window;
+  if (whole) Gather(slot, window, records);
+  if (has_ended) ClearSpill(slot, window);
+  use(records);
 }
 
 void OutputStream::ClearWindow(const RecordArea& window) {

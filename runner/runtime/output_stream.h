@@ -24,7 +24,13 @@ class OutputStream {
     std::shared_ptr<HostMemory> destination;
   };
 
-  explicit OutputStream(std::shared_ptr<vulkan::Context> context);
+  /// Where an owner wants the memory to come from.
+  struct Sources {
+    Arena::Source windows;
+    Arena::Source counters;  ///< Used only if the device shares the host's memory.
+  };
+
+  OutputStream(std::shared_ptr<vulkan::Context> context, const Sources& sources);
 
   /// It always has when no slot is in use.
   bool HasRoom(const StreamPlan& plan, const Range& range) const;
@@ -36,7 +42,7 @@ class OutputStream {
   const vulkan::DescriptorSet& ParameterSet(size_t slot);
 
   /// The work-items that have returned so far, modulo 2^32.
-  static uint32_t Returned(const Slot& slot);
+  static uint32_t Returned(std::span<const std::byte> counters);
 
   /// Gathers the slot's records, and lends them to `use`. If the launch has not ended,
   /// they are those that the host can reach by itself.
@@ -46,6 +52,8 @@ class OutputStream {
   void FreeAllSlots();
 
  private:
+  /// Brings the counters into the window's header.
+  void CompleteHeader(const Slot& slot, const RecordArea& window, bool has_ended) const;
   void ClearWindow(const RecordArea& window);
 
   std::shared_ptr<vulkan::Context> context_;

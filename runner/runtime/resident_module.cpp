@@ -87,8 +87,9 @@ std::vector<std::array<uint64_t, 2>> ResidentModule::ObjectTable(const ObjectLis
 
 uint64_t ResidentModule::PointerToVariable(size_t index) const {
   const Reflection& reflection = translated_->reflection();
-  return reflection.checked ? ObjectPointer(0, index + 1)
-                            : data_address_ + reflection.program_variables[index].offset;
+  const bool is_numbered = reflection.checked && !translated_->translation().maps_host_addresses;
+  return is_numbered ? ObjectPointer(0, index + 1)
+                     : data_address_ + reflection.program_variables[index].offset;
 }
 
 uint32_t ResidentModule::AddressOf(const SharedBuffer& buffer) {

@@ -77,13 +77,14 @@ std::optional<DevicePointer> FindAddress(const Runtime& runtime, uint64_t addres
 
 DeviceModule::DeviceModule(const Runtime& runtime, std::span<const uint32_t> module,
                            const ModuleOptions& options) {
-  auto translation =
-      std::make_shared<const Translation>(Translate(module, {.entry = options.entry,
-                                                             .spec_values = options.spec_values,
-                                                             .check_bounds = options.check,
-                                                             .standalone = false,
-                                                             .target = runtime.target(),
-                                                             .check_all = options.check_all}));
+  auto translation = std::make_shared<const Translation>(
+      Translate(module, {.entry = options.entry,
+                         .spec_values = options.spec_values,
+                         .check_bounds = options.check,
+                         .standalone = false,
+                         .target = runtime.target(),
+                         .check_all = options.check_all,
+                         .host_addresses = options.host_addresses}));
   if (options.check || options.check_all) runtime::RequireChecks(*translation);
   runtime::RequireSpecValues(*translation, options.spec_values);
   module_ = std::make_shared<runtime::ResidentModule>(

@@ -25,8 +25,6 @@ constexpr uint64_t kLargeHeadWords = 64 * kMebiWords;
 constexpr uint64_t kFaultsInDearMemory = 1 << 15;
 constexpr uint64_t kFaultsInFreeMemory = 1 << 22;
 
-/// The layer's buffer is one storage buffer, and every device allows 128 MiB for that.
-constexpr uint64_t kMaxLayerBytes = 128 << 20;
 /// The layer keeps a header in its buffer, and reads until it meets a zero.
 constexpr uint64_t kLayerSpareBytes = 1024;
 /// The layer's buffer for any small run, so that they can all share a device.
@@ -137,7 +135,7 @@ StreamPlan PlanStream(const KernelCode& code, const Range& range, const Output& 
   if (options.uses_layer && wishes.layer == Layer::kAlways) {
     const uint64_t sent =
         shape.bound ? Times(printers, shape.LayerWords(options.work_items)) : kEndless;
-    plan.layer_words = std::min(sent, (kMaxLayerBytes - kLayerSpareBytes) / kWordBytes);
+    plan.layer_words = std::min(sent, (wishes.max_layer_bytes - kLayerSpareBytes) / kWordBytes);
   } else if (options.uses_layer) {
     plan.layer_words = kQuickLayerWords;
   }

@@ -49,6 +49,8 @@ struct StreamWishes {
   Layer layer = Layer::kNever;
   bool may_time_out = false;
   uint64_t max_record_bytes = kMaxRecordBytes;
+  /// The layer's buffer is one storage buffer, and every device allows 128 MiB for that.
+  uint64_t max_layer_bytes = 128 << 20;
 };
 
 /// Throws Error if `output` cannot be had from this range.

@@ -51,6 +51,16 @@ size_t FindKernel(const Reflection& reflection, const std::string& name) {
   Fail(ErrorCode::kInvalidArgument, "the module has no kernel named '{}'{}", name, names);
 }
 
+Reflection TranslatedModule::ReflectionOf(size_t kernel) const {
+  const Reflection& whole = reflection();
+  return {.kernels = {whole.kernels[kernel]},
+          .spec_constants = whole.spec_constants,
+          .program_variables = whole.program_variables,
+          .program_data_size = whole.program_data_size,
+          .checked = whole.checked,
+          .checked_all = whole.checked_all};
+}
+
 const KernelCode& TranslatedModule::Code(size_t kernel) const {
   const std::lock_guard lock(mutex_);
   return code_.try_emplace(kernel, translation_->module, reflection().kernels[kernel])

@@ -33,6 +33,8 @@ class TranslatedModule {
   const Translation& translation() const { return *translation_; }
   const Reflection& reflection() const { return translation_->reflection; }
   const SpecValues& spec_values() const { return spec_values_; }
+  /// The reflection that running one kernel takes, as kernel 0. It has no print sites.
+  Reflection ReflectionOf(size_t kernel) const;
 
   // Each is made when first asked for, and lives as long as the module.
   const KernelCode& Code(size_t kernel) const;

@@ -7,6 +7,7 @@
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/run.h"
 #include "runner/runtime/deliver.h"
+#include "runner/runtime/layer_records.h"
 #include "runner/session/host_arguments.h"
 #include "runner/session/local_executor.h"
 #include "runner/session/recently_used.h"
@@ -188,10 +189,7 @@ class Device::State {
 
   void ThrowIfLayerObjects(const session::RunTrace& trace, Transport transport) const {
     if (trace.layer_fell_short && transport == Transport::kLayer) {
-      Fail(ErrorCode::kLayerUnavailable,
-           "the validation layer did not deliver all of the kernel's output{}\n"
-           "  note: the direct transport needs no layer",
-           trace.layer_errors);
+      throw runtime::LayerShortfall(trace.layer_errors);
     }
     if (options_.validate && !trace.layer_errors.empty()) {
       Fail(ErrorCode::kDriver, "the validation layer found errors{}", trace.layer_errors);

@@ -1,8 +1,10 @@
 #include "runner/session/local_executor.h"
 
+#include <optional>
 #include <utility>
 
 #include "runner/runtime/launch_queue.h"
+#include "runner/runtime/layer_records.h"
 #include "runner/session/recently_used.h"
 #include "runner/session/stopwatch.h"
 
@@ -44,10 +46,9 @@ class LocalExecutor::Station {
     trace_.compile_seconds = stopwatch_.Restart();
 
     vulkan::LayerInbox& inbox = context_->instance().inbox();
-    packets_ = std::make_shared<PacketReceiver>();
-    inbox.SetReceiver([packets = packets_](std::string_view text) { packets->Receive(text); });
+    layer_records_.emplace(inbox);
     is_running_ = true;
-    queue_.Enqueue(std::move(launch), [&] {
+    queue_.Enqueue(std::move(launch), [&](const QueuedLaunch&) {
       trace_.setup_seconds += stopwatch_.Restart();
       watcher.on_start();
     });
@@ -95,18 +96,11 @@ class LocalExecutor::Station {
 
   void OnEnd(const QueuedLaunch& launch, const RecordArea& area, const Ending& ending) {
     trace_.ending = ending;
-    context_->instance().inbox().SetReceiver(nullptr);
-    if (ending.kind != Ending::Kind::kFinished || !launch.plan.options.uses_layer) return;
-
-    // What came through the layer is what is shown, if its buffer had room for everything.
-    trace_.layer_messages = packets_->messages();
-    const StreamCounters& counters = area.header().counters;
-    if (counters.layer_cursor > launch.plan.layer_words) {
-      trace_.layer_fell_short = trace_.layer_messages == 0;
-      return;
+    if (ending.kind == Ending::Kind::kFinished && launch.plan.options.uses_layer) {
+      trace_.layer_messages = layer_records_->messages();
+      trace_.layer_fell_short = !layer_records_->Replace(area, launch.plan);
     }
-    trace_.layer_fell_short = packets_->layer_words() != counters.layer_cursor;
-    if (!trace_.layer_fell_short && !area.Overflowed()) packets_->CopyTo(area.UsedHead());
+    layer_records_.reset();
   }
 
   std::shared_ptr<vulkan::Context> context_;
@@ -116,7 +110,7 @@ class LocalExecutor::Station {
   // The current run.
   const RunWatcher* watcher_ = nullptr;
   bool is_running_ = false;
-  std::shared_ptr<PacketReceiver> packets_;
+  std::optional<runtime::LayerRecords> layer_records_;
   Stopwatch stopwatch_;
   RunTrace trace_;
 };

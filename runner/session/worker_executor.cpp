@@ -33,14 +33,8 @@ std::string FindWorker(const std::string& fallback) {
 
 void AddModule(RunRequest& request, const runtime::TranslatedModule& module) {
   const size_t kernel = request.order.kernel;
-  const Reflection& whole = module.reflection();
   request.words = module.Code(kernel).words();
-  request.reflection = ToJson({.kernels = {whole.kernels[kernel]},
-                               .spec_constants = whole.spec_constants,
-                               .program_variables = whole.program_variables,
-                               .program_data_size = whole.program_data_size,
-                               .checked = whole.checked,
-                               .checked_all = whole.checked_all});
+  request.reflection = ToJson(module.ReflectionOf(kernel));
   request.spec_values = module.spec_values();
 }
 

@@ -34,6 +34,8 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   VkBuffer get() const { return whole_ ? whole_->get() : buffer_.get(); }
   /// Where it starts in get().
   uint64_t offset() const { return offset_; }
+  /// Null unless it lies in the host's own pages.
+  const HostMemory* pages() const { return pages_.get(); }
   uint64_t size() const { return size_; }
   uint64_t address() const { return address_; }
   /// Empty if it is not mapped.

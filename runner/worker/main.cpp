@@ -8,10 +8,10 @@
 #include <thread>
 
 #include "runner/platform/process.h"
+#include "runner/platform/vulkan_environment.h"
 #include "runner/session/local_executor.h"
 #include "runner/session/protocol.h"
 #include "runner/session/recently_used.h"
-#include "runner/worker/environment.h"
 
 namespace clprintf2vk::worker {
 namespace {
@@ -101,7 +101,7 @@ class Server {
   // The host may have left files open, such as pipes whose readers wait for them to close.
   closefrom(STDERR_FILENO + 1);
   HandleSignals();
-  SkipDriversWithoutHardware();
+  SkipNeedlessVulkanParts();
   const Channel channel{FileHandle(STDIN_FILENO)};
   Server server(channel);
   // However the host ends, a kernel that hangs here must end with it.

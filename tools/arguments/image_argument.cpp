@@ -211,6 +211,21 @@ ImageShape ShapeImage(Array& array, bool is_png, const ImageWords& words, const 
   return shape;
 }
 
+std::string SpellImage(const ImageShape& shape, const ImageType& type) {
+  const ImageFormat& format = shape.format;
+  const std::array<uint32_t, 3> all = type.Extents(shape);
+  std::vector<uint32_t> extents(all.rend() - type.coordinates(), all.rend());
+  if (format.elements() > 1) extents.push_back(format.elements());
+  return fmt::format("{},{}:{}[{}]", NameOf(format.order), NameOf(format.type),
+                     ElementOf(format.type).name(), fmt::join(extents, ","));
+}
+
+std::string SpellSampler(const Sampler& sampler) {
+  return fmt::format("sampler:{},{},{}", sampler.normalized ? "normalized" : "unnormalized",
+                     kAddressingWords.at(static_cast<size_t>(sampler.addressing)),
+                     sampler.linear ? "linear" : "nearest");
+}
+
 std::string ExampleImage(const ImageType& type) {
   ImageFormat format{type.is_depth ? ChannelOrder::kDepth : ChannelOrder::kRgba,
                      ChannelType::kFloat};

@@ -26,6 +26,11 @@ Sampler ParseSampler(std::span<const std::string_view> words, const Parameter& p
 /// pixels of a PNG file are put in their order.
 ImageShape ShapeImage(Array& array, bool is_png, const ImageWords& words, const ImageType& type);
 
+/// Such as "bgra,unorm8:u8[2,2,4]" and "sampler:normalized,repeat,linear", which read back as
+/// these.
+std::string SpellImage(const ImageShape& shape, const ImageType& type);
+std::string SpellSampler(const Sampler& sampler);
+
 /// A buffer that ShapeImage accepts for the type.
 std::string ExampleImage(const ImageType& type);
 

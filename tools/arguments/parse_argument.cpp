@@ -48,15 +48,6 @@ void ParsePointerField(std::string_view item, const Field& field, const Argument
           {field.offset, AddBuffer(parsed, ParseBuffer(inner, std::nullopt, context))});
 }
 
-/// The fields with a byte for each of the padding's. A module does not always tell padding from an
-/// array of chars, so a list may give these too.
-std::vector<Field> FieldsWithPadding(const Parameter& parameter) {
-  std::vector<Field> fields = parameter.fields;
-  for (const uint32_t offset : parameter.padding) fields.push_back({.bits = 8, .offset = offset});
-  std::ranges::sort(fields, {}, &Field::offset);
-  return fields;
-}
-
 ParsedArgument ReadValue(std::string_view reference, const Parameter& parameter,
                          const ArgumentContext& context) {
   Record record{.size = parameter.size};
@@ -148,6 +139,13 @@ ParsedArgument ParseImage(std::string_view text, const Parameter& parameter,
 }
 
 }  // namespace
+
+std::vector<Field> FieldsWithPadding(const Parameter& parameter) {
+  std::vector<Field> fields = parameter.fields;
+  for (const uint32_t offset : parameter.padding) fields.push_back({.bits = 8, .offset = offset});
+  std::ranges::sort(fields, {}, &Field::offset);
+  return fields;
+}
 
 void ParsedArgument::ReadBack(const Array& buffer) {
   const auto mark = [&](BufferArgument& candidate) {

@@ -25,6 +25,10 @@ struct ParsedArgument {
 ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
                              const ArgumentContext& context);
 
+/// The fields with a byte for each of the padding's. A module does not always tell padding from an
+/// array of chars, so a list may give these too.
+std::vector<Field> FieldsWithPadding(const Parameter& parameter);
+
 /// An --arg that ParseArgument accepts for the parameter.
 std::string ExampleArgument(const Parameter& parameter);
 

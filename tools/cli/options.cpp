@@ -1,4 +1,5 @@
 #include "tools/cli/options.h"
+#include "runner/platform/files.h"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -39,7 +40,8 @@ Examples:
   vk-run blur.cl --global 640,480 --arg @in.npy --arg 'f32[480,640]' --save 1=out.npy
   vk-run scan.cl --global 64 --arg 'data=i32[64]=iota' --expect data=sums.npy
   vk-run sum.spv --grid 2 --block 64 --arg 'i32[128]=1' --only 70 --tag
-  vk-run crashes.cl --global 64 --arg 'i32[64]' --check)";
+  vk-run crashes.cl --global 64 --arg 'i32[64]' --check
+  vk-run --only 5 --tag -- python3 pipeline.py)";
 
 constexpr const char* kSourceGroup = "Compiling source";
 constexpr const char* kClFlag = "--cl-flag";  ///< Hidden; stands for any other -cl- option.
@@ -68,6 +70,19 @@ bool IsForOpenClAlone(const CLI::Option& option) {
 bool AppliesToListing(const CLI::Option& option) {
   return option.get_positional() || option.check_name("--entry") || option.check_name("-x") ||
          option.check_name("--json") || IsSourceOption(option);
+}
+
+bool AppliesToProgram(const CLI::Option& option) {
+  constexpr const char* kNames[] = {
+      "--entry", "--sort",    "--only",    "--tag",    "--json",      "--check",    "--no-check",
+      "--stats", "--timeout", "--capture", "--device", "--transport", "--validate", "--without"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return option.check_name(name); });
+}
+
+/// Whether a word after "--" is a module, whose name may start with a dash, and no program.
+bool NamesModule(const std::string& word, const RunCommand& command) {
+  return command.input.source.language || ExtensionOf(word) == ".spv" ||
+         LanguageOf(word, std::nullopt) != LanguageOf("", std::nullopt);
 }
 
 /// Declares options so that each occurrence takes exactly one word, untouched.
@@ -119,7 +134,7 @@ class Parser {
                 "cl, clcpp, cu, hip, glsl, hlsl, spvasm or spv (by the extension, else spv)"),
             LanguageNames())
         ->each([&input](const std::string& name) { input.source.language = LanguageNamed(name); });
-    Value("--entry", "NAME", input.entry, "The kernel, by its mangled or plain name");
+    List("--entry", "NAME", entries_, "The kernel, by its mangled or plain name");
     List("--spec", "ID=VALUE", input.specs, "Set one of the module's specialization constants");
   }
 
@@ -140,6 +155,21 @@ class Parser {
         {"0", "1", "2", "3", "s", "z"});
     List(kClFlag, "FLAG", source.cl_flags, "")->group("");
   }
+
+  /// Takes "--" and the words after it out of `words`, and returns the latter.
+  std::optional<std::vector<std::string>> TakeRest(std::vector<std::string>& words) const {
+    for (auto word = words.begin(); word != words.end(); ++word) {
+      if (*word == "--") {
+        std::vector<std::string> rest(word + 1, words.end());
+        words.erase(word, words.end());
+        return rest;
+      }
+      if (TakesNextWord(*word) && word + 1 != words.end()) ++word;
+    }
+    return std::nullopt;
+  }
+
+  const std::vector<std::string>& entries() const { return entries_; }
 
   std::optional<Reply> Parse(std::vector<std::string> words, InputOptions& input) {
     std::string suggestion;
@@ -168,7 +198,8 @@ class Parser {
     if (generate_ == "man") return Reply{WriteManPage(Describe())};
     if (generate_ == "bash") return Reply{WriteBashCompletion(Describe())};
     if (generate_ == "zsh") return Reply{WriteZshCompletion(Describe())};
-    if (app_.count("--entry") > 1)
+    if (!entries_.empty()) input.entry = entries_.front();
+    if (entries_.size() > 1 && !input.path.empty())
       Refuse(fmt::format("--entry names one kernel, and is given {} times", app_.count("--entry")));
     // An optimizer removes or merges the very accesses that a check should name.
     input.source.optimization = optimization_.value_or(input.check ? "0" : "2");
@@ -274,9 +305,27 @@ class Parser {
   CLI::App app_;
   const char* footer_;
   std::optional<std::string> optimization_;
+  std::vector<std::string> entries_;
   std::string generate_;
   std::map<const CLI::Option*, std::vector<std::string>> choices_;
 };
+
+/// Gives the words after "--" their place in `command`.
+void TakeProgram(const Parser& parser, std::vector<std::string> words, RunCommand& command) {
+  InputOptions& input = command.input;
+  if (input.path.empty() && !words.empty() && NamesModule(words.front(), command)) {
+    input.path = words.front();
+    words.erase(words.begin());
+  }
+  if (input.path.empty() || IsCuda(LanguageOf(input.path, input.source.language))) {
+    command.program = std::move(words);
+    return;
+  }
+  for (const std::string& word : words) {
+    if (!NamesModule(word, command)) parser.Refuse("give a module or a program, and not both");
+    input.linked_paths.push_back(word);
+  }
+}
 
 }  // namespace
 
@@ -349,6 +398,8 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   parser.Flag("--no-check", command.no_check, "Turn the default checks off, for timing");
   parser.Value("--timeout", "SECONDS", command.timeout, "Stop a kernel that runs longer");
   parser.Flag("--stats", command.stats, "Report the device, the transport and the times taken");
+  parser.Value("--capture", "FOLDER", command.capture,
+               "Save each launch of a program, with a script that replays it");
 
   parser.StartGroup("Device");
   parser.Flag("--list-devices", command.list_devices, "Show the Vulkan devices");
@@ -360,19 +411,28 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   parser.List("--without", "NAME", command.masked_features,
               "Do without a feature, such as shaderFloat64, or a driver workaround");
   parser.AddSourceOptions(command.input.source);
+  std::optional<std::vector<std::string>> rest = parser.TakeRest(words);
   if (auto reply = parser.Parse(std::move(words), command.input)) return *reply;
+  command.entries = parser.entries();
+  if (rest) TakeProgram(parser, std::move(*rest), command);
+  if (command.input.check && command.no_check)
+    parser.Refuse("give --check or --no-check, and not both");
 
   if (command.list_devices) {
     parser.RequireOnly("--list-devices",
                        [](const CLI::Option& option) { return option.check_name("--json"); });
     return command;
   }
-  if (command.input.path.empty()) parser.Refuse("name the module to run");
+  if (command.input.path.empty()) {
+    if (command.program.empty()) parser.Refuse("name the module to run, or a program after --");
+    parser.RequireOnly("a program", AppliesToProgram);
+    return command;
+  }
+  if (command.capture && !IsCuda(LanguageOf(command.input.path, command.input.source.language)))
+    parser.Refuse("--capture applies to a program, which follows --");
   if (command.list) parser.RequireOnly("--list", AppliesToListing);
   parser.RequireOptionsToSuit(command.input);
   command.input.source.resolve_parameter_types = command.list;
-  if (command.input.check && command.no_check)
-    parser.Refuse("give --check or --no-check, and not both");
   command.input.source.for_checks = !command.no_check;
   if (command.tolerance && command.expectations.empty())
     parser.Refuse("--tolerance has no effect without --expect");

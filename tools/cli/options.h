@@ -38,7 +38,10 @@ struct TranslateCommand {
 };
 
 struct RunCommand {
-  InputOptions input;
+  InputOptions input;                ///< Its path is empty if a program is to be run.
+  std::vector<std::string> program;  ///< The words after "--".
+  std::vector<std::string> entries;  ///< Each --entry, of which a program may have several.
+  std::optional<std::string> capture;
   std::optional<std::string> global, local, offset, grid, only, timeout, seed, tolerance;
   std::vector<std::string> arguments, saves, prints, expectations;
   bool sort = false;

@@ -1,5 +1,7 @@
 #include "tools/vk-run/launch_options.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -59,13 +61,33 @@ Launch ParseLaunch(const RunCommand& command, const Kernel& kernel) {
   return launch;
 }
 
+std::vector<uint64_t> ParseOnly(const RunCommand& command) {
+  return ParseTriple("--only", command.only, 0);
+}
+
 Output ParseOutput(const RunCommand& command, const Launch& launch) {
   Output output{.sort = command.sort, .tag = command.tag, .json = command.json};
   if (!command.only) return output;
-  const std::vector<uint64_t> only = ParseTriple("--only", command.only, 0);
+  const std::vector<uint64_t> only = ParseOnly(command);
   WorkItem& item = output.only.emplace();
   for (size_t i = 0; i < kDimensions; ++i) item[i] = At(only, i, At(launch.offset, i, 0));
   return output;
+}
+
+void CheckMaskedFeatures(const std::vector<std::string>& names) {
+  const std::vector<std::string> known = MaskableFeatures();
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name) != 0) continue;
+    const auto common_start = [&](const std::string& other) {
+      return std::ranges::mismatch(name, other).in1;
+    };
+    const auto longest = common_start(std::ranges::max(known, {}, common_start));
+    std::vector<std::string> nearest;
+    std::ranges::copy_if(known, std::back_inserter(nearest),
+                         [&](const auto& other) { return common_start(other) == longest; });
+    FailUsage("--without knows no feature or workaround named {}\n  note: the nearest are {}",
+              Quoted(name), fmt::join(nearest, ", "));
+  }
 }
 
 RunOptions ParseRunOptions(const RunCommand& command) {

@@ -9,6 +9,11 @@ namespace clprintf2vk::cli {
 
 Launch ParseLaunch(const RunCommand& command, const Kernel& kernel);
 
+/// The coordinates that --only gives, which are none without it.
+std::vector<uint64_t> ParseOnly(const RunCommand& command);
+
+void CheckMaskedFeatures(const std::vector<std::string>& names);
+
 /// All but the callbacks.
 Output ParseOutput(const RunCommand& command, const Launch& launch);
 

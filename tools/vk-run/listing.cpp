@@ -7,19 +7,10 @@
 
 #include "tools/arguments/parse_argument.h"
 #include "tools/cli/kernel_names.h"
+#include "tools/vk-run/shell_word.h"
 
 namespace clprintf2vk::cli {
 namespace {
-
-std::string ShellWord(std::string_view word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
 
 std::string Declaration(const Parameter& parameter) {
   std::string text = parameter.type;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <functional>
 
+#include "runner/platform/vulkan_environment.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/kernel_names.h"
 #include "tools/cli/process.h"
@@ -16,6 +17,8 @@
 #include "tools/vk-run/launch_options.h"
 #include "tools/vk-run/listing.h"
 #include "tools/vk-run/loop_limit_retry.h"
+#include "tools/vk-run/run_program.h"
+#include "tools/vk-run/statistics.h"
 
 namespace clprintf2vk::cli {
 namespace {
@@ -28,30 +31,6 @@ void ShowProgress(const Progress& progress, Console& console) {
       fmt::format("{}, {:.0f} s (Ctrl-C stops it)",
                   progress.stage == Progress::Stage::kPreparing ? "compiling" : "running",
                   progress.elapsed.count()));
-}
-
-std::string DescribeRun(const RunResult& result) {
-  return fmt::format(
-      "ran on {}\n  {} calls, {} messages through the layer\n"
-      "  set-up {:.3f} s, compiling {:.3f} s, kernel {:.3f} s, output {:.3f} s",
-      result.device, result.calls, result.layer_messages, result.setup_seconds,
-      result.compile_seconds, result.kernel_seconds, result.output_seconds);
-}
-
-void CheckMaskedFeatures(const std::vector<std::string>& names) {
-  const std::vector<std::string> known = MaskableFeatures();
-  for (const std::string& name : names) {
-    if (std::ranges::count(known, name) != 0) continue;
-    const auto common_start = [&](const std::string& other) {
-      return std::ranges::mismatch(name, other).in1;
-    };
-    const auto longest = common_start(std::ranges::max(known, {}, common_start));
-    std::vector<std::string> nearest;
-    std::ranges::copy_if(known, std::back_inserter(nearest),
-                         [&](const auto& other) { return common_start(other) == longest; });
-    FailUsage("--without knows no feature or workaround named {}\n  note: the nearest are {}",
-              Quoted(name), fmt::join(nearest, ", "));
-  }
 }
 
 void RefuseImpossibleChecks(const RunCommand& command, const Program& program) {
@@ -130,8 +109,7 @@ void ShowKernels(const InputOptions& options, bool json, Console& console) {
 }
 
 void ShowDevices(bool json, Console& console) {
-  // Mesa's implicit layer would complain where there is no display server.
-  setenv("NODEVICE_SELECT", "1", 1);
+  SkipNeedlessVulkanParts();
   const std::vector<DeviceInfo> devices = ListDevices();
   if (devices.empty()) {
     Fail(ErrorCode::kNoDevice,
@@ -148,7 +126,9 @@ void VkRunMain(std::vector<std::string> words, Console& console) {
   const auto& command = std::get<RunCommand>(parsed);
   if (command.list_devices) return ShowDevices(command.json, console);
   if (command.list) return ShowKernels(command.input, command.json, console);
-  RunKernel(command, console);
+  if (!command.input.path.empty()) return RunKernel(command, console);
+  OfferOpenClDriver();
+  std::exit(RunProgram(command, command.program, console));
 }
 
 }  // namespace clprintf2vk::cli

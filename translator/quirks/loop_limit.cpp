@@ -209,7 +209,10 @@ std::string_view LoopLimitNotes() {
          "65,535 iterations, so results and output from after that point are withheld"
          "\n  note: a loop that cannot end does this, but so does a correct kernel with long loops"
          "\n  note: run on a GPU or a newer Mesa (26.2 has no limit), or give each work-item less "
-         "to do";
+         "to do"
+         "\n  note: this gets such a lavapipe and selects it: micromamba create -y -p ~/lavapipe "
+         "-c conda-forge mesa-lavapipe && export "
+         "VK_DRIVER_FILES=$(echo ~/lavapipe/share/vulkan/icd.d/lvp_icd*.json)";
 }
 
 }  // namespace clprintf2vk

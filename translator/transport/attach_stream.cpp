@@ -21,7 +21,7 @@ using spirv::Word;
 using spv::Op;
 
 /// Where the latest reservation lies, as bits. With none, its records are not wanted.
-enum Place : uint32_t { kInHead = 1, kInRing = 2, kWithinCapacity = 4 };
+enum Place : uint32_t { kInHead = 1, kInRing = 2, kInSpill = 4 };
 
 static_assert(kFaultRecordWords == Even(4 + kLongFaultWords));
 
@@ -285,8 +285,9 @@ class StreamWriter final : public MarkerReplacer {
     mask_.Set(
         in_head.Select(no_mask, stream_.Parameter(code, offsetof(StreamParameters, ring_mask))));
     const CodeValue within_capacity = ends_within(offsetof(StreamParameters, capacity));
-    const CodeValue place = in_head.Select(kInHead, kInRing);
-    place_.Set(place | within_capacity.Select(kWithinCapacity, 0));
+    // The spill stays clear while the head has room, since clearing it takes a submission.
+    place_.Set(
+        in_head.Select(code.Number(kInHead), within_capacity.Select(kInRing | kInSpill, kInRing)));
     const CodeValue late = within_capacity.Select(code.Number(0), calls);
     late_calls_.Set(late_calls_.Get(code) + late);
   }
@@ -334,7 +335,7 @@ class StreamWriter final : public MarkerReplacer {
       StoreRun(base, position, words, form.paired);
     }
     if (options_.has_spill) {
-      code.If(has_place(kWithinCapacity).id, [&] {
+      code.If(has_place(kInSpill).id, [&] {
         StoreRun(stream_.Address(code, offsetof(StreamParameters, spill_address)), position, words,
                  form.paired);
       });

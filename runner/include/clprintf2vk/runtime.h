@@ -61,6 +61,8 @@ class Runtime {
  private:
   friend struct runtime::Handles;
 
+  explicit Runtime(std::shared_ptr<vulkan::Context> context) : context_(std::move(context)) {}
+
   std::shared_ptr<vulkan::Context> context_;
 };
 

@@ -1,4 +1,4 @@
-#include "runner/worker/environment.h"
+#include "runner/platform/vulkan_environment.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include "clprintf2vk/error.h"
 #include "runner/platform/files.h"
 
-namespace clprintf2vk::worker {
+namespace clprintf2vk {
 namespace {
 
 constexpr std::string_view kSettingPrefixes[] = {
@@ -49,6 +49,7 @@ void HideUserSettings() {
   // A settings file under XDG_DATA_HOME outranks ours. The loader also looks there for drivers and
   // layers, so the folder moves to a list that the loader reads and the layer does not.
   const std::string home = VariableOr("XDG_DATA_HOME", VariableOr("HOME", "") + "/.local/share");
+  if (access((home + "/vulkan/settings.d").c_str(), F_OK) != 0) return;
   const std::string others = VariableOr("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
   setenv("XDG_DATA_DIRS", (home + ":" + others).c_str(), 1);
   setenv("XDG_DATA_HOME", "/dev/null", 1);
@@ -56,7 +57,10 @@ void HideUserSettings() {
 
 }  // namespace
 
-void SkipDriversWithoutHardware() {
+void SkipNeedlessVulkanParts() {
+  // Mesa's implicit layer only reorders devices, but it connects to the display server to do so,
+  // and complains on standard error where there is none.
+  setenv("NODEVICE_SELECT", "1", 1);
   const bool drivers_are_chosen = std::ranges::any_of(
       kDriverChoices, [](const char* name) { return std::getenv(name) != nullptr; });
   if (drivers_are_chosen || access("/dev/dri", F_OK) == 0) return;
@@ -65,10 +69,8 @@ void SkipDriversWithoutHardware() {
 
 LayerEnvironment::LayerEnvironment() : settings_(MemoryFile()) {
   HideUserSettings();
-  setenv("VK_LAYER_SETTINGS_PATH", fmt::format("/proc/self/fd/{}", settings_.get()).c_str(), 1);
-  // Mesa's implicit layer only reorders devices, but it connects to the display server to do so,
-  // and complains on standard error where there is none.
-  setenv("NODEVICE_SELECT", "1", 1);
+  setenv("VK_LAYER_SETTINGS_PATH", fmt::format("/proc/{}/fd/{}", getpid(), settings_.get()).c_str(),
+         1);
 }
 
 void LayerEnvironment::SetBufferSize(uint32_t bytes) {
@@ -87,4 +89,4 @@ void LayerEnvironment::SetBufferSize(uint32_t bytes) {
   has_size_ = true;
 }
 
-}  // namespace clprintf2vk::worker
+}  // namespace clprintf2vk

@@ -1,0 +1,8 @@
+clprintf2vk_add_tests(programs_tests LABEL e2e LIBRARIES clprintf2vk_test_support clprintf2vk_hosted)
+
+find_package(OpenCL REQUIRED)
+add_executable(opencl_script opencl_script.cpp)
+clprintf2vk_configure_target(opencl_script)
+target_link_libraries(opencl_script PRIVATE OpenCL::OpenCL)
+set_target_properties(opencl_script PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(programs_tests vk-run opencl_script)

@@ -1,0 +1,125 @@
+#include "tools/vk-run/hosted_process.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <functional>
+
+#include "runner/platform/process.h"
+#include "runner/runtime/deliver.h"
+#include "runner/runtime/output_stream.h"
+#include "tools/vk-run/kernel_text.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+using hosted::Journal;
+using runtime::Ending;
+
+LaunchObjects DescribeObjects(const Journal::Launch& launch, const Kernel& kernel) {
+  LaunchObjects objects;
+  for (const auto& [parameter, size] : std::span(launch.buffers).first(launch.buffer_count))
+    objects.buffers.push_back({ArgumentName(kernel, parameter), size});
+  return objects;
+}
+
+/// A kernel with checks cannot have crashed its process, and neither can one on a GPU.
+Ending EndingOfRunning(const runtime::TranslatedModule& module, const runtime::DeviceFacts& device,
+                       int status) {
+  const int signal = status - kSignalStatusBase;
+  const bool is_crash =
+      signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+  if (is_crash && device.shares_host_memory && !module.reflection().checked)
+    return {Ending::Kind::kCrashed, DescribeStatus(status)};
+  return {Ending::Kind::kProcessEnded};
+}
+
+}  // namespace
+
+void HostedProcess::Add(const hosted::DeviceOpened& opened) {
+  device_ = {.name = opened.name, .shares_host_memory = opened.shares_host_memory};
+  journal_ = std::make_unique<HostMemory>(opened.journal);
+}
+
+void HostedProcess::Add(const hosted::SharedMemory& shared) {
+  memories_[shared.holds_counters ? 1 : 0] = std::make_unique<HostMemory>(shared.memory);
+}
+
+void HostedProcess::Add(const hosted::KernelLoaded& kernel) { kernels_[kernel.id] = {kernel}; }
+
+const runtime::TranslatedModule& HostedProcess::Module(uint32_t kernel) {
+  auto& [message, module] = kernels_.at(kernel);
+  if (!module) {
+    module = std::make_unique<runtime::TranslatedModule>(
+        std::make_shared<const Translation>(
+            Translation{.module = message.words, .reflection = FromJson(message.reflection)}),
+        runtime::SpecValues{});
+  }
+  return *module;
+}
+
+std::span<std::byte> HostedProcess::BytesAt(const Journal::Place& place) const {
+  for (const std::unique_ptr<HostMemory>& memory : memories_) {
+    if (memory && memory->ticket().id == place.memory)
+      return memory->bytes().subspan(place.offset, place.size);
+  }
+  return {};
+}
+
+HostedProcess::Verdict HostedProcess::Deliver(const Journal::Launch& launch, int status,
+                                              const Output& output,
+                                              const WarningCallback& on_warning) {
+  const runtime::TranslatedModule& module = Module(launch.kernel);
+  const Kernel& kernel = module.reflection().kernels[0];
+  const std::span<std::byte> window = BytesAt(launch.window);
+  if (window.empty()) {
+    return {Error(ErrorCode::kOutputLost,
+                  fmt::format("whatever kernel '{}' printed was lost with the memory of {}",
+                              kernel.name, device_.name)),
+            true};
+  }
+  const runtime::RecordArea area(window, launch.plan);
+  runtime::RecordArea::Header& header = area.header();
+  // A GPU's counters went with the process.
+  const std::span<std::byte> counters = BytesAt(launch.counters);
+  header.counters_may_lag = counters.empty();
+  header.returned =
+      counters.empty() ? launch.range.WrappedItems() : runtime::OutputStream::Returned(counters);
+  const bool was_running = header.returned != launch.range.WrappedItems();
+  const runtime::LaunchContext context{
+      module,      0,       launch.range,
+      launch.plan, device_, [&] { return DescribeObjects(launch, kernel); }};
+  const Ending ending = was_running ? EndingOfRunning(module, device_, status) : Ending{};
+  return {runtime::Deliver(context, area, ending, output, on_warning).failure, was_running};
+}
+
+bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status, Console& console) {
+  if (!journal_) return true;
+  const auto& journal = *reinterpret_cast<const Journal*>(journal_->bytes().data());
+  const InterruptScope interrupts;
+  KernelText text(console, interrupts);
+  text.Print({journal.text.data(), std::min<size_t>(journal.text_size, journal.text.size())});
+  bool succeeded = true;
+  for (uint64_t count = journal.ended; count < journal.sent; ++count) {
+    const Journal::Launch& launch = journal.launches[count % Journal::kLaunches];
+    Output output = launch.is_named ? settings.StyleOfNamed() : Output{};
+    output.on_text = std::bind_front(&KernelText::Print, &text);
+    const Verdict verdict =
+        Deliver(launch, status, output, std::bind_front(&Console::Warn, &console));
+    if (verdict.failure) {
+      succeeded = false;
+      console.Report("error", fmt::format("launch {}: {}", launch.number, verdict.failure->what()));
+    }
+    if (verdict.was_running) break;
+  }
+  text.Finish();
+  if (!device_.shares_host_memory && journal.ended < journal.sent) {
+    console.Warn(
+        fmt::format("the process ended without waiting for launch {}, so text may be missing",
+                    journal.launches[journal.ended % Journal::kLaunches].number));
+  }
+  return succeeded;
+}
+
+}  // namespace clprintf2vk::cli

@@ -1,0 +1,151 @@
+#include "tools/vk-run/supervisor.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <utility>
+
+#include "runner/platform/system_call.h"
+#include "tools/vk-run/replay_script.h"
+
+namespace clprintf2vk::cli {
+namespace {
+
+using namespace hosted;
+
+/// While one exists, the signals that are meant for the program wait here, as does news of its end.
+class SignalInbox {
+ public:
+  SignalInbox() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number :
+         {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGCHLD}) {
+      sigaddset(&signals, number);
+    }
+    sigprocmask(SIG_BLOCK, &signals, &before_);
+    file_ = FileHandle(CheckSystem(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd"));
+  }
+  SignalInbox(const SignalInbox&) = delete;
+  SignalInbox& operator=(const SignalInbox&) = delete;
+  ~SignalInbox() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+
+  int number() const { return file_.get(); }
+
+  void PassOn(pid_t program) const {
+    for (signalfd_siginfo info{}; read(number(), &info, sizeof(info)) > 0;) {
+      // A terminal signals the whole group, and a program that signals its group has had its own.
+      const bool has_had_it = info.ssi_code == SI_KERNEL || std::cmp_equal(info.ssi_pid, program);
+      if (info.ssi_signo != SIGCHLD && !has_had_it) kill(program, static_cast<int>(info.ssi_signo));
+    }
+  }
+
+ private:
+  sigset_t before_{};
+  FileHandle file_;
+};
+
+}  // namespace
+
+Supervisor::Supervisor(Settings settings, Console& console)
+    : settings_(std::move(settings)), console_(console) {
+  settings_.listener = listener_.name();
+  settings_.board = board_.ticket();
+}
+
+int Supervisor::Run(std::vector<std::string> words) {
+  setenv(kSettingsVariable, Encode(settings_).c_str(), 1);
+  const std::string name = words[0];
+  pid_t id = 0;
+  int status = 0;
+  bool was_killed = false;
+  {
+    const SignalInbox signals;
+    Process program(std::move(words), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                    Process::Lifetime::kAsFromShell);
+    id = program.id();
+    while (!must_end_program_ && !program.HasEnded()) {
+      Serve(program, signals.number());
+      signals.PassOn(id);
+    }
+    was_killed = program.WasKilled();
+    status = program.Kill();
+  }
+  TakeMessages();
+  for (Connection& connection : connections_) {
+    const bool is_the_program = connection.caller.process == id;
+    if (is_the_program || connection.is_closed)
+      Bury(connection, is_the_program ? status : kUnknownStatus);
+  }
+  if (must_end_program_) return 1;
+  const int signal = status - kSignalStatusBase;
+  // A shell would have said this, and is as quiet about these two.
+  if (was_killed && signal != SIGINT && signal != SIGPIPE)
+    console_.Report("note", fmt::format("{} ended: {}", name, DescribeStatus(status)));
+  return status;
+}
+
+/// Waits until something happens.
+void Supervisor::Serve(const Process& program, int signals) {
+  std::vector<pollfd> watched{{signals, POLLIN, 0}, {listener_.number(), POLLIN, 0}};
+  for (const Connection& connection : connections_) {
+    if (!connection.is_closed) watched.push_back({connection.caller.channel.number(), POLLIN, 0});
+  }
+  poll(watched.data(), watched.size(), -1);
+  TakeMessages();
+  // The program's own waits for its status, which tells how it ended.
+  connections_.remove_if([&](Connection& connection) {
+    if (!connection.is_closed || connection.caller.process == program.id()) return false;
+    Bury(connection, kUnknownStatus);
+    return true;
+  });
+}
+
+void Supervisor::TakeMessages() {
+  while (std::optional<Listener::Caller> caller = listener_.Accept())
+    connections_.push_back({std::move(*caller)});
+  for (Connection& connection : connections_) {
+    while (!connection.is_closed && connection.caller.channel.IsReady({})) {
+      std::optional<HostedMessage> message = Receive(connection.caller.channel);
+      connection.is_closed = !message;
+      try {
+        if (message) Handle(connection, *message);
+      } catch (const Error& error) {
+        ++board().errors;
+        console_.Report("error", error.what());
+      }
+      const bool is_question = message && (std::holds_alternative<DeviceOpened>(*message) ||
+                                           std::holds_alternative<SharedMemory>(*message));
+      if (is_question) connection.caller.channel.Send({});
+    }
+  }
+}
+
+void Supervisor::Handle(Connection& connection, const HostedMessage& message) {
+  HostedProcess& process = connection.process;
+  if (const auto* opened = std::get_if<DeviceOpened>(&message)) {
+    device_name_ = opened->name;
+    process.Add(*opened);
+  } else if (const auto* memory = std::get_if<SharedMemory>(&message)) {
+    process.Add(*memory);
+  } else if (const auto* kernel = std::get_if<KernelLoaded>(&message)) {
+    kernel_names_.insert(kernel->name);
+    process.Add(*kernel);
+  } else if (const auto* captured = std::get_if<LaunchCaptured>(&message)) {
+    WriteReplayScript(*captured, process.Module(captured->kernel).reflection());
+  } else {
+    kill(connection.caller.process, SIGKILL);
+    must_end_program_ = true;
+  }
+}
+
+void Supervisor::Bury(Connection& connection, int status) {
+  if (!must_end_program_ && !connection.process.DeliverRemains(settings_, status, console_))
+    ++board().errors;
+}
+
+}  // namespace clprintf2vk::cli
