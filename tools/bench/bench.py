@@ -11,7 +11,10 @@ import subprocess
 from pathlib import Path
 
 from prepare import prepare
-from sections import SECTIONS, STACK_FREE, Bench
+from programs import programs
+from sections import SECTIONS as KERNEL_SECTIONS, STACK_FREE, Bench
+
+SECTIONS = KERNEL_SECTIONS | {"programs": programs}
 
 
 def default_device(folder: Path, stack: dict[str, str]) -> str:

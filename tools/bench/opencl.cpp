@@ -3,77 +3,29 @@
 // Runtimes drop printf output that outgrows their buffer. If BENCH_BATCH is set, the range is run
 // that many work-items at a time.
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
 #include <algorithm>
 #include <cstdlib>
 
-#include "tools/bench/workload.h"
+#include "tools/bench/bare_opencl.h"
 
 namespace clprintf2vk::bench {
 namespace {
 
-void Check(cl_int status, const char* call) {
-  if (status != CL_SUCCESS) Fail(ErrorCode::kSystem, "{} failed with {}", call, status);
-}
-
-#define CALL(function, ...) Check(function(__VA_ARGS__), #function)
-#define CREATE(function, ...)                      \
-  [&] {                                            \
-    cl_int status = CL_SUCCESS;                    \
-    auto* handle = function(__VA_ARGS__, &status); \
-    Check(status, #function);                      \
-    return handle;                                 \
-  }()
-
 double Run(Workload& workload) {
-  cl_platform_id platform = nullptr;
-  cl_device_id device = nullptr;
-  std::vector<cl_platform_id> platforms(16);
-  cl_uint platform_count = 0;
-  CALL(clGetPlatformIDs, platforms.size(), platforms.data(), &platform_count);
-  platform = platforms[0];
-  for (cl_uint i = 0; i < platform_count; ++i) {
-    if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS)
-      platform = platforms[i];
-  }
-  CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
-  char name[256] = {};
-  CALL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof(name) - 1, name, nullptr);
-  fmt::print(stderr, "name {}\n", name);
-
-  cl_context context = CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
-  cl_command_queue queue = CREATE(clCreateCommandQueue, context, device, 0);
-  const char* source = workload.kernel.c_str();
-  cl_program program = CREATE(clCreateProgramWithSource, context, 1, &source, nullptr);
-  CALL(clBuildProgram, program, 1, &device, "-w", nullptr, nullptr);
-  cl_kernel kernel = nullptr;
-  CALL(clCreateKernelsInProgram, program, 1, &kernel, nullptr);
-  cl_mem last = nullptr;
-  for (cl_uint i = 0; i < workload.buffers.size(); ++i) {
-    std::string& bytes = workload.buffers[i];
-    last = CREATE(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
-    CALL(clSetKernelArg, kernel, i, sizeof(cl_mem), static_cast<const void*>(&last));
-  }
-
+  const BareOpenCl cl(workload);
   const char* const batch_text = std::getenv("BENCH_BATCH");
   const size_t batch = batch_text != nullptr ? std::stoull(batch_text) : workload.global;
   const auto dispatch = [&] {
     for (size_t first = 0; first < workload.global; first += batch) {
       const size_t count = std::min(batch, workload.global - first);
-      CALL(clEnqueueNDRangeKernel, queue, kernel, 1, &first, &count, &workload.local, 0, nullptr,
-           nullptr);
-      CALL(clFinish, queue);
+      CALL(clEnqueueNDRangeKernel, cl.queue, cl.kernel, 1, &first, &count, &workload.local, 0,
+           nullptr, nullptr);
+      CALL(clFinish, cl.queue);
     }
   };
   double best = std::numeric_limits<double>::infinity();
   for (int repeat = 0; repeat < workload.repeats; ++repeat) best = std::min(best, Time(dispatch));
-  if (last != nullptr) {
-    std::string& bytes = workload.buffers.back();
-    CALL(clEnqueueReadBuffer, queue, last, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
-         nullptr);
-  }
+  cl.ReadResult(workload);
   return best;
 }
 

@@ -9,7 +9,7 @@ import workloads
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = ["clprintf2vk", "vk-run", "bench-runtime", "bench-bare-launch", "clprintf2vk-worker",
-            "bench-library", "bench-stock-layer", "bench-opencl",
+            "bench-library", "bench-stock-layer", "bench-opencl", "bench-opencl-host",
             "stock_host"]
 
 ENDS_SOURCE = """kernel void ends(global const float* values, uint count) {
@@ -57,6 +57,7 @@ def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
     programs = [build / "bin" / name for name in PROGRAMS if (build / "bin" / name).exists()]
     for file in [*programs, *HERE.glob("*.py"), HERE / "kernels/flood.cu"]:
         shutil.copy(file, folder)
+    shutil.copy(build / "lib/libclprintf2vk-opencl.so", folder)
     for module in (module for root in corpus for module in root.rglob("*.spv")):
         shutil.copy(module, folder / "corpus" / f"{module.parent.name}-{module.name}")
 
