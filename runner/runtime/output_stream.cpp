@@ -126,7 +126,7 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
       .spill_address = plan.options.has_spill ? slot.spill.address() : 0,
       .faults_address = address_of(window.faults().data()),
       .counters_address =
-          in_place_ ? address_of(&window.header().counters) : slot.counters.address(),
+          plan.counts_on_device ? slot.counters.address() : address_of(&window.header().counters),
       .tallies_address = slot.counters.address() + kTallyStride,
       .head_words = plan.head_words,
       .ring_mask = plan.ring_words - 1,
@@ -167,8 +167,7 @@ void OutputStream::CompleteHeader(const Slot& slot, const RecordArea& window,
   RecordArea::Header& header = window.header();
   header.returned = Returned(slot.counters.bytes());
   if (in_place_) return;
-  // Each read crosses the bus, which takes a good part of a short launch.
-  if (slot.plan.uses_counters) header.counters = ReadCounters(slot.counters.bytes());
+  if (slot.plan.counts_on_device) header.counters = ReadCounters(slot.counters.bytes());
   header.counters_may_lag = !has_ended;
 }
 

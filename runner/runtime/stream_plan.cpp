@@ -129,7 +129,7 @@ StreamPlan PlanStream(const KernelCode& code, const Range& range, const Output& 
         std::min(items, device.shares_host_memory ? kFaultsInFreeMemory : kFaultsInDearMemory);
   }
 
-  plan.uses_counters = shape.print_places != 0 || shape.may_fault || shape.has_loops;
+  plan.counts_on_device = shape.print_places != 0 && !device.shares_host_memory;
 
   options.uses_layer = UsesLayer(code, items, wishes.layer);
   if (options.uses_layer && wishes.layer == Layer::kAlways) {

@@ -35,7 +35,9 @@ struct StreamPlan {
   uint32_t ring_words = 0;
   uint32_t fault_capacity = 0;
   uint32_t layer_words = 0;
-  bool uses_counters = false;
+  /// The counters lie in a GPU's own memory, which only a kernel that prints repays: reading them
+  /// from there takes a good part of a short launch.
+  bool counts_on_device = false;
   std::array<uint32_t, 3> only{};  ///< From the start of the range.
 };
 

@@ -19,7 +19,7 @@ CLPRINTF2VK_MEMBERS(BoundArguments::Descriptor, parameter, buffer)
 CLPRINTF2VK_MEMBERS(BoundArguments::Image, buffer, shape)
 CLPRINTF2VK_MEMBERS(BoundArguments, block, pointers, descriptors, local_sizes, images, samplers)
 CLPRINTF2VK_MEMBERS(StreamPlan, options, capacity, head_words, ring_words, fault_capacity,
-                    layer_words, uses_counters, only)
+                    layer_words, counts_on_device, only)
 CLPRINTF2VK_MEMBERS(Ending, kind, detail)
 
 }  // namespace runtime
