@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -12,6 +13,7 @@ namespace clprintf2vk {
 namespace {
 
 constexpr size_t kTypicalValueBytes = 10;
+constexpr int kMaxSpelledWidth = 64;
 /// A compiled format can be a hundred times the size of its text.
 constexpr size_t kMaxRememberedBytes = 64 << 10;
 
@@ -54,52 +56,77 @@ CompiledFormat::CompiledFormat(CallPlan plan, const PrintSite& site, const SiteL
                         !plan.text_after.ends_with('\n')),
       tail_(std::move(plan.text_after)),
       separator_(std::string(plan.separator)),
-      typical_bytes_(tail_.size()) {
+      typical_bytes_(tail_.size()),
+      room_(tail_.size()) {
   for (PlannedValue& value : plan.values) {
-    const Spelling& spelling = value.spelling;
     const uint32_t components = site.operands[value.operand].components;
     Step step{.place = layout.operands[value.operand],
-              .max_bytes = value.text_before.size(),
               .text = Literal(std::exchange(value.text_before, {})),
               .value = value};
-    if (value.value_class != ValueClass::kString && components == 1 && !value.width_operand &&
-        !value.precision_operand) {
-      const bool is_bare = value.bits == 32 && spelling.IsBare() && spelling.precision < 0;
-      step.path = is_bare && spelling.IsSigned()      ? Step::Path::kBareInt32
-                  : is_bare && spelling.letter == 'u' ? Step::Path::kBareUint32
-                                                      : Step::Path::kScalar;
-      step.max_bytes += MaxBytes(spelling);
-    }
+    room_ += step.text.size() + ChoosePath(step);
     typical_bytes_ +=
-        step.text.size() + components * std::max<size_t>(kTypicalValueBytes, spelling.width);
+        step.text.size() + components * std::max<size_t>(kTypicalValueBytes, value.spelling.width);
     steps_.push_back(std::move(step));
   }
 }
 
+size_t CompiledFormat::ChoosePath(Step& step) const {
+  const PlannedValue& value = step.value;
+  const Spelling& spelling = value.spelling;
+  const PrintOperand& operand = site_->operands[value.operand];
+  if (operand.components != 1 || value.width_operand || value.precision_operand) return 0;
+  if (value.value_class != ValueClass::kString) {
+    const bool is_bare = value.bits == 32 && spelling.IsBare() && spelling.precision < 0;
+    step.path = is_bare && spelling.IsSigned()      ? Step::Path::kBareInt32
+                : is_bare && spelling.letter == 'u' ? Step::Path::kBareUint32
+                                                    : Step::Path::kScalar;
+    return MaxBytes(spelling);
+  }
+  // A width could make many spelled strings large.
+  if (operand.kind != PrintOperand::Kind::kKnownString || spelling.width > kMaxSpelledWidth ||
+      spelling.ExceedsLimit())
+    return 0;
+  step.path = Step::Path::kKnownString;
+  size_t longest = 0;
+  TextBuffer spelled;
+  for (const auto& string : operand.strings) {
+    spelled.Clear();
+    SpellString(spelled, spelling, string);
+    step.strings.emplace_back(std::string(spelled.view()));
+    longest = std::max(longest, spelled.size());
+  }
+  return longest;
+}
+
 void CompiledFormat::Write(const uint32_t* fixed, TextBuffer& out) const {
   const size_t start = out.size();
+  char* end = out.Reserve(room_);
   for (const Step& step : steps_) {
-    char* end = step.text.Write(out.Reserve(step.max_bytes));
+    end = step.text.Write(end);
     const uint32_t* words = fixed + step.place.word;
     switch (step.path) {
       case Step::Path::kBareInt32: {
         const bool negative = static_cast<int32_t>(*words) < 0;
         *end = '-';
-        out.Commit(WriteDecimal(end + negative, negative ? 0 - *words : *words));
+        end = WriteDecimal(end + negative, negative ? 0 - *words : *words);
         break;
       }
-      case Step::Path::kBareUint32: out.Commit(WriteDecimal(end, *words)); break;
+      case Step::Path::kBareUint32: end = WriteDecimal(end, *words); break;
       case Step::Path::kScalar:
-        out.Commit(SpellNumber(end, step.value.value_class, step.value.spelling,
-                               ReadValue(words, step.place.component_words), step.value.bits));
+        end = SpellNumber(end, step.value.value_class, step.value.spelling,
+                          ReadValue(words, step.place.component_words), step.value.bits);
+        break;
+      case Step::Path::kKnownString:
+        end = step.strings[step.place.component_words > 0 ? *words : 0].Write(end);
         break;
       case Step::Path::kGeneral:
         out.Commit(end);
         WriteGeneral(step, fixed, out);
+        end = out.Reserve(room_);
         break;
     }
   }
-  out.Commit(tail_.Write(out.Reserve(tail_.size())));
+  out.Commit(tail_.Write(end));
   if (may_need_newline_ && !out.view().substr(start).ends_with('\n')) out.Append("\n");
 }
 

@@ -47,15 +47,17 @@ class CompiledFormat {
   };
 
   struct Step {
-    enum class Path { kBareInt32, kBareUint32, kScalar, kGeneral };
+    enum class Path { kBareInt32, kBareUint32, kScalar, kKnownString, kGeneral };
     Path path = Path::kGeneral;
     SiteLayout::Operand place;
-    size_t max_bytes = 0;  ///< For the literal and, except on the general path, the value.
     Literal text;
+    std::vector<Literal> strings{};  ///< Each known string, spelled already.
     PlannedValue value;
   };
 
   CompiledFormat(CallPlan plan, const PrintSite& site, const SiteLayout& layout);
+  /// Returns the most bytes that the value takes, unless the path is the general one.
+  size_t ChoosePath(Step& step) const;
   void WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const;
   void WriteString(const Step& step, const Spelling& spelling, const uint32_t* fixed,
                    TextBuffer& out) const;
@@ -69,6 +71,7 @@ class CompiledFormat {
   Literal tail_;
   Literal separator_;
   size_t typical_bytes_ = 0;
+  size_t room_ = 0;  ///< For all of a call but the values on the general path.
 };
 
 /// Formats records that carry their own format, remembering recent ones. For one thread.
