@@ -85,6 +85,23 @@ ON_BOTH(kFunctions,
     SIXTEEN(SHIFT, 0)
     return w[id % 16];
   }
+  // Calls before, in and after loops that lanes leave at different times.
+  unsigned InLoops(unsigned id) {
+    unsigned w[16];
+    for (unsigned i = 0; i < 16; ++i) w[i] = id * 40503 + i;
+    Shift(w, id);
+    for (unsigned i = 0; i < id % 3; ++i) {
+      for (unsigned j = 0; j < w[1] % 4; ++j) Shift(w, w[2] % 31);
+      if (w[0] % 5 == 0) break;
+      Shift(w, i + 5);
+    }
+    unsigned laps = 0;
+    do Shift(w, w[3] % 29); while (++laps < id % 4);
+    if (id == 7) return laps;
+    Shift(w, laps);
+    Shift(w, w[5] % 23);
+    return w[id % 16] + laps;
+  }
 )
 // clang-format on
 
@@ -134,6 +151,13 @@ TEST(LargeKernelsTest, SwitchesOverAnIndexedArray) {
               expected)
         << "at -O" << level;
   }
+}
+
+TEST(LargeKernelsTest, CallsInDifferentLoopsShareABody) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = InLoops(id);
+  EXPECT_EQ(ResultsOf(KernelWith("out[id] = InLoops(id);"), "0", std::vector<uint32_t>(kItems)),
+            expected);
 }
 
 TEST(LargeKernelsTest, AnArrayThatOnlyCalleesChangeIsNoConstant) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "translator/ir/builder.h"
@@ -165,10 +166,17 @@ class FlatCode {
   }
 
  private:
-  /// The blocks of the region that lie on a path from `top` to `block`.
-  Blocks Between(Block* top, Block* block) {
+  /// The ways from one block to a later one.
+  struct Paths {
+    /// The blocks that decide along which edge control arrives, last first.
+    std::vector<const Block*> deciders;
+    /// For each block on the way, the next decider. That may be the block itself.
+    std::unordered_map<const Block*, const Block*> next;
+  };
+
+  Blocks Between(Block* top, Block* target) {
     Blocks found{top};
-    for (std::vector<Block*> work{block}; !work.empty() && effort_ > 0; --effort_) {
+    for (std::vector<Block*> work{target}; !work.empty(); --effort_) {
       const Block* to = work.back();
       work.pop_back();
       for (Block* from : to->predecessors) {
@@ -178,12 +186,33 @@ class FlatCode {
     return found;
   }
 
+  Paths FindPaths(Block* top, Block* target) {
+    Paths paths;
+    // The target, and the blocks that only gather edges for it.
+    std::unordered_set<const Block*> ends{target};
+    const Blocks between = Between(top, target);
+    for (auto at = between.rbegin(); at != between.rend(); ++at) {
+      const Block* block = *at;
+      const Block* next = nullptr;
+      for (const Block* to : block->successors) {
+        const Block* onward = ends.contains(to) ? block : paths.next[to];
+        if (onward != nullptr) next = next == nullptr || next == onward ? onward : block;
+      }
+      paths.next[block] = next;
+      if (next == block) paths.deciders.push_back(block);
+      if (block->successors.size() == 1 && ends.contains(block->successors[0]) &&
+          block->insts.size() == block->phis().size() + 1)
+        ends.insert(block);
+    }
+    return paths;
+  }
+
   void WritePhis(Block* block, Block* top) {
-    if (block->phis().empty()) return;
-    const Blocks between = Between(top, block);
+    if (block->phis().empty() || effort_ <= 0) return;
+    Paths paths = FindPaths(top, block);
     for (Inst* phi : block->phis()) {
       if (effort_ <= 0) return;
-      Value value = values_[phi] = ValueFrom(top, between, phi);
+      Value value = values_[phi] = ValueFrom(top, paths, phi);
       operand_count_ += phi->operands.size();
       // A select stands right after its last operand, so that few values are live at once.
       for (Inst* inst : b_.block()->insts) {
@@ -197,20 +226,20 @@ class FlatCode {
   }
 
   /// Works backwards, to find for each block the value that `phi` gets if control is there.
-  Value ValueFrom(const Block* top, const Blocks& between, const Inst* phi) {
+  Value ValueFrom(const Block* top, Paths& paths, const Inst* phi) {
     std::unordered_map<const Block*, Value> outcomes;
-    for (auto from = between.rbegin(); from != between.rend(); ++from) {
+    for (const Block* from : paths.deciders) {
       Values choices;
-      for (const Block* to : (*from)->successors) {
-        Value outcome = to == phi->block ? Incoming(phi, *from) : outcomes[to];
+      for (const Block* to : from->successors) {
+        Value outcome = to == phi->block ? Incoming(phi, from) : outcomes[paths.next[to]];
         const bool is_joined_there = to != phi->block && outcome != nullptr &&
                                      outcome->op == Op::kPhi && outcome->block == to;
-        choices.push_back(is_joined_there ? Incoming(outcome, *from) : outcome);
+        choices.push_back(is_joined_there ? Incoming(outcome, from) : outcome);
       }
-      effort_ -= static_cast<int64_t>(choices.size() + (*from)->cases.size());
-      outcomes[*from] = chooser_.Choose(*from, choices);
+      effort_ -= static_cast<int64_t>(choices.size() + from->cases.size());
+      outcomes[from] = chooser_.Choose(from, choices);
     }
-    return outcomes[top];
+    return outcomes[paths.next[top]];
   }
 
   void Place(Inst* inst, size_t rank) {

@@ -22,6 +22,8 @@ using ir::Values;
 using Footprint = CallSharing::Footprint;
 
 constexpr uint64_t kSmallestSharedBody = 200;
+/// Each iteration of one loop then pays for the code of the others, which must be small beside it.
+constexpr uint64_t kSmallestBodyAcrossLoops = 1500;
 /// Every lap passes the test of every call, so run time grows with the square of this.
 constexpr size_t kMostCallsPerBody = 32;
 constexpr uint64_t kMostCopiedBytes = 1024;
@@ -109,10 +111,13 @@ class CallMerger {
 
  private:
   /// A group lies in one loop and in one stretch without synchronization. Blocks are in topological
-  /// order, so any path between two of its calls stays in that stretch.
+  /// order, so any path between two of its calls stays in that stretch. Where nothing synchronizes,
+  /// a very large callee's group may also span loops, which then become one.
   void FindGroups(uint32_t height) {
     const ir::LoopForest loops(kernel_);
     const std::set<const ir::Loop*> synchronizing = ir::LoopsWith(kernel_, loops, Synchronizes);
+    bool synchronizes = false;
+    kernel_.ForEachInst([&](const Inst* inst) { synchronizes |= Synchronizes(inst); });
     std::map<std::pair<const ir::Function*, const ir::Loop*>, size_t> open;
     for (const Block* block : kernel_.blocks) {
       const ir::Loop* loop = loops.LoopOf(block);
@@ -122,7 +127,10 @@ class CallMerger {
         if (inst->op != Op::kCall || !sharing_.MayShare(*inst->callee) ||
             sharing_.CalleeHeight(*inst->callee) != height)
           continue;
-        const auto [entry, is_new] = open.try_emplace({inst->callee, loop}, groups_.size());
+        const bool spans_loops =
+            !synchronizes && sharing_.CalleeSize(*inst->callee) >= kSmallestBodyAcrossLoops;
+        const auto [entry, is_new] =
+            open.try_emplace({inst->callee, spans_loops ? nullptr : loop}, groups_.size());
         if (is_new) groups_.emplace_back();
         Values& calls = groups_[entry->second].calls;
         calls.push_back(inst);
