@@ -49,6 +49,15 @@ TEST_F(ShaderResourcesTest, AUniformBlockIsLaidOutFromItsScalars) {
               AllOf(HasSubstr("float3 b (offset 16)"), HasSubstr("Light[2] lights (offset 128)")));
 }
 
+TEST_F(ShaderResourcesTest, AUniformArrayOfOpenLengthSaysWhyItTakesBytes) {
+  WriteGlsl(R"(
+    layout(constant_id = 0) const int n = 2;
+    layout(binding = 0) uniform Table { int a[n]; };
+    void main() { debugPrintfEXT("%d", a[n - 1]); })");
+  EXPECT_THAT(Refusal(2, "--arg {1,2}"), HasSubstr("a specialization constant sizes"));
+  EXPECT_EQ(Run("--spec n=3 --arg i32[]=1,0,0,0,2,0,0,0,3,0,0,0"), "3\n");
+}
+
 TEST_F(ShaderResourcesTest, AnHlslConstantBufferFollowsItsOwnPacking) {
   sandbox.Write("s.hlsl", R"(
     cbuffer Constants { float a; float3 b; float2x3 m; int c[2]; };

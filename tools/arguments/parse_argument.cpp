@@ -29,8 +29,14 @@ BufferArgument AddBuffer(ParsedArgument& parsed, Array array) {
                        : parameter.kind != Parameter::Kind::kValue ? "a buffer"
                        : parameter.fields.size() == 1              ? "a scalar"
                                                                    : "a list of scalars";
-  FailUsage("it takes {}, such as {}, and not {}", wanted, Quoted(ExampleArgument(parameter)),
-            Quoted(text));
+  const char* note =
+      parameter.kind == Parameter::Kind::kUniformBuffer && text.starts_with('{')
+          ? "\n  note: a list cannot be laid out if a specialization constant sizes one of the "
+            "block's arrays, or if it has more than 4096 scalars\n  note: give the block's bytes, "
+            "with their padding: std140 starts each element of an array at a multiple of 16"
+          : "";
+  FailUsage("it takes {}, such as {}, and not {}{}", wanted, Quoted(ExampleArgument(parameter)),
+            Quoted(text), note);
 }
 
 void ParsePointerField(std::string_view item, const Field& field, const ArgumentContext& context,
