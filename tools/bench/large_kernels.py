@@ -52,6 +52,22 @@ def hash_calls() -> str:
                   f"void compress(uint* h, const uint* w) {{\n{rounds}}}")
 
 
+def byte_shifts() -> str:
+    """A switch of switches that shifts a buffer by any number of bytes, as a hash's update does."""
+    cases = "".join(
+        f"case {n}: " + "".join(
+            f"w[{i}] = align({f'w[{i - n - 1}]' if i > n else 0}, {f'w[{i - n}]' if i >= n else 0},"
+            " bytes);" for i in reversed(range(16))) + " break;\n" for n in range(16))
+    calls = "".join(f"shift(w, w[15] % 64); for (int i = 0; i < 16; ++i) w[i] += p[i] * {n};\n"
+                    for n in range(3, 11))
+    return kernel("uint w[16];\nfor (int i = 0; i < 16; ++i) w[i] = p[i];\n"
+                  f"{calls}for (int i = 0; i < 16; ++i) p[i] = w[i];",
+                  "uint align(uint a, uint b, uint n) { switch (n % 4) {\n"
+                  + "".join(f"case {n}: return a >> {32 - 8 * n} | b << {8 * n};\n"
+                            for n in (1, 2, 3)) + "} return b; }\n"
+                  f"void shift(uint* w, uint bytes) {{ switch (bytes / 4) {{\n{cases}}} }}")
+
+
 def prints() -> str:
     return kernel("".join(f'if (p[0] == {1000 + i}) printf("{i}: %u %x\\n", p[1], p[{i % 32}]);\n'
                           for i in range(64)))
@@ -67,5 +83,6 @@ LARGE_KERNELS = {
     "a small kernel": small(), "256 float fma": fused("float"), "256 double fma": fused("double"),
     "128 maths calls": maths(), "400 double operations": doubles(),
     "16 calls of a switch": switch_calls(), "16 calls of a hash": hash_calls(),
+    "8 shifts of a buffer": byte_shifts(),
     "64 printf calls": prints(), "a private array": private_arrays(),
 }
