@@ -35,7 +35,8 @@ void RequireValid(const Kernel& kernel, dim3 grid, dim3 block, size_t shared_byt
   hosted::ReportWarning(fmt::format(
       "'{}' is not launched: CUDA does not allow <<<({},{},{}), ({},{},{}), {}>>>",
       ShownName(kernel.name), grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes));
-  throw Refusal{has_valid_shape ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration};
+  // Before CUDA 13 this was cudaErrorInvalidConfiguration.
+  throw Refusal{cudaErrorInvalidValue};
 }
 
 DeviceArgument PointerArgument(const Context& context, const Kernel& kernel,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "runner/platform/host_memory.h"
 
@@ -61,9 +62,10 @@ class Deliverer {
                              ending_.kind == Kind::kProcessEnded;
     if (was_stopped) problems.push_back(EarlyEnd());
     if (header_.counters.hit_loop_limit != 0) {
-      problems.emplace_back(ErrorCode::kUnfinished,
-                            fmt::format("kernel '{}' hit the loop limit of {}{}", kernel_.name,
-                                        launch_.device.name, LoopLimitNotes()));
+      problems.emplace_back(
+          ErrorCode::kUnfinished,
+          fmt::format("kernel '{}' hit the loop limit of {}{}", ShownName(kernel_.name),
+                      launch_.device.name, LoopLimitNotes()));
     }
     if (std::optional<Error> faults = Faults()) problems.push_back(*faults);
     if (!finished && !was_stopped) problems.push_back(EarlyEnd());
@@ -74,7 +76,7 @@ class Deliverer {
     if (problems.empty() && (shown.start.damaged_words != 0 || header_.counters.faults != 0)) {
       problems.emplace_back(ErrorCode::kKernelFault,
                             fmt::format("kernel '{}' overwrote some of its own output{}",
-                                        kernel_.name, CheckingNote()));
+                                        ShownName(kernel_.name), CheckingNote()));
     }
     return problems;
   }
@@ -143,7 +145,7 @@ class Deliverer {
   }
 
   Error EarlyEnd() const {
-    const std::string& name = kernel_.name;
+    const std::string name = ShownName(kernel_.name);
     if (ending_.kind == Kind::kTimedOut) {
       return {CodeOf(ending_), fmt::format("kernel '{}' timed out after {}", name, ending_.detail)};
     }
@@ -169,7 +171,7 @@ class Deliverer {
   Error Shortfall() const {
     std::string text =
         fmt::format("kernel '{}' did not finish: {} of its {} work-items reached a return",
-                    kernel_.name, header_.returned, Volume(launch_.range.global));
+                    ShownName(kernel_.name), header_.returned, Volume(launch_.range.global));
     if (shape().has_barriers) {
       text +=
           "\n  note: the likely cause is a barrier that not all work-items of a group reach, as "
@@ -188,10 +190,10 @@ class Deliverer {
     std::string text =
         header_.counters.cursor > launch_.plan.capacity
             ? fmt::format("kernel '{}' printed more than the limit of {} bytes of records",
-                          kernel_.name, launch_.plan.capacity * sizeof(uint32_t))
+                          ShownName(kernel_.name), launch_.plan.capacity * sizeof(uint32_t))
             : fmt::format(
                   "kernel '{}' printed more than can be read from a device that has not finished",
-                  kernel_.name);
+                  ShownName(kernel_.name));
     if (!shown.missing.empty()) {
       text += fmt::format(
           ": {} calls are shown, and {} more are not\n"

@@ -1,4 +1,5 @@
 #include "tools/cli/options.h"
+#include "runner/compile/compile_cuda.h"
 #include "runner/platform/files.h"
 
 #include <CLI/CLI.hpp>
@@ -41,6 +42,7 @@ Examples:
   vk-run scan.cl --global 64 --arg 'data=i32[64]=iota' --expect data=sums.npy
   vk-run sum.spv --grid 2 --block 64 --arg 'i32[128]=1' --only 70 --tag
   vk-run crashes.cl --global 64 --arg 'i32[64]' --check
+  vk-run vector_add.cu --tag -- 1024
   vk-run --only 5 --tag -- python3 pipeline.py)";
 
 constexpr const char* kSourceGroup = "Compiling source";
@@ -317,7 +319,7 @@ void TakeProgram(const Parser& parser, std::vector<std::string> words, RunComman
     input.path = words.front();
     words.erase(words.begin());
   }
-  if (input.path.empty() || IsCuda(LanguageOf(input.path, input.source.language))) {
+  if (input.path.empty() || AreCudaSources(input.paths(), input.source)) {
     command.program = std::move(words);
     return;
   }
@@ -377,6 +379,7 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   parser.Value("--grid", kTriple, command.grid, "Blocks, as in CUDA");
   std::optional<std::string> block;
   parser.Value("--block", kTriple, block, "Threads in a block, as in CUDA");
+  parser.Value("--shared", "BYTES", command.shared, "The size of extern __shared__, as in CUDA");
   parser.List("--arg", "VALUE", command.arguments, "The next argument, in a form shown below");
   parser.Value("--seed", "NUMBER", command.seed, "Where the values of =random start (0)");
 
@@ -428,7 +431,7 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
     parser.RequireOnly("a program", AppliesToProgram);
     return command;
   }
-  if (command.capture && !IsCuda(LanguageOf(command.input.path, command.input.source.language)))
+  if (command.capture && !AreCudaSources(command.input.paths(), command.input.source))
     parser.Refuse("--capture applies to a program, which follows --");
   if (command.list) parser.RequireOnly("--list", AppliesToListing);
   parser.RequireOptionsToSuit(command.input);

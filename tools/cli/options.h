@@ -42,7 +42,7 @@ struct RunCommand {
   std::vector<std::string> program;  ///< The words after "--".
   std::vector<std::string> entries;  ///< Each --entry, of which a program may have several.
   std::optional<std::string> capture;
-  std::optional<std::string> global, local, offset, grid, only, timeout, seed, tolerance;
+  std::optional<std::string> global, local, offset, grid, shared, only, timeout, seed, tolerance;
   std::vector<std::string> arguments, saves, prints, expectations;
   bool sort = false;
   bool tag = false;

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "clprintf2vk/cuda.h"
 #include "runner/platform/files.h"
 #include "tools/arguments/assign_arguments.h"
 #include "tools/arguments/usage_error.h"
@@ -10,11 +11,24 @@
 namespace clprintf2vk::cli {
 namespace {
 
-uint32_t ParseSeed(const std::string& text) {
-  constexpr NumberType kSeed{NumberType::Kind::kUnsigned, 32};
-  const Number seed = ParseNumber(text, kSeed);
-  if (!seed) FailUsage("--seed: {}", Explain(seed.problem, text, kSeed));
-  return static_cast<uint32_t>(seed.bits);
+uint32_t ParseUnsigned(std::string_view option, const std::string& text) {
+  constexpr NumberType kType{NumberType::Kind::kUnsigned, 32};
+  const Number number = ParseNumber(text, kType);
+  if (!number) FailUsage("{}: {}", option, Explain(number.problem, text, kType));
+  return static_cast<uint32_t>(number.bits);
+}
+
+/// Those that --arg must give. It may also give the size of `extern __shared__`, as a local
+/// argument.
+std::span<const Parameter> ParametersToGive(const RunCommand& command, const Kernel& kernel) {
+  const std::span<const Parameter> all = kernel.parameters;
+  if (!HasDynamicShared(kernel)) {
+    if (command.shared) FailUsage("--shared has no effect, as the kernel has no extern __shared__");
+    return all;
+  }
+  if (!command.shared && command.arguments.size() < all.size())
+    FailUsage("the kernel has an extern __shared__ array; give its size with --shared BYTES");
+  return all.first(all.size() - (command.shared ? 1 : 0));
 }
 
 std::vector<ParsedArgument> ParseEach(std::span<const std::string> words,
@@ -44,7 +58,7 @@ std::vector<ParsedArgument> ParseEach(std::span<const std::string> words,
 std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Input& input,
                                            const Kernel& kernel, Console& console) {
   if (const auto reason = WhyUnbindable(kernel)) throw Error(ErrorCode::kUnsupported, *reason);
-  std::mt19937 generator(ParseSeed(command.seed.value_or("0")));
+  std::mt19937 generator(ParseUnsigned("--seed", command.seed.value_or("0")));
   bool has_drawn = false;
   const RandomWords random = [&] {
     has_drawn = true;
@@ -52,11 +66,13 @@ std::vector<ParsedArgument> ParseArguments(const RunCommand& command, const Inpu
   };
   std::vector<ParsedArgument> arguments;
   try {
-    arguments = ParseEach(command.arguments, kernel.parameters, random, console);
+    arguments = ParseEach(command.arguments, ParametersToGive(command, kernel), random, console);
   } catch (const UsageError& error) {
     FailUsage("{}\n  note: the kernel is {}\n  note: for example, {}", error.what(),
               Signature(kernel), ExampleCommand(command.input, input, kernel));
   }
+  if (command.shared)
+    arguments.emplace_back().argument = LocalArgument{ParseUnsigned("--shared", *command.shared)};
   if (command.seed && !has_drawn)
     FailUsage("--seed has no effect without a buffer such as 'f32[64]=random'");
   return arguments;

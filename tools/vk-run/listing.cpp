@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "clprintf2vk/cuda.h"
 #include "tools/arguments/parse_argument.h"
 #include "tools/cli/kernel_names.h"
 #include "tools/vk-run/shell_word.h"
@@ -67,6 +68,7 @@ std::string WrapWords(std::string_view label, std::span<const std::string> words
 std::string Signature(const Kernel& kernel) {
   std::string list;
   for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.type == kDynamicSharedType) continue;
     list += (list.empty() ? "" : ", ") + Declaration(parameter);
   }
   return fmt::format("{}({})", PlainName(kernel.name), list);
@@ -94,7 +96,10 @@ std::string ExampleCommand(const InputOptions& options, const Input& input,
       (!options.entry.empty() && LanguageOf(options.path, source.language) == Language::kHlsl))
     add("--entry ", spellings.Shortest(kernel.name));
   add("--global ", kernel.required_local_size ? Triple(*kernel.required_local_size) : "1");
-  for (const Parameter& parameter : kernel.parameters) add("--arg ", ExampleArgument(parameter));
+  for (const Parameter& parameter : kernel.parameters) {
+    parameter.type == kDynamicSharedType ? add("--shared ", "1024")
+                                         : add("--arg ", ExampleArgument(parameter));
+  }
   return command;
 }
 

@@ -12,6 +12,7 @@
 #include "tools/cli/kernel_names.h"
 #include "tools/cli/process.h"
 #include "tools/vk-run/buffer_outputs.h"
+#include "tools/vk-run/cuda_program.h"
 #include "tools/vk-run/kernel_arguments.h"
 #include "tools/vk-run/kernel_text.h"
 #include "tools/vk-run/launch_options.h"
@@ -126,6 +127,7 @@ void VkRunMain(std::vector<std::string> words, Console& console) {
   const auto& command = std::get<RunCommand>(parsed);
   if (command.list_devices) return ShowDevices(command.json, console);
   if (command.list) return ShowKernels(command.input, command.json, console);
+  if (const std::optional<int> status = RunCudaProgram(command, console)) std::exit(*status);
   if (!command.input.path.empty()) return RunKernel(command, console);
   OfferOpenClDriver();
   std::exit(RunProgram(command, command.program, console));

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "clprintf2vk/address_map.h"
+#include "clprintf2vk/demangle.h"
 #include "clprintf2vk/pointer.h"
 #include "translator/checks/account.h"
 #include "translator/checks/race_report.h"
@@ -47,6 +48,18 @@ std::string DescribeTarget(const FaultScene& scene, uint64_t pointer) {
   return fmt::format("through the pointer {:#x}, which belongs to no object", pointer);
 }
 
+/// Some compilers give an array of unknown size room for one element.
+std::string_view NoteOnShrunkArray(const FaultScene& scene, uint64_t pointer, uint32_t size) {
+  const std::vector<CheckedVariable>& variables = scene.kernel.checked_variables;
+  const uint64_t index = PointerObject(pointer) - 1;
+  if (PointerTag(pointer) != kLocalTag || index >= variables.size() || variables[index].parameter ||
+      variables[index].size != size) {
+    return {};
+  }
+  return "if this is an `extern __shared__` array, the module's compiler shrank it to one element; "
+         "run the .cu or .hip file itself";
+}
+
 Account AccountOfAccess(const FaultScene& scene, const FaultRecord& fault) {
   const std::vector<CheckedAccess>& accesses = scene.kernel.checked_accesses;
   const CheckedAccess access =
@@ -57,6 +70,7 @@ Account AccountOfAccess(const FaultScene& scene, const FaultRecord& fault) {
           .location = access.location,
           .deed = fmt::format("{} {} {}", access.writes ? "writes" : "reads",
                               checks::Bytes(access.size), DescribeTarget(scene, pointer)),
+          .note = NoteOnShrunkArray(scene, pointer, access.size),
           .pointer = pointer};
 }
 
@@ -223,7 +237,7 @@ std::string DescribeFaults(const FaultScene& scene, std::span<const FaultRecord>
   const std::vector<Place> places = GroupByPlace(scene, faults);
   if (places.empty()) return "";
   const Account first = AccountOf(scene, places[0].first);
-  std::string text = fmt::format("kernel '{}' {}", scene.kernel.name, first.summary);
+  std::string text = fmt::format("kernel '{}' {}", ShownName(scene.kernel.name), first.summary);
   for (const Place& place : std::span(places).first(std::min(places.size(), kMaxPlaces))) {
     text += "\n  " + DescribeFault(AccountOf(scene, place.first), place.first);
     if (place.count == 2) text += "\n    1 more work-item fails there too";

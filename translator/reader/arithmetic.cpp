@@ -93,6 +93,11 @@ Values ReadBinary(ValueReader& reader, const Instruction& inst, const BinaryRule
     if ((rule.flags & kSwapped) != 0) std::swap(x, y);
     Value result = rule.kind == Kind::kFloat ? FloatBinary(b, rule.lowered, x, y)
                                              : b.Binary(rule.lowered, x, y);
+    if (shifts && b.module().is_cuda && !reader.module().is_library()) {
+      // NVIDIA's GPUs shift everything out, and `(1u << lanes) - 1` counts on that.
+      Value emptied = rule.lowered == ir::Op::kAShr ? b.AShr(x, x->bits - 1U) : b.Like(x, 0);
+      result = b.Select(b.ULt(y, uint64_t{x->bits}), result, emptied);
+    }
     return (rule.flags & kNegated) != 0 ? b.Not(result) : result;
   });
 }

@@ -87,6 +87,9 @@ Values ReadByRule(ValueReader& reader, const Instruction& inst, const Conversion
   conversion.saturates =
       rule.op == Op::OpSatConvertSToU || rule.op == Op::OpSatConvertUToS ||
       reader.source().Decoration(inst[2], spv::Decoration::SaturatedConversion) != nullptr;
+  // C++ leaves a float that does not fit undefined, but CUDA's documents do not.
+  conversion.saturates |= reader.module().module().is_cuda && !reader.module().is_library() &&
+                          rule.from == Kind::kFloat && conversion.to.bits >= 32;
   if (const Instruction* mode =
           reader.source().Decoration(inst[2], spv::Decoration::FPRoundingMode)) {
     conversion.rounding = static_cast<Rounding>((*mode)[3] & 3);

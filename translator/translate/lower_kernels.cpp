@@ -30,6 +30,7 @@
 #include "translator/passes/promote_constants.h"
 #include "translator/passes/promote_variables.h"
 #include "translator/passes/resolve_images.h"
+#include "translator/passes/round_as_cuda.h"
 #include "translator/passes/schedule_warps.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/split_accesses.h"
@@ -173,6 +174,7 @@ class ModuleLowering {
     Apply("NestCriticalSections", function, NestCriticalSections);
     Apply("KeepLockstep", function, KeepLockstep);
     Apply("AddChecks", function, AddChecks, kernel, options_);
+    Apply("RoundAsCuda", function, RoundAsCuda);
     Apply("LowerImages", function, LowerImages, kernel, library_);
     Apply("ScheduleWarps", function, ScheduleWarps);
     if (Has(Quirk::kDeletedLoops)) Apply("KeepEndlessLoops", function, KeepEndlessLoops);

@@ -21,7 +21,7 @@
 #undef __HIPCC__
 #undef __HIP_DEVICE_COMPILE__
 #define __CUDACC__ 1
-#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
 #define __NVCC__ 1
 #ifdef __CLPRINTF2VK_DEVICE_PASS__

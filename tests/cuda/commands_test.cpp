@@ -1,0 +1,144 @@
+#include <string>
+#include <utility>
+
+#include "tests/cli/command_fixture.h"
+
+namespace clprintf2vk {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+using CudaCommands = CommandFixture;
+
+constexpr const char* kReverse = R"(
+template <typename T>
+__global__ void reverse(const T* in, unsigned count) {
+  extern __shared__ T cells[];
+  cells[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  printf("%d ", cells[count - 1 - threadIdx.x]);
+}
+template __global__ void reverse(const int*, unsigned);
+)";
+
+TEST_F(CudaCommands, RunsOneKernelOfAFileWithoutMain) {
+  sandbox.Write("k.cu", kReverse);
+  const std::string run = "vk-run k.cu --block 3 --arg 'i32[]=1,2,3' --arg 3 --sort";
+  EXPECT_EQ(Output(run + " --shared 12"), "3 2 1 ");
+  EXPECT_THAT(Errors(2, run), HasSubstr("--shared"));
+  EXPECT_THAT(Errors(1, run + " --shared 8"),
+              AllOf(HasSubstr("'reverse<int>'"), HasSubstr("k.cu:5"), HasSubstr("cells"),
+                    HasSubstr("has 8 bytes")));
+  EXPECT_THAT(Output("vk-run k.cu --list"),
+              AllOf(HasSubstr("const int* in\n"), HasSubstr("unsigned int count\n"),
+                    HasSubstr("--shared")));
+  EXPECT_EQ(Output("clprintf2vk -q k.cu -o k.spv\n"
+                   "vk-run k.spv --block 2 --arg 'i32[]=1,2' --arg 2 --shared 8 --sort"),
+            "2 1 ");
+}
+
+TEST_F(CudaCommands, GivesMainItsWordsAndTakesItsStatus) {
+  sandbox.Write("k.cu", R"(
+    __global__ void show(int x) { printf("%d\n", x + threadIdx.x); }
+    int main(int, char** words) {
+      show<<<1, 3>>>(atoi(words[1]) * SCALE);
+      cudaDeviceSynchronize();
+      return atoi(words[2]);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu -DSCALE=2 --only 1 -- 20 0"), "41\n");
+  EXPECT_EQ(Errors(7, "vk-run k.cu -DSCALE=2 -- -1 7"), "");
+  EXPECT_EQ(Output("vk-run k.cu -DSCALE=2 --entry show --arg 5"), "5\n");
+}
+
+TEST_F(CudaCommands, BuildsAProgramOfSeveralFiles) {
+  sandbox.Write("first.cu", R"(
+    static __global__ void say() { printf("first\n"); }
+    void First() { say<<<1, 1>>>(); })");
+  sandbox.Write("second.hip", R"(
+    #include <hip/hip_runtime.h>
+    static __global__ void say(int x) {
+      const int sum = x + __shfl_down(hipThreadIdx_x, 20);
+      if (threadIdx.x == 1) printf("second %d\n", sum);
+    }
+    int Second() {
+      hipLaunchKernelGGL(say, dim3(1), dim3(32), 0, 0, 100);
+      return hipGetLastError() != hipSuccess;
+    })");
+  sandbox.Write("main.cpp", R"(
+    #include <cuda_runtime.h>
+    void First();
+    int Second();
+    int main() { First(); return Second() + cudaDeviceSynchronize(); })");
+  EXPECT_EQ(Output("vk-run main.cpp first.cu second.hip"), "first\nsecond 121\n");
+}
+
+TEST_F(CudaCommands, AFailedKernelFailsEveryCallUntilAReset) {
+  sandbox.Write("k.cu", R"(
+    __global__ void insist(int x) { assert(x == 1); }
+    __global__ void store(int* cells) { cells[threadIdx.x] = 1; }
+    int main() {
+      int* cells;
+      insist<<<1, 1>>>(2);
+      printf("%d ", cudaDeviceSynchronize());
+      printf("%d ", cudaMalloc(&cells, 8));
+      cudaDeviceReset();
+      printf("%d ", cudaMalloc(&cells, 8));
+      store<<<1, 3>>>(cells);
+      printf("%d", cudaDeviceSynchronize());
+    })");
+  const Subprocess::Result result = sandbox.Run("vk-run k.cu");
+  EXPECT_EQ(result.output, "710 710 0 700");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("'insist'"), HasSubstr("k.cu:2"), HasSubstr("x == 1"),
+                                   HasSubstr("k.cu:3"), HasSubstr("(cells)")));
+}
+
+TEST_F(CudaCommands, ReportsAMaskWhoseLanesNeverCome) {
+  sandbox.Write("k.cu", R"(__global__ void k() {
+      if (threadIdx.x < 16) __shfl_sync(~0u, 1, 0);
+      __syncthreads();
+    })");
+  EXPECT_THAT(Errors(1, "vk-run k.cu --block 32"), AllOf(HasSubstr("k.cu:2"), HasSubstr("mask")));
+}
+
+// The values are those of nvcc's build.
+TEST_F(CudaCommands, CastsSaturateAndShiftsEmpty) {
+  sandbox.Write("k.cu", R"(__global__ void k(float large, float negative, int count) {
+      printf("%d %u %d %d", (int)large, (unsigned)negative, 1 << count, -8 >> count);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu --arg 1e20 --arg -5 --arg 33"), "2147483647 0 0 -1");
+}
+
+TEST_F(CudaCommands, SaysWhyAnotherCompilersArrayHasOneElement) {
+  sandbox.Write("k.cl", "kernel void k(int i) { local volatile float part[1]; part[i] = 1; }");
+  EXPECT_THAT(Errors(1, "vk-run k.cl --arg 2"), HasSubstr("shrank it to one element"));
+}
+
+TEST_F(CudaCommands, NamesWhatIsLeftOut) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"#include <cublas_v2.h>", "cuBLAS is not supported"},
+      {"#include <thrust/sort.h>", "Thrust is not supported"},
+      {"#include <cooperative_groups.h>", "cooperative groups are not supported"},
+      {"__global__ void k(cudaTextureObject_t t) { tex2D<float>(t, 0, 0); }", "textures"},
+      {"__global__ void j() {}\n__global__ void k() { j<<<1, 1>>>(); }", "dynamic parallelism"},
+      {R"(__global__ void k() { int x; asm("mov.u32 %0, %%laneid;" : "=r"(x)); })", "inline PTX"},
+      {"__global__ void k() { delete new int; }", "new and delete"},
+  };
+  for (const auto& [source, message] : cases) {
+    sandbox.Write("k.cu", source);
+    EXPECT_THAT(Errors(1, "clprintf2vk k.cu -o out"),
+                AllOf(HasSubstr(message), Not(HasSubstr("errors generated"))));
+  }
+}
+
+TEST_F(CudaCommands, PrefersItsOwnHeaders) {
+  sandbox.Write("k.cu", "#include <cuda_runtime.h>\n#include <cuda.h>\n__global__ void k() {}");
+  EXPECT_EQ(Output("mkdir toolkit; echo '#error' | tee toolkit/cuda.h > toolkit/cuda_runtime.h\n"
+                   "CPATH=toolkit clprintf2vk -I toolkit k.cu -o k.spv"),
+            "");
+}
+
+}  // namespace
+}  // namespace clprintf2vk
