@@ -124,13 +124,9 @@ int Process::Kill() {
   return Wait();
 }
 
-std::string FastHeapVariable() {
-  // The user's settings come last, and so win.
-  const char* own = std::getenv("GLIBC_TUNABLES");
-  return fmt::format(
-      "GLIBC_TUNABLES=glibc.malloc.tcache_count=4096:glibc.malloc.top_pad=4194304:"
-      "glibc.malloc.hugetlb=1:{}",
-      own == nullptr ? "" : own);
+std::string TunablesWith(std::string_view defaults) {
+  const char* own = std::getenv(kTunablesVariable);
+  return fmt::format("{}:{}", defaults, own == nullptr ? "" : own);
 }
 
 std::string DescribeStatus(int status) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace clprintf2vk {
@@ -41,9 +42,10 @@ class Process {
   pid_t pid_ = -1;
 };
 
-/// A variable for a program that makes many small allocations, as compilers and the layer do. It
-/// has glibc keep more freed blocks at hand, and grow the heap in large pages.
-std::string FastHeapVariable();
+/// The variable with glibc's settings, which a program reads as it starts.
+inline constexpr const char* kTunablesVariable = "GLIBC_TUNABLES";
+/// Its value with `defaults` added, which yield to the user's own.
+std::string TunablesWith(std::string_view defaults);
 
 /// A status above this is that of a fatal signal, plus this.
 inline constexpr int kSignalStatusBase = 128;

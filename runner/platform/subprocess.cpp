@@ -10,6 +10,9 @@ namespace clprintf2vk {
 namespace {
 
 constexpr uint64_t kMaxCapturedBytes = uint64_t{1} << 30;
+/// A compiler spends up to a tenth of its time on faults for new heap pages.
+constexpr std::string_view kHeapInLargePages =
+    "glibc.malloc.top_pad=4194304:glibc.malloc.hugetlb=1";
 
 std::string Contents(const FileHandle& file) {
   lseek(file.get(), 0, SEEK_SET);
@@ -23,7 +26,8 @@ Subprocess::Subprocess(std::vector<std::string> command, FileHandle input, FileH
   if (!input) input = MemoryFile();
   process_.emplace(std::move(command),
                    std::array{input.get(), (output ? output : output_).get(), errors_.get()},
-                   Process::Lifetime::kWithThread, std::vector{FastHeapVariable()});
+                   Process::Lifetime::kWithThread,
+                   std::vector{kTunablesVariable + ("=" + TunablesWith(kHeapInLargePages))});
 }
 
 Subprocess::Result Subprocess::Wait() {

@@ -118,7 +118,7 @@ class WorkerExecutor::Worker {
   Worker(const std::string& program, std::pair<Channel, Channel> ends)
       : channel_(std::move(ends.first)),
         process_({program, kProtocolName}, {ends.second.number(), kStandardError, kStandardError},
-                 Process::Lifetime::kOwnChoice, {FastHeapVariable()}) {}
+                 Process::Lifetime::kOwnChoice) {}
 
   static void ThrowIfFailure(const WorkerMessage& reply) {
     if (const auto* failure = std::get_if<Failure>(&reply))

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <functional>
 
+#include "runner/platform/process.h"
 #include "runner/platform/vulkan_environment.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/kernel_names.h"
@@ -25,6 +26,12 @@ namespace clprintf2vk::cli {
 namespace {
 
 constexpr std::chrono::seconds kQuietTime(1);
+
+/// Half of an old layer's time for each message goes to malloc, unless the worker keeps more freed
+/// blocks at hand. That would slow a CPU device's own threads, so other runs go without.
+void TuneHeapForMessages() {
+  setenv(kTunablesVariable, TunablesWith("glibc.malloc.tcache_count=512").c_str(), 1);
+}
 
 void ShowProgress(const Progress& progress, Console& console) {
   if (progress.elapsed < kQuietTime) return;
@@ -49,6 +56,7 @@ void RunKernel(const RunCommand& command, Console& console) {
   RunOptions options = ParseRunOptions(command);
   CheckMaskedFeatures(command.masked_features);
   console.SetSubject(command.input.path);
+  if (options.transport == Transport::kLayer) TuneHeapForMessages();
   // First, so that its worker loads the driver while the kernel is compiled.
   Device device({.name = command.device,
                  .isolate = true,
