@@ -143,7 +143,7 @@ class KernelReader {
            .align = kLocalArgumentAlign,
            .dynamic_sizes = {{parameter.spec_id}},
            .parameter = index,
-           .has_vectors = b_.module().tracks_unset && MayPointToVectors(types, type)}))};
+           .has_vectors = b_.module().tracks_unset && MayPointToVectors(module_, type)}))};
     }
     // A buffer is passed by its whole device address, even to a 32-bit module.
     const Type address{.kind = Kind::kInt, .bits = 64, .size = 8, .align = 8, .scalar_count = 1};

@@ -167,7 +167,7 @@ ir::Variable ModuleReader::DescribeVariable(const Instruction& inst, ir::Space s
           .space = space,
           .size = type.size,
           .align = std::min(align, kMaxAlignment),
-          .has_vectors = module_.tracks_unset && HasVectors(type)};
+          .has_vectors = module_.tracks_unset && HasVectors(source_, type)};
 }
 
 ir::Variable* ModuleReader::VariableOf(Id id) {

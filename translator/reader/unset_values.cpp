@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <string>
+#include <string_view>
 
 #include "translator/ir/unset.h"
 
@@ -19,6 +21,8 @@ using Kind = Type::Kind;
 constexpr uint64_t kMaxUnrolledBytes = 256;
 constexpr int kMaxCasts = 8;
 constexpr uint32_t kUndefinedComponent = 0xFFFFFFFF;
+constexpr std::string_view kStructPrefix = "struct.";
+constexpr std::string_view kCudaElements[] = {"char", "short", "int", "long", "longlong", "float", "double"};
 
 /// Bytes of a value that one access moves.
 struct Piece {
@@ -29,6 +33,17 @@ struct Piece {
 
 bool Tracks(ValueReader& reader) {
   return reader.builder().module().tracks_unset && !reader.module().is_library();
+}
+
+/// CUDA's vectors are structs.
+bool IsVector(const SourceModule& source, const Type& type) {
+  if (type.kind != Kind::kStruct) return type.kind == Kind::kVector;
+  std::string_view name = source.Name(type.id);
+  const auto is_like_first = [&](const Type::Member& member) { return member.type == type.members[0].type && !member.type->is_composite(); };
+  if (!name.starts_with(kStructPrefix) || !name.ends_with(std::to_string(type.length))) return false;
+  name = name.substr(kStructPrefix.size(), name.size() - kStructPrefix.size() - 1);
+  if (name.starts_with('u')) name.remove_prefix(1);
+  return std::ranges::count(kCudaElements, name) != 0 && std::ranges::all_of(type.members, is_like_first);
 }
 
 /// Unions, text and C++'s empty classes are rightly left unset in part. So is the padding that
@@ -48,9 +63,10 @@ void AppendMembers(ValueReader& reader, const Type& type, uint64_t offset,
         {offset, type.size, type.kind == Kind::kInt ? Content::kBitFields : Content::kNumber});
     return;
   }
+  const bool is_vector = IsVector(reader.source(), type);
   for (uint64_t i = 0; i < type.length; ++i) {
     const Type::Member member = type.MemberAt(i);
-    if (type.kind == Kind::kVector) {
+    if (is_vector) {
       pieces.push_back({offset + member.offset, member.type->size,
                         i == 0 ? Content::kFirstLane : Content::kNextLane});
     } else {
@@ -135,13 +151,13 @@ void CopyMembers(ValueReader& reader, const Type& type, const CopyEnd& target,
 
 }  // namespace
 
-bool HasVectors(const Type& type) {
+bool HasVectors(const SourceModule& source, const Type& type) {
   // Types share their members, so each is looked at once.
   std::set<const Type*> seen;
   for (std::vector<const Type*> work{&type}; !work.empty();) {
     const Type* next = work.back();
     work.pop_back();
-    if (next->kind == Kind::kVector) return true;
+    if (IsVector(source, *next)) return true;
     if (!seen.insert(next).second) continue;
     if (next->element != nullptr) work.push_back(next->element);
     for (const Type::Member& member : next->members) work.push_back(member.type);
@@ -149,10 +165,10 @@ bool HasVectors(const Type& type) {
   return false;
 }
 
-bool MayPointToVectors(TypeTable& types, const Type& pointer) {
+bool MayPointToVectors(ModuleReader& module, const Type& pointer) {
   if (pointer.pointee == 0) return true;
-  const Type& pointee = types.PointeeOf(pointer);
-  return pointee.size <= 1 || HasVectors(pointee);
+  const Type& pointee = module.types().PointeeOf(pointer);
+  return pointee.size <= 1 || HasVectors(module.source(), pointee);
 }
 
 Values UndefinedValue(ValueReader& reader, const Type& type) {

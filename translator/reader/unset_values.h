@@ -9,10 +9,10 @@
 namespace clprintf2vk::reader {
 
 /// Whether values of this type have lanes, which may be set apart from one another.
-bool HasVectors(const Type& type);
+bool HasVectors(const SourceModule& source, const Type& type);
 
 /// Likewise for what lies behind a pointer, which may have lost its type.
-bool MayPointToVectors(TypeTable& types, const Type& pointer);
+bool MayPointToVectors(ModuleReader& module, const Type& pointer);
 
 /// The scalars of an OpUndef.
 Values UndefinedValue(ValueReader& reader, const Type& type);
