@@ -68,7 +68,7 @@ struct Recipe {
 };
 
 struct Compilation {
-  enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed, kHasPrivateArray };
+  enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed, kMustNotOptimize };
   Kind kind;
   std::string module;
   std::string log;
@@ -142,12 +142,12 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   return command;
 }
 
-/// Runs Clang. No value if it gives up, as OptimizeUnlessPrivateArray does.
+/// Runs Clang. No value if it gives up, as OptimizeAroundPrivateArrays does.
 using ClangRun = std::function<std::optional<Subprocess::Result>()>;
 
 Compilation CompileWithBackEnd(std::vector<std::string> command, const ClangRun& run) {
   std::optional<Subprocess::Result> clang = run();
-  if (!clang) return {Compilation::Kind::kHasPrivateArray, "", ""};
+  if (!clang) return {Compilation::Kind::kMustNotOptimize, "", ""};
   if (clang->succeeded()) {
     return {Compilation::Kind::kCompiled, std::move(clang->output), std::move(clang->errors)};
   }
@@ -170,7 +170,7 @@ Compilation CompileWithConverter(const std::vector<std::string>& command, const 
                                          "-"};
   Filter converter(convert);
   std::optional<Subprocess::Result> result = run();
-  if (!result) return {Compilation::Kind::kHasPrivateArray, "", ""};
+  if (!result) return {Compilation::Kind::kMustNotOptimize, "", ""};
   Subprocess::Result& clang = *result;
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   Subprocess::Result converted = converter.Run(clang.output);
@@ -188,7 +188,7 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
     const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
     const auto run = [&]() -> std::optional<Subprocess::Result> {
       if (options.for_checks && recipe.optimization != "0")
-        return OptimizeUnlessPrivateArray(command, cache.ListingOptions());
+        return OptimizeAroundPrivateArrays(command, cache.ListingOptions());
       std::vector<std::string> listing = command;
       std::ranges::copy(cache.ListingOptions(), std::back_inserter(listing));
       return Subprocess(std::move(listing)).Wait();

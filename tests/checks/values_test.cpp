@@ -267,11 +267,25 @@ TEST_P(DefaultValuesTest, SeesOverrunsThatAnOptimizerWouldDrop) {
   for (const char* body : {
            "int a[4]; int i = 4; a[i] = 1; a[0] = l; out[l] = a[0];",
            "int a[4]; a[4 * one] = 1;",
+           "int a[4]; _Pragma(\"unroll\") for (int i = 0; i <= 4; i++) a[i] = l; out[l] = a[1];",
+           "int a[4] = {l}; int* p = a + 2; out[l] = p[2];",
+           "int a[4]; int i = -1; out[l] = a[i];",
+           "struct { int n, a[3]; } s; int i = 3; s.a[i] = s.n = l; out[l] = s.n;",
            "int a[4] = {}; out[l] = a[4 * one];",
            "struct { int a[1]; } s; s.a[one] = l; out[l] = s.a[0];",
        }) {
     EXPECT_THAT(Run(body), HasSubstr("accessed memory out of bounds")) << body;
   }
+}
+
+TEST(PrivateArraysTest, LeaveTheRestOptimized) {
+  const RunOutcome outcome = RunBody(R"(int a[4];
+    for (int i = 0; i < 4; i++) a[i] = in[i];
+    #ifdef __OPTIMIZE__
+    if (get_global_id(0) == 0) printf("%d", a[3]);
+    #endif)",
+                                     Level("2"), {.check = true});
+  EXPECT_EQ(outcome.text, "3");
 }
 
 }  // namespace

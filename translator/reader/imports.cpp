@@ -561,6 +561,8 @@ bool ReadTrap(ValueReader& reader, const Instruction& call, bool is_import) {
 
 Values ReadImportedCall(ValueReader& reader, const Instruction& call) {
   const std::string_view name = CalleeName(reader, call);
+  // CompileOpenCl adds these calls only to hold the optimizer back.
+  if (name == "__clprintf2vk_keep") return {};
   if (std::optional<Values> result = Import(reader, call, name).Read()) return std::move(*result);
   Fail(ErrorCode::kUnsupported,
        "unresolved import: '{}' is neither defined in this module nor a built-in\n"

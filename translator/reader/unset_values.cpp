@@ -22,7 +22,8 @@ constexpr uint64_t kMaxUnrolledBytes = 256;
 constexpr int kMaxCasts = 8;
 constexpr uint32_t kUndefinedComponent = 0xFFFFFFFF;
 constexpr std::string_view kStructPrefix = "struct.";
-constexpr std::string_view kCudaElements[] = {"char", "short", "int", "long", "longlong", "float", "double"};
+constexpr std::string_view kCudaElements[] = {"char",     "short", "int",   "long",
+                                              "longlong", "float", "double"};
 
 /// Bytes of a value that one access moves.
 struct Piece {
@@ -39,11 +40,15 @@ bool Tracks(ValueReader& reader) {
 bool IsVector(const SourceModule& source, const Type& type) {
   if (type.kind != Kind::kStruct) return type.kind == Kind::kVector;
   std::string_view name = source.Name(type.id);
-  const auto is_like_first = [&](const Type::Member& member) { return member.type == type.members[0].type && !member.type->is_composite(); };
-  if (!name.starts_with(kStructPrefix) || !name.ends_with(std::to_string(type.length))) return false;
+  const auto is_like_first = [&](const Type::Member& member) {
+    return member.type == type.members[0].type && !member.type->is_composite();
+  };
+  if (!name.starts_with(kStructPrefix) || !name.ends_with(std::to_string(type.length)))
+    return false;
   name = name.substr(kStructPrefix.size(), name.size() - kStructPrefix.size() - 1);
   if (name.starts_with('u')) name.remove_prefix(1);
-  return std::ranges::count(kCudaElements, name) != 0 && std::ranges::all_of(type.members, is_like_first);
+  return std::ranges::count(kCudaElements, name) != 0 &&
+         std::ranges::all_of(type.members, is_like_first);
 }
 
 /// Unions, text and C++'s empty classes are rightly left unset in part. So is the padding that
