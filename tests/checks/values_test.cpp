@@ -186,6 +186,42 @@ TEST(UnsetTest, SeesUndefInOptimizedCode) {
       HasSubstr("stores an uninitialized value"));
 }
 
+TEST(UnsetTest, AllowsAnEmptyOptional) {
+  const auto store = [](const char* flag) {
+    std::vector<int32_t> out(2);
+    return TryRun(AssemblyModule(fmt::format(R"(
+      OpCapability Addresses
+      OpCapability Kernel
+      OpMemoryModel Physical64 OpenCL
+      OpEntryPoint Kernel %k "k"
+      %void = OpTypeVoid
+      %int = OpTypeInt 32 0
+      %optional = OpTypeStruct %int %int
+      %pointer = OpTypePointer CrossWorkgroup %optional
+      %function = OpTypeFunction %void %pointer
+      %zero = OpConstant %int 0
+      %undef = OpUndef %int
+      %k = OpFunction %void None %function
+      %out = OpFunctionParameter %pointer
+      %entry = OpLabel
+      %value = OpCompositeConstruct %optional %undef {}
+      OpStore %out %value
+      OpReturn
+      OpFunctionEnd)",
+                                             flag)),
+                  {ByPointer(out)}, {}, {.check_all = true})
+        .error;
+  };
+  EXPECT_EQ(store("%zero"), "");
+  EXPECT_THAT(store("%undef"), HasSubstr("stores an uninitialized value"));
+}
+
+TEST(UnsetTest, BlamesAStrayReadOnItsBoundsAlone) {
+  EXPECT_THAT(Check(R"(local int t[16]; given[l] = l; barrier(CLK_LOCAL_MEM_FENCE);
+      t[l] = given[l + 1]; barrier(CLK_LOCAL_MEM_FENCE); out[l] = t[15 - l];)"),
+              AllOf(HasSubstr("out of bounds"), testing::Not(HasSubstr("uninitialized"))));
+}
+
 TEST(UnsetTest, LeavesAllOfLocalMemoryToTheKernel) {
   const uint64_t bytes = 32768 - 64;  // All that lavapipe has, with `given`.
   const std::string start = fmt::format("local char t[{0}]; t[{0} - 1 - l] = given[l] = 1;", bytes);

@@ -71,7 +71,9 @@ class ValueChecker {
         b_.Append(inst);
         continue;
       }
-      if (inst->has_effect() && inst->content != Content::kNextLane) JudgeLanes();
+      const bool continues_lanes =
+          inst->content == Content::kNextLane || inst->content == Content::kFiller;
+      if (inst->has_effect() && !continues_lanes) JudgeLanes();
       // llvm-spirv loses the line of some calls.
       if (inst->location != 0) b_.set_location(inst->location);
       Visit(inst);

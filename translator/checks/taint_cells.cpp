@@ -152,11 +152,8 @@ TaintCells::Hit TaintCells::Locate(Builder& b, ir::PointsTo::Class group, const 
 }
 
 Taint TaintCells::Read(Builder& b, const Taints& taints, const Inst* access) {
-  const std::vector<ir::PointsTo::Class> classes = doubts_.ClassesOf(access);
-  const bool has_one_target =
-      classes.size() == 1 && !points_to_.Of(access->operands[0], access->space).global;
   Taint result = taints.Clean();
-  for (const ir::PointsTo::Class group : classes) {
+  for (const ir::PointsTo::Class group : doubts_.ClassesOf(access)) {
     const Area& area = areas_[group];
     if (area.start == nullptr) continue;
     const Hit hit = Locate(b, group, access);
@@ -173,7 +170,8 @@ Taint TaintCells::Read(Builder& b, const Taints& taints, const Inst* access) {
       }
       loaded = i == 0 ? part : taints.Concat(loaded, i * part_bits, part, part_bits);
     }
-    result = has_one_target ? loaded : taints.Select(hit.is_inside, loaded, result, access->bits);
+    // What a stray access reads is the fault of its bounds alone.
+    result = taints.Select(hit.is_inside, loaded, result, access->bits);
   }
   return result;
 }

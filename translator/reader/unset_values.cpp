@@ -181,7 +181,7 @@ Values UndefinedValue(ValueReader& reader, const Type& type) {
   const std::vector<Scalar> scalars = ScalarsOf(type);
   return PerComponent(scalars.size(), [&](uint32_t i) {
     if (!Tracks(reader) || !reader.is_in_function()) return b.Const(scalars[i].bits, 0);
-    return ir::Unset(b, scalars[i].bits, {.is_lane = type.is_composite()});
+    return ir::Unset(b, scalars[i].bits, {.is_lane = true});
   });
 }
 
@@ -205,6 +205,9 @@ std::vector<Content> ContentsOf(ValueReader& reader, Id id, uint32_t align) {
   }
   std::vector<Piece> members = MembersOf(reader, type, align);
   if (!members.empty() && IsWidenedTriple(reader, id)) members.pop_back();
+  // The members count as lanes, because the payload of an empty optional is an OpUndef.
+  for (Piece& member : members) member.content = Content::kNextLane;
+  if (!members.empty()) members[0].content = Content::kFirstLane;
   std::vector<Content> contents;
   for (const Scalar& scalar : ScalarsOf(type)) {
     const auto member = std::ranges::lower_bound(members, scalar.offset, {}, &Piece::offset);
