@@ -4,6 +4,7 @@
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/translate.h"
 #include "runner/compile/compile_cuda.h"
+#include "runner/compile/readable_again.h"
 #include "runner/compile/source.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/files.h"
@@ -25,18 +26,6 @@ LoadedModule CompileForDevice(const std::string& path, SourceOptions options,
   if (!target || !DependsOnFeatures(target().missing_features)) return module;
   options.missing_features = target().missing_features;
   return CompileOpenCl(path, options);
-}
-
-/// A path that Clang can open several times. A pipe's text is moved into `texts`.
-std::string ReadableAgain(std::string path, SourceOptions& options,
-                          std::list<TextInMemory>& texts) {
-  if (path == "/dev/stdin") path = kStandardStream;
-  std::error_code ignored;
-  if (path != kStandardStream && !std::filesystem::is_fifo(path, ignored)) return path;
-  options.include_folders.insert(options.include_folders.begin(), ".");
-  return texts
-      .emplace_back(fmt::format("#line 1 \"{}\"\n{}", NameInMessages(path), ReadSource(path)))
-      .path();
 }
 
 LoadedModule LoadCuda(const std::string& path, SourceOptions options) {
@@ -85,6 +74,17 @@ std::string EscapeForMake(std::string_view path) {
     escaped += c;
   }
   return escaped;
+}
+
+std::string ReadableAgain(std::string path, SourceOptions& options,
+                          std::list<TextInMemory>& texts) {
+  if (path == "/dev/stdin") path = kStandardStream;
+  std::error_code ignored;
+  if (path != kStandardStream && !std::filesystem::is_fifo(path, ignored)) return path;
+  options.include_folders.insert(options.include_folders.begin(), ".");
+  return texts
+      .emplace_back(fmt::format("#line 1 \"{}\"\n{}", NameInMessages(path), ReadSource(path)))
+      .path();
 }
 
 std::string ReadSource(const std::string& path) {

@@ -48,7 +48,7 @@ TEST_F(CudaCommands, GivesMainItsWordsAndTakesItsStatus) {
       return atoi(words[2]);
     })");
   EXPECT_EQ(Output("vk-run k.cu -DSCALE=2 --only 1 -- 20 0"), "41\n");
-  EXPECT_EQ(Errors(7, "vk-run k.cu -DSCALE=2 -- -1 7"), "");
+  EXPECT_EQ(Errors(7, "vk-run -x cu - < k.cu -DSCALE=2 -- -1 7"), "");
   EXPECT_EQ(Output("vk-run k.cu -DSCALE=2 --entry show --arg 5"), "5\n");
 }
 
@@ -92,7 +92,7 @@ TEST_F(CudaCommands, AFailedKernelFailsEveryCallUntilAReset) {
   EXPECT_EQ(result.output, "710 710 0 700");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.errors, AllOf(HasSubstr("'insist'"), HasSubstr("k.cu:2"), HasSubstr("x == 1"),
-                                   HasSubstr("k.cu:3"), HasSubstr("(cells)")));
+                                   HasSubstr("k.cu:3"), HasSubstr("'cells'")));
 }
 
 TEST_F(CudaCommands, ReportsAMaskWhoseLanesNeverCome) {

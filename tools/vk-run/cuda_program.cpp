@@ -1,10 +1,12 @@
 #include "tools/vk-run/cuda_program.h"
 
+#include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runner/compile/compile_cuda.h"
-#include "runner/compile/text_in_memory.h"
+#include "runner/compile/readable_again.h"
 #include "tools/arguments/usage_error.h"
 #include "tools/cli/fit_on_screen.h"
 #include "tools/vk-run/run_program.h"
@@ -20,24 +22,28 @@ bool DescribesLaunch(const RunCommand& command) {
 
 }  // namespace
 
-std::optional<int> RunCudaProgram(const RunCommand& command, Console& console) {
-  const InputOptions& input = command.input;
-  if (!AreCudaSources(input.paths(), input.source)) return std::nullopt;
+int RunCudaFiles(RunCommand command, Console& console,
+                 const std::function<void(const RunCommand&, Console&)>& run_kernel) {
+  InputOptions& input = command.input;
   const bool needs_main = !command.program.empty() || command.capture;
   if (needs_main && DescribesLaunch(command))
     FailUsage("give the options of one launch, or those of a program, and not both");
-  if (DescribesLaunch(command) || (!input.entry.empty() && !needs_main)) return std::nullopt;
 
-  console.SetSubject(input.path);
-  const std::optional<CudaProgram> program = BuildCudaProgram(input.paths(), input.source);
+  std::list<TextInMemory> texts;
+  std::optional<CudaProgram> program;
+  if (needs_main || (!DescribesLaunch(command) && input.entry.empty())) {
+    console.SetSubject(input.path);
+    input.path = ReadableAgain(input.path, input.source, texts);
+    program = BuildCudaProgram(input.paths(), input.source);
+  }
   if (!program) {
     if (needs_main) FailUsage("--capture and the words after -- are for a file that has a main");
-    return std::nullopt;
+    run_kernel(command, console);
+    return 0;
   }
   console.Relay(FitOnScreen(program->diagnostics));
-  const TextInMemory executable(program->executable);
   std::vector<std::string> words = command.program;
-  words.insert(words.begin(), executable.path());
+  words.insert(words.begin(), texts.emplace_back(program->executable).path());
   return RunProgram(command, std::move(words), console);
 }
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <functional>
 
+#include "runner/compile/compile_cuda.h"
 #include "runner/platform/process.h"
 #include "runner/platform/vulkan_environment.h"
 #include "tools/arguments/usage_error.h"
@@ -135,7 +136,11 @@ void VkRunMain(std::vector<std::string> words, Console& console) {
   const auto& command = std::get<RunCommand>(parsed);
   if (command.list_devices) return ShowDevices(command.json, console);
   if (command.list) return ShowKernels(command.input, command.json, console);
-  if (const std::optional<int> status = RunCudaProgram(command, console)) std::exit(*status);
+  if (AreCudaSources(command.input.paths(), command.input.source)) {
+    if (const int status = RunCudaFiles(command, console, RunKernel); status != 0)
+      std::exit(status);
+    return;
+  }
   if (!command.input.path.empty()) return RunKernel(command, console);
   OfferOpenClDriver();
   std::exit(RunProgram(command, command.program, console));

@@ -14,6 +14,10 @@
 #define __CLPRINTF2VK_DEVICE_PASS__
 #endif
 
+// The C++ library would use this type, which the device lacks.
+#undef __FLOAT128__
+#undef __SIZEOF_FLOAT128__
+
 #ifdef __CLPRINTF2VK_HIP__
 #define __HIP_PLATFORM_SPIRV__ 1
 #else

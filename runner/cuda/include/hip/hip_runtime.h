@@ -43,6 +43,7 @@
 #define hipDriverGetVersion cudaDriverGetVersion
 #define hipErrorAssert cudaErrorAssert
 #define hipErrorIllegalAddress cudaErrorIllegalAddress
+#define hipErrorInsufficientDriver cudaErrorInsufficientDriver
 #define hipErrorInvalidConfiguration cudaErrorInvalidConfiguration
 #define hipErrorInvalidDevice cudaErrorInvalidDevice
 #define hipErrorInvalidDeviceFunction cudaErrorInvalidDeviceFunction
@@ -86,6 +87,8 @@
 #define hipGetDevice cudaGetDevice
 #define hipGetDeviceCount cudaGetDeviceCount
 #define hipGetDeviceProperties cudaGetDeviceProperties
+#define hipGetErrorString cudaGetErrorString
+#define hipGetLastError cudaGetLastError
 #define hipGetSymbolAddress cudaGetSymbolAddress
 #define hipGetSymbolSize cudaGetSymbolSize
 #define hipHostAlloc cudaHostAlloc
@@ -111,6 +114,9 @@
 #define hipMallocHost cudaMallocHost
 #define hipMallocManaged cudaMallocManaged
 #define hipMallocPitch cudaMallocPitch
+#define hipMemAdvise cudaMemAdvise
+#define hipMemAdviseSetReadMostly cudaMemAdviseSetReadMostly
+#define hipMemAttachGlobal cudaMemAttachGlobal
 #define hipMemGetInfo cudaMemGetInfo
 #define hipMemPrefetchAsync cudaMemPrefetchAsync
 #define hipMemcpy cudaMemcpy
@@ -137,6 +143,7 @@
 #define hipMemsetAsync cudaMemsetAsync
 #define hipOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor
 #define hipOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSize
+#define hipPeekAtLastError cudaPeekAtLastError
 #define hipPointerAttribute_t cudaPointerAttributes
 #define hipPointerGetAttributes cudaPointerGetAttributes
 #define hipRuntimeGetVersion cudaRuntimeGetVersion
@@ -156,7 +163,6 @@
 #define hipStreamWaitEvent cudaStreamWaitEvent
 #define hipStream_t cudaStream_t
 #define hipSuccess cudaSuccess
-#define hipGetErrorString cudaGetErrorString
 
 inline const char* hipGetErrorName(cudaError_t error) {
 #define __CU_HIP_ERROR_NAME(name, number, text) \
