@@ -64,8 +64,9 @@ runtime::StreamPlan Launcher::Plan(const QueuedLaunch& launch, bool is_named) co
   return filtered;
 }
 
-bool Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
-                       const Launch& range, std::shared_ptr<Outcome> outcome) {
+void Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
+                       const Launch& range, std::shared_ptr<Outcome> outcome,
+                       const std::function<void()>& on_compiled) {
   const bool is_named = kernel.is_named();
   QueuedLaunch launch =
       runtime::BindLaunch(*queue_.context(), kernel.on_device(), arguments, range, on_warning_);
@@ -73,7 +74,7 @@ bool Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
   const bool runs_alone = is_named && (settings_.timeout_seconds != 0 || settings_.stats ||
                                        settings_.uses_layer || !settings_.capture_folder.empty());
   if (runs_alone) queue_.Wait();
-  const bool generated_code = Compile(launch, is_named);
+  if (Compile(launch, is_named)) on_compiled();
 
   const uint64_t number = ++board_.launches;
   if (is_named && !settings_.capture_folder.empty()) CaptureLaunch(launch, number, kernel);
@@ -90,7 +91,7 @@ bool Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
     running.emplace(board_.kernel_nanoseconds, settings_.stats);
     if (settings_.timeout_seconds != 0) StartTimeout(runtime::Seconds(settings_.timeout_seconds));
   });
-  if (!runs_alone) return generated_code;
+  if (!runs_alone) return;
   queue_.Wait();
   running.reset();
   timeout_.reset();
@@ -99,7 +100,6 @@ bool Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
     WriteText();
     link_.Ask(KernelAbandoned{});
   }
-  return generated_code;
 }
 
 bool Launcher::Compile(QueuedLaunch& launch, bool is_named) {
@@ -107,7 +107,8 @@ bool Launcher::Compile(QueuedLaunch& launch, bool is_named) {
   launch.Compile();
   // Generating code must count neither as the kernel's time nor against a timeout.
   const auto is_new = &runtime::CompiledLaunch::Dispatch::is_new;
-  if (!device_.is_cpu || std::ranges::none_of(launch.compiled.dispatches, is_new)) return false;
+  if (std::ranges::none_of(launch.compiled.dispatches, is_new)) return false;
+  if (!device_.is_cpu) return true;
   queue_.Wait();
   if (!queue_.breakdown()) queue_.Warm(launch);
   return true;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -25,9 +26,10 @@ class Launcher {
   runtime::LaunchQueue& queue() { return queue_; }
   Link& link() { return link_; }
 
-  /// `outcome` gets the launch's failure. Returns whether code was generated for it.
-  bool Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
-               const Launch& range, std::shared_ptr<Outcome> outcome);
+  /// `outcome` gets the launch's failure. `on_compiled` is called if it needed a new pipeline.
+  void Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
+               const Launch& range, std::shared_ptr<Outcome> outcome,
+               const std::function<void()>& on_compiled);
 
   /// Text is gathered from several launches, until this is called.
   void WriteText();
@@ -43,6 +45,7 @@ class Launcher {
   };
 
   runtime::StreamPlan Plan(const runtime::QueuedLaunch& launch, bool is_named) const;
+  /// Returns whether it made a pipeline.
   bool Compile(runtime::QueuedLaunch& launch, bool is_named);
   void CaptureLaunch(const runtime::QueuedLaunch& launch, uint64_t number,
                      const ModuleKernel& kernel);

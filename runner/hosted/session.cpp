@@ -62,8 +62,11 @@ class Session::State {
                 const Launch& range) {
     const auto outcome = std::make_shared<Outcome>();
     const auto add = [&](runtime::LaunchQueue&) {
-      // Our handler must run before those that a driver's compiler has just registered.
-      if (launcher_.Enqueue(kernel, arguments, range, outcome)) std::atexit(FinishAtExit);
+      launcher_.Enqueue(kernel, arguments, range, outcome, [&] {
+        timeline_.MoveStart();
+        // Our handler must run before those that the driver's compiler has just registered.
+        std::atexit(FinishAtExit);
+      });
     };
     return Add(add, outcome);
   }
@@ -71,8 +74,8 @@ class Session::State {
   Event Mark() {
     return Use([&] { return timeline_.Add(); });
   }
-  Event MarkTime() {
-    return Use([&] { return timeline_.AddTimed(); });
+  Event MarkTime(bool is_start) {
+    return Use([&] { return timeline_.AddTimed(is_start); });
   }
 
   void Flush() {
@@ -260,7 +263,9 @@ void Session::Read(const DeviceBuffer& from, const BoxPlace& from_place, void* t
 
 Event Session::Mark() { return state_->Mark(); }
 
-Event Session::MarkTime() { return state_->MarkTime(); }
+Event Session::MarkTime() { return state_->MarkTime(false); }
+
+Event Session::MarkStart() { return state_->MarkTime(true); }
 
 void Session::Flush() { state_->Flush(); }
 

@@ -54,8 +54,10 @@ class Session {
 
   /// Ends when all earlier commands have.
   Event Mark();
-  /// Likewise, with the device's time. Two of them round a command profile it.
+  /// Likewise, with the device's time.
   Event MarkTime();
+  /// Likewise, for profiling the next command: if that is a launch, its compiling comes first.
+  Event MarkStart();
 
   /// Hands what is queued to the device now.
   void Flush();

@@ -8,7 +8,7 @@ Event Timeline::Add(std::shared_ptr<Outcome> outcome) {
   return points_.emplace_back(Point{queue_.End(), std::move(outcome)}).outcome;
 }
 
-Event Timeline::AddTimed() {
+Event Timeline::AddTimed(bool is_start) {
   if (!clock_ || stamps_made_ - stamps_read_ == vulkan::DeviceClock::kStamps) {
     queue_.Wait();
     if (queue_.breakdown()) return Add();
@@ -16,10 +16,19 @@ Event Timeline::AddTimed() {
     for (Point& point : points_) ReadStamp(point);
   }
   const uint32_t stamp = stamps_made_++ % vulkan::DeviceClock::kStamps;
+  RecordStamp(stamp);
+  return points_.emplace_back(Point{queue_.End(), std::make_shared<Outcome>(), stamp, is_start})
+      .outcome;
+}
+
+void Timeline::MoveStart() {
+  if (points_.empty() || !points_.back().is_start || !points_.back().stamp) return;
+  RecordStamp(*points_.back().stamp);
+  points_.back().position = queue_.End();
+}
+
+void Timeline::RecordStamp(uint32_t stamp) {
   queue_.Transfer({}, [&](VkCommandBuffer commands) { clock_->RecordStamp(commands, stamp); });
-  Event event = Add();
-  points_.back().stamp = stamp;
-  return event;
 }
 
 void Timeline::ReadStamp(Point& point) {

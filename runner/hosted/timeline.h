@@ -17,7 +17,9 @@ class Timeline {
 
   /// `outcome` ends with all that the queue has so far.
   Event Add(std::shared_ptr<Outcome> outcome = std::make_shared<Outcome>());
-  Event AddTimed();
+  Event AddTimed(bool is_start);
+  /// If the latest event is the start of a command, it takes its time anew.
+  void MoveStart();
 
   /// Ends the events that the queue has passed.
   void EndPassed();
@@ -28,8 +30,10 @@ class Timeline {
     runtime::LaunchQueue::Position position;
     std::shared_ptr<Outcome> outcome;
     std::optional<uint32_t> stamp{};
+    bool is_start = false;
   };
 
+  void RecordStamp(uint32_t stamp);
   void ReadStamp(Point& point);
 
   runtime::LaunchQueue& queue_;

@@ -27,7 +27,7 @@ Issue CarryOut(const Command& command) {
     return {.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
   hosted::Session& session = hosted::Session::Get();
   if (!command.event->is_profiled()) return {.end = command.work.issue(session)};
-  Issue issue{.submitted_at = Now(), .timed_start = session.MarkTime()};
+  Issue issue{.submitted_at = Now(), .timed_start = session.MarkStart()};
   issue.end = command.work.issue(session);
   issue.timed_end = session.MarkTime();
   return issue;
