@@ -137,6 +137,16 @@ TEST(RunProgram, ShowsTheTextOfAChildThatIsKilledDuringAKernel) {
   EXPECT_EQ(result.status, 1);
 }
 
+TEST(RunProgram, KillsAProgramThatSleepsThroughTwoInterruptsInOneLaunch) {
+  if (!RunsOnCpu()) GTEST_SKIP() << "it would hang a GPU";
+  const ProgramResult result =
+      RunShell({}, fmt::format(R"(trap '' INT; "$0" "$1" {} wait & while kill -0 $! 2>/dev/null; do
+                         env kill -INT $PPID; sleep 0.5; done)",
+                               kSlowLaunch));
+  EXPECT_EQ(result.output, "about to be slow\n");
+  EXPECT_THAT(result.errors, HasSubstr("kernel 'slow' had not finished"));
+}
+
 TEST(RunProgram, EndsTheProgramWhenAKernelTimesOut) {
   if (!RunsOnCpu()) GTEST_SKIP() << "it would hang a GPU";
   const ProgramResult result =

@@ -94,9 +94,15 @@ HostedProcess::Verdict HostedProcess::Deliver(const Journal::Launch& launch, int
   return {runtime::Deliver(context, area, ending, output, on_warning).failure, was_running};
 }
 
+uint64_t HostedProcess::AwaitedLaunch() const {
+  if (!journal_) return 0;
+  const uint64_t ended = journal().ended;
+  return ended < journal().sent ? journal().launches[ended % Journal::kLaunches].number : 0;
+}
+
 bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status, Console& console) {
   if (!journal_) return true;
-  const auto& journal = *reinterpret_cast<const Journal*>(journal_->bytes().data());
+  const Journal& journal = this->journal();
   const InterruptScope interrupts;
   KernelText text(console, interrupts);
   text.Print({journal.text.data(), std::min<size_t>(journal.text_size, journal.text.size())});
@@ -114,10 +120,10 @@ bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status,
     if (verdict.was_running) break;
   }
   text.Finish();
-  if (!device_.shares_host_memory && journal.ended < journal.sent) {
+  if (!device_.shares_host_memory && AwaitedLaunch() != 0) {
     console.Warn(
         fmt::format("the process ended without waiting for launch {}, so text may be missing",
-                    journal.launches[journal.ended % Journal::kLaunches].number));
+                    AwaitedLaunch()));
   }
   return succeeded;
 }

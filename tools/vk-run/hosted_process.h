@@ -24,6 +24,9 @@ class HostedProcess {
   /// It has that kernel alone.
   const runtime::TranslatedModule& Module(uint32_t kernel);
 
+  /// The first launch that the device has been given and that has not been ended, or 0.
+  uint64_t AwaitedLaunch() const;
+
   /// Writes the text and the failures that the process had not, when it ended with this status.
   /// Returns whether there were no failures.
   bool DeliverRemains(const hosted::Settings& settings, int status, Console& console);
@@ -38,6 +41,9 @@ class HostedProcess {
     bool was_running = false;
   };
 
+  const hosted::Journal& journal() const {
+    return *reinterpret_cast<const hosted::Journal*>(journal_->bytes().data());
+  }
   /// Empty if that memory was not shared.
   std::span<std::byte> BytesAt(const hosted::Journal::Place& place) const;
   Verdict Deliver(const hosted::Journal::Launch& launch, int status, const Output& output,

@@ -16,6 +16,10 @@ namespace clprintf2vk::cli {
 namespace {
 
 using namespace hosted;
+using Clock = std::chrono::steady_clock;
+
+/// Sooner than this it is the same one, sent both to us and to our group.
+constexpr std::chrono::milliseconds kLeastSecondInterrupt{100};
 
 /// While one exists, the signals that are meant for the program wait here, as does news of its end.
 class SignalInbox {
@@ -36,12 +40,16 @@ class SignalInbox {
 
   int number() const { return file_.get(); }
 
-  void PassOn(pid_t program) const {
+  /// Returns whether SIGINT was among them.
+  bool PassOn(pid_t program) const {
+    bool is_interrupted = false;
     for (signalfd_siginfo info{}; read(number(), &info, sizeof(info)) > 0;) {
       // A terminal signals the whole group, and a program that signals its group has had its own.
       const bool has_had_it = info.ssi_code == SI_KERNEL || std::cmp_equal(info.ssi_pid, program);
       if (info.ssi_signo != SIGCHLD && !has_had_it) kill(program, static_cast<int>(info.ssi_signo));
+      is_interrupted |= info.ssi_signo == SIGINT;
     }
+    return is_interrupted;
   }
 
  private:
@@ -70,7 +78,7 @@ int Supervisor::Run(std::vector<std::string> words) {
     id = program.id();
     while (!must_end_program_ && !program.HasEnded()) {
       Serve(program, signals.number());
-      signals.PassOn(id);
+      if (signals.PassOn(id)) NoteInterrupt();
     }
     was_killed = program.WasKilled();
     status = program.Kill();
@@ -103,6 +111,20 @@ void Supervisor::Serve(const Process& program, int signals) {
     Bury(connection, kUnknownStatus);
     return true;
   });
+}
+
+/// A program that handles SIGINT between its own steps, as Python does, never gets to it while a
+/// kernel hangs.
+void Supervisor::NoteInterrupt() {
+  for (Connection& connection : connections_) {
+    const uint64_t launch = connection.is_closed ? 0 : connection.process.AwaitedLaunch();
+    const uint64_t earlier = std::exchange(connection.interrupted_launch, launch);
+    if (launch == 0 || launch != earlier) {
+      connection.interrupted_at = Clock::now();
+    } else if (Clock::now() - connection.interrupted_at >= kLeastSecondInterrupt) {
+      kill(connection.caller.process, SIGKILL);
+    }
+  }
 }
 
 void Supervisor::TakeMessages() {

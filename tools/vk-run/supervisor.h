@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <list>
 #include <set>
 #include <string>
@@ -31,9 +32,12 @@ class Supervisor {
     Listener::Caller caller;
     HostedProcess process{};
     bool is_closed = false;
+    uint64_t interrupted_launch = 0;
+    std::chrono::steady_clock::time_point interrupted_at{};
   };
 
   void Serve(const Process& program, int signals);
+  void NoteInterrupt();
   void TakeMessages();
   void Handle(Connection& connection, const hosted::HostedMessage& message);
   void Bury(Connection& connection, int status);
