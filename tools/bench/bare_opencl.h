@@ -1,6 +1,7 @@
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 210
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
 #include <string>
@@ -23,7 +24,8 @@ inline void Check(cl_int status, const char* call) {
     return handle;                                 \
   }()
 
-/// A workload's kernel and buffers, on a GPU's OpenCL platform or else on the first.
+/// A workload's kernel, as source or SPIR-V, and its buffers, on a GPU's OpenCL platform or else on
+/// the first.
 struct BareOpenCl {
   explicit BareOpenCl(Workload& workload) {
     cl_platform_id platform = nullptr;
@@ -44,7 +46,10 @@ struct BareOpenCl {
     context = CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
     queue = CREATE(clCreateCommandQueue, context, device, 0);
     const char* source = workload.kernel.c_str();
-    cl_program program = CREATE(clCreateProgramWithSource, context, 1, &source, nullptr);
+    cl_program program =
+        workload.kernel.starts_with("\x03\x02\x23\x07")
+            ? CREATE(clCreateProgramWithIL, context, source, workload.kernel.size())
+            : CREATE(clCreateProgramWithSource, context, 1, &source, nullptr);
     CALL(clBuildProgram, program, 1, &device, "-w", nullptr, nullptr);
     CALL(clCreateKernelsInProgram, program, 1, &kernel, nullptr);
     for (cl_uint i = 0; i < workload.buffers.size(); ++i) {

@@ -43,6 +43,8 @@ def command(bench: Bench, words: list[str], kernel: str, repeats: int, variables
 
 
 def ours(bench: Bench, kernel: str, repeats: int, **variables: str) -> Command:
+    if repeats > 1:  # Compiling is not timed, and the machine may have no Clang.
+        kernel = kernel.replace(".cl", "-O2.spv")
     return command(bench, ["./vk-run", "--no-check", "--", "./bench-opencl-host"], kernel, repeats,
                    bench.stack | variables)
 
