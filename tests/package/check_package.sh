@@ -22,10 +22,12 @@ check_installation() {
 }
 
 use_front_ends() {
-  OCL_ICD_VENDORS=$(find "$1" -name libclprintf2vk-opencl.so) clinfo --list > platforms.txt
+  "$1/bin/vk-run" -- clinfo --list > platforms.txt
   grep -q clprintf2vk platforms.txt
   echo '__global__ void k(int n) { printf("%d\n", n * blockDim.x); }' > k.cu
   test "$("$1/bin/vk-run" k.cu --entry k --block 1 --arg n=7)" = 7
+  echo 'int main() { k<<<1, 1>>>(8); return cudaDeviceSynchronize(); }' >> k.cu
+  test "$("$1/bin/vk-run" k.cu)" = 8
 }
 
 use_from_consumer() {
