@@ -43,8 +43,14 @@ void RequireReadable(const std::string& path) {
     Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
 }
 
-Subprocess::Result RunCompiler(const Command& command, CompileCache& cache) {
-  Subprocess::Result result = Subprocess(Joined(command, cache.ListingOptions())).Wait();
+Subprocess::Result RunCompiler(Command command, CompileCache& cache) {
+  // Clang 22's driver does not pass -MD on to the device's side.
+  if (const Command listing = cache.ListingOptions(); !listing.empty()) {
+    for (const std::string& word :
+         Command{"-sys-header-deps", "-MT", "target", "-dependency-file", listing.back()})
+      command.insert(command.end(), {"-Xclang", word});
+  }
+  Subprocess::Result result = Subprocess(std::move(command)).Wait();
   if (!result.succeeded()) FailToCompileCuda(std::move(result.errors));
   return result;
 }
@@ -70,6 +76,8 @@ Command DeviceCommand(const OpenClToolchain& tools, const std::string& path, Lan
       Joined(CudaCommand(tools, options, language), PointerOptions(tools)),
       {"--cuda-device-only", "--no-gpu-bundle-output", "-S", "-emit-llvm", "-O0", "-o", "-",
        "-fno-discard-value-names", "-ffp-contract=on", "-fno-threadsafe-statics",
+       // LLVM's own back end imports no hidden function.
+       "-fvisibility=default",
        // This keeps maths functions as calls, which the translator knows, and not as intrinsics.
        "-Xclang", "-fmath-errno",
        // The driver passes on no -g for this target. Mapping the folder to nothing leaves file

@@ -81,9 +81,10 @@ std::string MendCudaIr(std::string_view text, bool keeps_variables) {
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.starts_with("@llvm.compiler.used = ")) continue;
     if (const std::string_view type = SymbolType(line); !type.empty()) {
+      // Where pointers have no types, LLVM reads a pointer to anything else as one of those.
       uses += fmt::format(
           "  store volatile i64 ptrtoint ({} addrspace(1)* {} to i64), i64 addrspace(1)* %place\n",
-          type, line.substr(0, line.find(" = ")));
+          type.starts_with("ptr") ? "i8" : type, line.substr(0, line.find(" = ")));
       // llvm-spirv 15 spoils the module if this holds a function, which no kernel may call anyway.
       if (type.find(" (") != kNowhere)
         line = line.substr(0, type.data() + type.size() - line.data()) + " zeroinitializer";

@@ -133,6 +133,23 @@ TEST_F(CudaCommands, NamesWhatIsLeftOut) {
   }
 }
 
+TEST_F(CudaCommands, SeesAChangeToAHeaderThatOnlyTheDeviceReads) {
+  sandbox.Write("k.cu", R"(
+    #ifdef __CUDA_ARCH__
+    #include "value.h"
+    #else
+    #define VALUE 0
+    #endif
+    __global__ void k() { printf("%d ", VALUE); }
+    int main() { k<<<1, 1>>>(); })");
+  EXPECT_EQ(
+      Output("export CLPRINTF2VK_CACHE=$PWD/cache\n"
+             "for value in 1 2; do\n"
+             "  echo \"#define VALUE $value\" > value.h; sleep 0.05; vk-run k.cu; vk-run k.cu\n"
+             "done; ls cache | grep -q ."),
+      "1 1 2 2 ");
+}
+
 TEST_F(CudaCommands, PrefersItsOwnHeaders) {
   sandbox.Write("k.cu", "#include <cuda_runtime.h>\n#include <cuda.h>\n__global__ void k() {}");
   EXPECT_EQ(Output("mkdir toolkit; echo '#error' | tee toolkit/cuda.h > toolkit/cuda_runtime.h\n"

@@ -32,18 +32,24 @@ __CU_DEVICE double __hiloint2double(int high, int low) {
   __CU_ROUNDED(name##_rz, To, From, __spirv_##import##_rtz) \
   __CU_ROUNDED(name##_ru, To, From, __spirv_##import##_rtp) \
   __CU_ROUNDED(name##_rd, To, From, __spirv_##import##_rtn)
-#define __CU_INTEGER_CONVERSIONS(F)                                           \
-  __CU_CONVERSION(__##F##2int, int, F, ConvertFToS_Rint_sat)                  \
-  __CU_CONVERSION(__##F##2uint, unsigned, F, ConvertFToU_Ruint_sat)           \
-  __CU_CONVERSION(__##F##2ll, long long, F, ConvertFToS_Rlong_sat)            \
-  __CU_CONVERSION(__##F##2ull, unsigned long long, F, ConvertFToU_Rulong_sat) \
-  __CU_CONVERSION(__int2##F, F, int, ConvertSToF_R##F)                        \
-  __CU_CONVERSION(__uint2##F, F, unsigned, ConvertUToF_R##F)                  \
-  __CU_CONVERSION(__ll2##F, F, long long, ConvertSToF_R##F)                   \
+// A plain cast saturates.
+#define __CU_TO_INTEGER(name, To, F, f)                \
+  __CU_DEVICE To name##_rn(F x) { return rint##f(x); } \
+  __CU_DEVICE To name##_rz(F x) { return x; }          \
+  __CU_DEVICE To name##_ru(F x) { return ceil##f(x); } \
+  __CU_DEVICE To name##_rd(F x) { return floor##f(x); }
+#define __CU_INTEGER_CONVERSIONS(F, f)                       \
+  __CU_TO_INTEGER(__##F##2int, int, F, f)                    \
+  __CU_TO_INTEGER(__##F##2uint, unsigned, F, f)              \
+  __CU_TO_INTEGER(__##F##2ll, long long, F, f)               \
+  __CU_TO_INTEGER(__##F##2ull, unsigned long long, F, f)     \
+  __CU_CONVERSION(__int2##F, F, int, ConvertSToF_R##F)       \
+  __CU_CONVERSION(__uint2##F, F, unsigned, ConvertUToF_R##F) \
+  __CU_CONVERSION(__ll2##F, F, long long, ConvertSToF_R##F)  \
   __CU_CONVERSION(__ull2##F, F, unsigned long long, ConvertUToF_R##F)
 
-__CU_INTEGER_CONVERSIONS(float)
-__CU_INTEGER_CONVERSIONS(double)
+__CU_INTEGER_CONVERSIONS(float, f)
+__CU_INTEGER_CONVERSIONS(double, )
 __CU_CONVERSION(__double2float, float, double, FConvert_Rfloat)
 
 #define __CU_BITS(ll, T, bits)                                                     \
