@@ -122,7 +122,8 @@ cl_int Program::Compile(const char* options, std::span<const EmbeddedHeader> hea
   Require(origin_.source || !origin_.il.empty(), CL_INVALID_OPERATION);
   return Run(options, [&](Built& built, cl_int& failure) {
     failure = CL_INVALID_COMPILER_OPTIONS;
-    const CompileOptions parsed = CompileOptionsOf(built);
+    CompileOptions parsed = CompileOptionsOf(built);
+    parsed.source.for_linking = true;
     failure = CL_COMPILE_PROGRAM_FAILURE;
     MakeObject(built, parsed, headers);
   });

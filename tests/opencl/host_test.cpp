@@ -1,0 +1,111 @@
+// The driver as a guest in somebody's process, and under real clients.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "tests/opencl/driver.h"
+#include "tests/support/kernels.h"
+
+namespace clprintf2vk::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ExitedWithCode;
+using testing::HasSubstr;
+using testing::Not;
+
+class HostDeathTest : public DriverTest {
+ protected:
+  HostDeathTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+
+  void ExitWithWorkInFlight() {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    cl_kernel kernel = KernelOf(Built(R"(kernel void k(int n) { printf("launch %d\n", n); })"));
+    cl_event never = NewUserEvent();
+    EXPECT_OK(clEnqueueMarkerWithWaitList(NewQueue(0), 1, &never, nullptr));
+    static int host = 0;
+    for (const int n : {1, 2}) {
+      SetArguments(kernel, n);
+      Launch(kernel, 1);
+      clEnqueueReadBuffer(queue, NewBuffer({0}), CL_FALSE, 0, 4, &host, 0, nullptr, nullptr);
+    }
+    std::exit(3);
+  }
+};
+
+TEST_F(HostDeathTest, ExitDeliversTheTextAndKeepsTheStatus) {
+  EXPECT_EXIT(ExitWithWorkInFlight(), ExitedWithCode(3), "launch 1\nlaunch 2\n");
+}
+
+using HostTest = DriverTest;
+
+TEST_F(HostTest, ForkedChildIsRefusedAndParentGoesOn) {
+  cl_kernel kernel = KernelOf(Built("kernel void k(global int* a) { *a = 4; }"));
+  EXPECT_EQ(ResultOf(kernel), 4);
+  const pid_t child = fork();
+  if (child == 0)
+    _exit(clFinish(queue) == CL_OUT_OF_RESOURCES && clReleaseKernel(kernel) == CL_SUCCESS ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(ResultOf(kernel), 4);
+}
+
+TEST_F(HostTest, CompilesThoughTheHostIgnoresItsChildren) {
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  // The process id keeps it out of any cache.
+  EXPECT_EQ(ResultOf(KernelOf(
+                Built("kernel void k(global int* a) { *a = " + std::to_string(getpid()) + "; }"))),
+            getpid());
+  cl_program wrong = FromSource("kernel void k() { nothing = 1; }");
+  EXPECT_EQ(clBuildProgram(wrong, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  std::signal(SIGCHLD, before);
+}
+
+TEST_F(HostTest, WhatIsAbsentHasAStatus) {
+  Expecting(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, nullptr);
+  EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
+}
+
+TEST(LibraryTest, ExportsOnlyWhatTheLoaderNeeds) {
+  const ProgramResult symbols =
+      RunProgram({"nm", "--dynamic", "--defined-only", "--just-symbols", DriverPath()});
+  EXPECT_THAT(SortedLines(symbols.output),
+              testing::ElementsAre("clGetExtensionFunctionAddress", "clGetPlatformInfo",
+                                   "clIcdGetPlatformIDsKHR"));
+}
+
+TEST(ClientTest, ClinfoHasEveryQueryAnswered) {
+  const ProgramResult clinfo = RunClient({"clinfo", "--raw"});
+  EXPECT_EQ(clinfo.status, 0);
+  EXPECT_EQ(clinfo.errors, "");
+  EXPECT_THAT(clinfo.output, ContainsRegex("CL_DEVICE_VERSION +OpenCL 3.0"));
+  EXPECT_THAT(clinfo.output, Not(HasSubstr(": error ")));
+}
+
+TEST(ClientTest, IdentityCanBeOverridden) {
+  const ProgramResult clinfo =
+      RunClient({"clinfo", "--raw"}, {{{"CLPRINTF2VK_VENDOR_ID", "0x8086"},
+                                       {"CLPRINTF2VK_DRIVER_VERSION", "2026.20"},
+                                       {"CLPRINTF2VK_DEVICE_TYPE", "accelerator"}}});
+  EXPECT_THAT(clinfo.output, ContainsRegex("CL_DEVICE_VENDOR_ID +0x8086\n"));
+  EXPECT_THAT(clinfo.output, ContainsRegex("CL_DRIVER_VERSION +2026.20\n"));
+  EXPECT_THAT(clinfo.output, ContainsRegex("CL_DEVICE_TYPE +CL_DEVICE_TYPE_ACCELERATOR\n"));
+  EXPECT_THAT(RunClient({"clinfo", "--list"}, {{{"CLPRINTF2VK_VENDOR_ID", "intel"}}}).errors,
+              HasSubstr("CLPRINTF2VK_VENDOR_ID is 'intel'"));
+}
+
+TEST(ClientTest, PyOpenClAgreesWithNumpy) {
+  const TempFolder cache;
+  const ProgramResult python =
+      RunClient({"/usr/bin/python3", BuiltProgram("../tests/pyopencl_client.py")},
+                {{{"PYOPENCL_NO_CACHE", "1"}, {"XDG_CACHE_HOME", cache.path()}}});
+  EXPECT_EQ(python.status, 0) << python.errors;
+  EXPECT_EQ(python.output, "child 6\narrays\nreduction\nscan\n");
+}
+
+}  // namespace
+}  // namespace clprintf2vk::test
