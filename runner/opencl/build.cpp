@@ -17,12 +17,11 @@ using Notify = void (*)(cl_program, void*);
 
 CompileOptions CompileOptionsOf(const Program::Built& built) {
   const Device& device = Device::Get();
-  CompileOptions options = ParseCompileOptions(
-      built.options,
-      {.for_checks = device.has_checks, .missing_features = device.target.missing_features});
+  CompileOptions options =
+      ParseCompileOptions(built.options, {.for_checks = device.checks != hosted::Checks::kNone,
+                                          .missing_features = device.target.missing_features});
   // An optimizer puts any value that it likes in place of an uninitialized one.
-  if (hosted::Session::Get().settings().checks == hosted::Checks::kAll)
-    options.source.optimization = "0";
+  if (device.checks == hosted::Checks::kAll) options.source.optimization = "0";
   return options;
 }
 

@@ -49,7 +49,9 @@ Device* Open() {
     Device device{.description = session.runtime().info(),
                   .limits = session.runtime().limits(),
                   .target = session.runtime().target(),
-                  .has_checks = session.has_checks()};
+                  .checks = session.has_checks()
+                                ? std::max(session.settings().checks, hosted::Checks::kDefault)
+                                : hosted::Checks::kNone};
     device.has_subgroups = HasExtension(device.target.missing_features, "cl_khr_subgroups");
     device.type = ParseType(Override("CLPRINTF2VK_DEVICE_TYPE")
                                 .value_or(device.description.type == "CPU" ? "cpu" : "gpu"));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "clprintf2vk/runtime.h"
+#include "runner/hosted/settings.h"
 #include "runner/opencl/answer.h"
 
 namespace clprintf2vk::opencl {
@@ -29,7 +30,8 @@ struct Device : _cl_device_id {
   DeviceLimits limits;
   Target target;
   bool has_subgroups = false;
-  bool has_checks = false;
+  /// The most that any kernel gets.
+  hosted::Checks checks = hosted::Checks::kNone;
   // What it says that it is, which the user can override.
   cl_device_type type = 0;
   cl_uint vendor_id = 0;

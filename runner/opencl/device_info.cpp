@@ -114,6 +114,15 @@ std::string SpirvVersions() {
   return text;
 }
 
+/// Source compiles differently for checks, and programs key their caches of binaries by this.
+const char* VersionWith(hosted::Checks checks) {
+  switch (checks) {
+    case hosted::Checks::kNone: return "OpenCL 3.0 clprintf2vk";
+    case hosted::Checks::kDefault: return "OpenCL 3.0 clprintf2vk with checks";
+    default: return "OpenCL 3.0 clprintf2vk with all checks";
+  }
+}
+
 std::string VendorName(uint32_t id) {
   switch (id) {
     case 0x1002: return "Advanced Micro Devices, Inc.";
@@ -137,9 +146,7 @@ Answer Device::Info(cl_device_info name) const {
     case CL_DEVICE_VENDOR_ID: return Uint(vendor_id);
     case CL_DRIVER_VERSION: return Text(driver_version);
     case CL_DEVICE_PROFILE: return Text("FULL_PROFILE");
-    // Source compiles differently for checks, and programs key their caches of binaries by this.
-    case CL_DEVICE_VERSION:
-      return Text(has_checks ? "OpenCL 3.0 clprintf2vk with checks" : "OpenCL 3.0 clprintf2vk");
+    case CL_DEVICE_VERSION: return Text(VersionWith(checks));
     case CL_DEVICE_NUMERIC_VERSION: return Uint(kOpenClVersion);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return Text("v0000-01-01-00");
 
