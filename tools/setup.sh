@@ -19,7 +19,7 @@ packages=(g++ cmake ninja-build libvulkan-dev vulkan-validationlayers mesa-vulka
           libcli11-dev libpng-dev libmimalloc-dev opencl-c-headers)
 if [[ $tests == ON ]]; then
   packages+=(libgtest-dev libgmock-dev git dpkg-dev file python3 python3-numpy zsh groff-base
-             ocl-icd-opencl-dev clinfo python3-pyopencl)
+             ocl-icd-opencl-dev clinfo python3-pyopencl oclgrind)
 fi
 install_packages "${packages[@]}"
 

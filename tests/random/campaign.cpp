@@ -84,11 +84,18 @@ class Runner {
   }
 
   bool IsChecked(uint64_t seed, const std::string& level) const {
-    if (has_shaders() || campaign_.checks == Campaign::Checks::kNone) return false;
+    if ((has_shaders() && !campaign_.check_all) || campaign_.checks == Campaign::Checks::kNone)
+      return false;
     return campaign_.checks == Campaign::Checks::kAll || (seed % 2 == 0) == (level == "0");
   }
 
   Program ProgramOf(const Module& module, uint64_t seed, bool check) const {
+    if (check && campaign_.check_all) {
+      return Program(module, {.entry = has_shaders() ? "" : KernelName(seed),
+                              .narrow_types = campaign_.narrow_types,
+                              .standalone = false,
+                              .check_all = true});
+    }
     if (has_shaders()) return Program(module, {}, false);
     if (campaign_.portable) {
       return Program(Translate(module, {.entry = KernelName(seed),

@@ -17,6 +17,8 @@ struct Campaign {
   uint64_t first_seed = 0;
   uint64_t seeds = 0;
   Checks checks = Checks::kNone;
+  /// Those runs have the checks of TranslateOptions::check_all too.
+  bool check_all = false;
   bool narrow_types = true;
   /// Run the module that `clprintf2vk` would write, not one that is translated for the device.
   bool portable = false;

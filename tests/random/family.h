@@ -27,6 +27,8 @@ extern const Family kLanguageFamily;
 /// Work-items that share memory without a race: barriers, fences, atomics and `volatile`, among
 /// loops and branches that they leave at different times.
 extern const Family kSharingFamily;
+/// The same in whole groups and OpenCL C 1.2, which Oclgrind runs.
+extern const Family kPlainSharingFamily;
 /// The same as GLSL shaders, which are patched in place.
 extern const Family kShaderFamily;
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tests/random/campaign.h"
+#include "tests/random/missing_barriers.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -14,6 +15,8 @@ Runs random programs at -O0 and -O2, and compares them with the same text compil
   --shaders    the same in GLSL, as glslang and as spirv-opt leave it
   --check      test memory accesses against their bounds in every run, not in half of them
   --no-check   in no run
+  --all        add the other checks of vk-run --check to those runs
+  --barriers   delete a barrier from each program, and compare the verdict with Oclgrind's
   --no-narrow  emulate 8-bit and 16-bit memory accesses
   --portable   run the portable module, and add no workaround as it is loaded
   --without=Q  switch off the workaround for quirk Q
@@ -36,6 +39,7 @@ int Main(const std::vector<std::string>& words) {
       .checks = take("--check")      ? Campaign::Checks::kAll
                 : take("--no-check") ? Campaign::Checks::kNone
                                      : Campaign::Checks::kHalf,
+      .check_all = take("--all"),
       .narrow_types = !take("--no-narrow"),
       .portable = take("--portable"),
       .report = [](const std::string& line) { fmt::print(stderr, "{}\n", line); }};
@@ -46,6 +50,7 @@ int Main(const std::vector<std::string>& words) {
     }
   }
   const bool prepare = take("--prepare");
+  const bool barriers = take("--barriers");
   const bool source = take("--source");
   if (!options.empty()) throw std::invalid_argument(kUsage);
   if (source) {
@@ -59,6 +64,13 @@ int Main(const std::vector<std::string>& words) {
     return 0;
   }
   Device device(device_options);
+  if (barriers) {
+    const Verdicts verdicts = JudgeMissingBarriers(campaign, device);
+    fmt::print("{} seeds from {}: both saw a race in {} and none in {}, and {} differed\n",
+               campaign.seeds, campaign.first_seed, verdicts.both_racy, verdicts.both_clean,
+               verdicts.differed);
+    return verdicts.differed == 0 ? 0 : 1;
+  }
   const Tally tally = RunCampaign(campaign, device);
   fmt::print("{} seeds from {}: {} runs agreed, {} differed, {} were not compiled\n",
              campaign.seeds, campaign.first_seed, tally.agreed, tally.differed, tally.not_compiled);

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/random/campaign.h"
+#include "tests/random/missing_barriers.h"
 #include "tests/support/kernels.h"
 
 namespace clprintf2vk::test {
@@ -27,6 +28,26 @@ TEST(RandomProgramsTest, ShareMemoryAsOnTheHost) {
 
 TEST(RandomProgramsTest, ShareMemoryInShaders) {
   ExpectAgreement({.family = &kShaderFamily, .seeds = 10});
+}
+
+TEST(RandomProgramsTest, ShareMemoryWithoutARace) {
+  for (const Family* family : {&kSharingFamily, &kShaderFamily}) {
+    ExpectAgreement({.family = family,
+                     .first_seed = 20,
+                     .seeds = 2,
+                     .checks = Campaign::Checks::kHalf,
+                     .check_all = true});
+  }
+}
+
+TEST(RandomProgramsTest, LackABarrierWhereOclgrindSaysSo) {
+  std::string findings;
+  const Verdicts verdicts = JudgeMissingBarriers(
+      {.seeds = 6, .report = [&](const std::string& line) { findings += line + "\n"; }},
+      SharedDevice());
+  EXPECT_EQ(verdicts.differed, 0U) << findings;
+  EXPECT_NE(verdicts.both_racy, 0U);
+  EXPECT_NE(verdicts.both_clean, 0U);
 }
 
 TEST(RandomProgramsTest, AgreeWithoutNarrowTypes) {

@@ -132,7 +132,7 @@ struct Place {
 
 class BodyWriter {
  public:
-  explicit BodyWriter(uint64_t seed) : dice_(seed) {}
+  explicit BodyWriter(uint64_t seed, bool is_plain = false) : dice_(seed), is_plain_(is_plain) {}
 
   std::string Write() {
     return Fill(kBody, {kCounters, kWordsPerGroup, kFirstItemWord, kWordsPerItem, dice_.Below(100),
@@ -185,6 +185,7 @@ class BodyWriter {
   }
 
   std::string Fence() {
+    if (is_plain_) return "mem_fence(BOTH);";
     return dice_.OneOf(
         {"mem_fence(CLK_GLOBAL_MEM_FENCE);", "mem_fence(CLK_LOCAL_MEM_FENCE);",
          "atomic_work_item_fence(BOTH, memory_order_seq_cst, memory_scope_device);",
@@ -199,7 +200,7 @@ class BodyWriter {
         Fill(space == "local" ? "counts[$0]" : "memory[$0 + (a & 4)]", {counter});
     const std::string atomic = Fill("ATOMIC($0, $1)", {space, word});
     const char* const operation = counter == 0 ? "xor" : counter == 1 ? "max" : "add";
-    switch (dice_.Below(counter < 2 ? 3 : 6)) {
+    switch (is_plain_ ? 0 : dice_.Below(counter < 2 ? 3 : 6)) {
       case 0: return Fill("atomic_$0(AT($1), $2);", {operation, word, Expression()});
       case 1: return Fill("atomic_fetch_$0($1, $2);", {operation, atomic, Expression()});
       case 2:
@@ -247,7 +248,7 @@ class BodyWriter {
     if (roll < 64) return Fill("w = w * 31 + $0;", {Expression()});
     if (roll < 72) return Fence();
     if (roll < 84) return Atomic();
-    if (roll < 86) return Locked();
+    if (roll < 86) return is_plain_ ? Atomic() : Locked();
     if (roll < 88) return Fill(R"(if (l % 8 == 0) printf("%u %u\n", id, $0);)", {Expression()});
     if (place.may_return && roll < 94) return Fill("if $0 { own(0) = h; return; }", {Condition()});
     if (!place.may_leave_loop) return Fill("MIX($0);", {Expression()});
@@ -305,7 +306,14 @@ class BodyWriter {
     const auto between_barriers = [](const char* fence, const std::string& read) {
       return Fill("barrier($0); $1 barrier($0);", {fence, read});
     };
-    switch (dice_.Below(place.depth < kMaxDepth ? 11 : 8)) {
+    const unsigned kind = dice_.Below(place.depth < kMaxDepth ? 11 : 8);
+    // A race must not reach `u`, which steers barriers, and a load that nothing uses is not made.
+    if (is_plain_ && (kind < 2 || kind == 3 || kind == 6 || kind == 7)) {
+      return between_barriers("CLK_LOCAL_MEM_FENCE",
+                              Fill(kind == 3 ? "MIX(counts[$1 % 4]);" : "MIX($0[$1 % n]);",
+                                   {dice_.OneOf({"s", "vs"}), Expression(1)}));
+    }
+    switch (kind) {
       case 0:
       case 1:
         return between_barriers(
@@ -348,7 +356,7 @@ class BodyWriter {
 
   /// No barrier follows this, so work-items may return early.
   std::string Ending() {
-    if (dice_.Percent(75)) return Block({.is_uniform = false, .may_return = true}, 2);
+    if (is_plain_ || dice_.Percent(75)) return Block({.is_uniform = false, .may_return = true}, 2);
     return R"(  s[l] ^= h;
   if (atomic_fetch_add(ATOMIC(local, ticket), 1) == n - 1) {
     for (uint i = 0; i < n; ++i) ours(1) = ours(1) * 31 + s[i];
@@ -357,14 +365,16 @@ class BodyWriter {
   }
 
   Dice dice_;
+  bool is_plain_;
 };
 
-std::string KernelsOf(std::span<const uint64_t> seeds, Shape (*shape_of)(uint64_t)) {
+std::string KernelsOf(std::span<const uint64_t> seeds, Shape (*shape_of)(uint64_t),
+                      bool is_plain = false) {
   std::string source = std::string(kCommonMacros) + kOpenClMacros;
   for (const uint64_t seed : seeds) {
     const Shape shape = shape_of(seed);
     source += Fill(kKernel, {KernelName(seed), shape.items, shape.group, shape.words,
-                             BodyWriter(seed).Write()});
+                             BodyWriter(seed, is_plain).Write()});
   }
   return source;
 }
@@ -382,6 +392,10 @@ std::string ShaderOf(uint64_t seed) {
 
 const Family kSharingFamily{
     [](std::span<const uint64_t> seeds) { return KernelsOf(seeds, KernelShapeOf); }, KernelShapeOf};
+
+const Family kPlainSharingFamily{
+    [](std::span<const uint64_t> seeds) { return KernelsOf(seeds, ShaderShapeOf, true); },
+    ShaderShapeOf};
 
 const Family kShaderFamily{
     [](std::span<const uint64_t> seeds) { return KernelsOf(seeds, ShaderShapeOf); }, ShaderShapeOf,
