@@ -55,7 +55,7 @@ def prepare(folder: Path, build: Path, corpus: list[Path]) -> None:
                    stdout=subprocess.DEVNULL)
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     programs = [build / "bin" / name for name in PROGRAMS if (build / "bin" / name).exists()]
-    for file in [*programs, *HERE.glob("*.py"), HERE / "kernels/flood.cu"]:
+    for file in [*programs, *HERE.glob("*.py"), *HERE.glob("kernels/*.cu")]:
         shutil.copy(file, folder)
     shutil.copy(build / "lib/libclprintf2vk-opencl.so", folder)
     for module in (module for root in corpus for module in root.rglob("*.spv")):

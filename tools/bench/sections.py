@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable
 
+from checking import beside_oclgrind, beside_sanitizer
 from growth import AXES
 from large_kernels import LARGE_KERNELS
 from measure import Check, Command, Timing, expect_lines, race, report
@@ -344,10 +345,17 @@ def data(bench: Bench) -> None:
         (bench.folder / name).unlink()
 
 
+def checks(bench: Bench) -> None:
+    if bench.on_gpu:
+        beside_sanitizer(bench.folder, bench.stack, bench.rounds)
+    else:
+        beside_oclgrind(bench.folder, bench.stack)
+
+
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
     for section in (flood, layer, readable, startup, compiling, translation, growth, kernels,
-                    memory, formats, options, data, launches)
+                    memory, formats, options, data, launches, checks)
 }
 # These give the same figures on any Vulkan stack.
 STACK_FREE = {"translation", "growth", "data"}
