@@ -193,7 +193,8 @@ void LaunchQueue::Enqueue(QueuedLaunch launch,
     if (scratch.holds_arguments) std::ranges::copy(scratch.argument_block, next);
     scratch_address = slice.address();
   }
-  launch.slot = work_->stream.Reserve(launch.plan, launch.range, launch.destination);
+  launch.slot = work_->stream.Reserve(launch.plan, launch.range, launch.destination,
+                                      launch.shadow ? launch.shadow->groups_address() : 0);
   QueuedLaunch& queued = work_->launches.emplace_back(std::move(launch));
   if (on_start) on_start(queued);
 

@@ -103,7 +103,8 @@ bool OutputStream::HasRoom(const StreamPlan& plan, const Range& range) const {
 }
 
 OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& range,
-                                         std::shared_ptr<HostMemory> destination) {
+                                         std::shared_ptr<HostMemory> destination,
+                                         uint64_t shadow_address) {
   Slot slot{.plan = plan, .destination = std::move(destination)};
   const size_t window_bytes = RecordArea::Bytes(plan, plan.head_words);
   slot.window =
@@ -128,6 +129,7 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
       .counters_address =
           plan.counts_on_device ? slot.counters.address() : address_of(&window.header().counters),
       .tallies_address = slot.counters.address() + kTallyStride,
+      .shadow_address = shadow_address,
       .head_words = plan.head_words,
       .ring_mask = plan.ring_words - 1,
       .capacity = plan.capacity,

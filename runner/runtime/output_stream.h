@@ -36,7 +36,8 @@ class OutputStream {
   bool HasRoom(const StreamPlan& plan, const Range& range) const;
 
   /// If `destination` is given, the records end up there. It is a RecordArea of the whole capacity.
-  Slot Reserve(const StreamPlan& plan, const Range& range, std::shared_ptr<HostMemory> destination);
+  Slot Reserve(const StreamPlan& plan, const Range& range, std::shared_ptr<HostMemory> destination,
+               uint64_t shadow_address);
 
   /// The descriptor set of a slot's StreamParameters. Slots are used in order.
   const vulkan::DescriptorSet& ParameterSet(size_t slot);

@@ -5,6 +5,7 @@
 #include "clprintf2vk/fail.h"
 #include "runner/runtime/fit_device.h"
 #include "runner/runtime/fit_texture.h"
+#include "runner/runtime/shadow_memory.h"
 
 namespace clprintf2vk::runtime {
 namespace {
@@ -98,6 +99,9 @@ vulkan::Specialization ResidentKernel::Specialize(const Range& range,
   }
   for (const auto& [parameter, size] : arguments.local_sizes) {
     values[description_.parameters[parameter].spec_id] = {size};
+  }
+  for (const auto& [parameter, uses] : BufferUses(description_, arguments)) {
+    values[description_.parameters[parameter].spec_id] = {uses};
   }
   if (!description_.is_shader) {
     for (const auto& [parameter, image] : arguments.images) {

@@ -22,19 +22,44 @@ uint64_t GroupsOf(const Range& range) {
   return Volume({range.Groups(0), range.Groups(1), range.Groups(2)});
 }
 
-std::vector<bool> WrittenObjects(const Shadow& needs, size_t objects, size_t variables,
-                                 std::span<const std::byte> argument_block) {
-  std::vector<bool> is_written(objects, needs.writes_anywhere);
-  if (needs.writes_variables) std::fill_n(is_written.begin() + 1, variables, true);
-  for (const uint32_t offset : needs.written_pointers) {
+/// For each object, or zero if the kernel does not write it.
+std::vector<uint32_t> Granules(const Kernel& kernel, const BoundArguments& arguments,
+                               size_t objects, size_t variables,
+                               std::span<const std::byte> argument_block) {
+  const Shadow& needs = *kernel.shadow;
+  std::vector<uint32_t> granules(objects, needs.writes_anywhere ? needs.granule : 0);
+  if (needs.writes_variables) std::fill_n(granules.begin() + 1, variables, needs.granule);
+  const auto set = [&](uint32_t offset, uint32_t granule) {
     uint64_t pointer = 0;
     std::memcpy(&pointer, &argument_block[offset], sizeof(pointer));
-    if (PointerObject(pointer) < objects) is_written[PointerObject(pointer)] = true;
-  }
-  return is_written;
+    if (PointerObject(pointer) < objects) granules[PointerObject(pointer)] = granule;
+  };
+  for (const uint32_t offset : needs.written_pointers) set(offset, needs.granule);
+  for (const auto& [parameter, uses] : BufferUses(kernel, arguments))
+    set(kernel.parameters[parameter].offset, uses & -uses & kUsedGranules);
+  return granules;
 }
 
 }  // namespace
+
+std::map<size_t, uint32_t> BufferUses(const Kernel& kernel, const BoundArguments& arguments) {
+  if (!kernel.shadow) return {};
+  const std::vector<uint32_t>& own = kernel.shadow->buffer_uses;
+  std::map<size_t, uint32_t> by_parameter;
+  std::map<size_t, uint32_t> by_buffer;
+  std::map<size_t, size_t> buffers;
+  for (size_t i = 0; i < own.size(); ++i) {
+    if (own[i] == 0) continue;
+    by_parameter[i] = 0;
+    const auto pointer = std::ranges::find(arguments.pointers, kernel.parameters[i].offset,
+                                           &BoundArguments::Pointer::offset);
+    if (pointer == arguments.pointers.end()) continue;
+    buffers[i] = pointer->buffer;
+    by_buffer[pointer->buffer] |= own[i];
+  }
+  for (const auto& [parameter, buffer] : buffers) by_parameter[parameter] = by_buffer[buffer];
+  return by_parameter;
+}
 
 LaunchShadow::LaunchShadow(const ResidentModule& module, const Kernel& kernel, const Range& range,
                            const BoundArguments& arguments,
@@ -48,24 +73,26 @@ LaunchShadow::LaunchShadow(const ResidentModule& module, const Kernel& kernel, c
          "without --check",
          kMaxShadowedItems);
   }
-  PlanGroups(needs, range, arguments);
+  PlanGroups(kernel, range, arguments);
   if (needs.tracks_releases) {
     header_.releases_address = Take(
         kReleaseTableBytes + GroupsOf(range) * (Volume(range.local) + 1) * kReleaseRecordBytes);
   }
   if (!needs.written_images.empty()) PlanImages(kernel, arguments);
   if (needs.cell_bytes != 0) {
-    const std::vector<bool> is_written =
-        WrittenObjects(needs, object_table.size(),
-                       module.translated().reflection().program_variables.size(), argument_block);
+    const std::vector<uint32_t> granules =
+        Granules(kernel, arguments, object_table.size(),
+                 module.translated().reflection().program_variables.size(), argument_block);
     for (size_t i = 0; i < object_table.size(); ++i) {
-      const uint64_t size = is_written[i] ? object_table[i][1] : 0;
-      rows_.push_back({Take(DivideUp(size, needs.granule) * needs.cell_bytes), size});
+      const uint64_t size = object_table[i][1];
+      rows_.push_back(granules[i] == 0
+                          ? ShadowRow{}
+                          : ShadowRow{Take(DivideUp(size, granules[i]) * needs.cell_bytes), size});
     }
     header_.object_rows = object_table.size();
-    rate_ =
-        fmt::format("\n  note: it takes {} times the size of each buffer that the kernel writes",
-                    needs.cell_bytes / needs.granule);
+    rate_ = fmt::format(
+        "\n  note: it takes up to {} times the size of each buffer that the kernel writes",
+        needs.cell_bytes / needs.granule);
   }
   const vulkan::PhysicalDevice& device = context_->physical();
   if (size_ > std::min(device.max_allocation(), device.LargestHeap())) FailForRoom();
@@ -73,15 +100,18 @@ LaunchShadow::LaunchShadow(const ResidentModule& module, const Kernel& kernel, c
 
 uint64_t LaunchShadow::Take(uint64_t bytes) { return std::exchange(size_, size_ + InUnits(bytes)); }
 
-void LaunchShadow::PlanGroups(const Shadow& needs, const Range& range,
+void LaunchShadow::PlanGroups(const Kernel& kernel, const Range& range,
                               const BoundArguments& arguments) {
+  const Shadow& needs = *kernel.shadow;
   header_.group_stride = needs.group_bytes;
   for (const auto& [parameter, size] : arguments.local_sizes)
     header_.group_stride += InUnits(size) * needs.local_argument_factor;
   batch_groups_ = GroupsOf(range);
   if (header_.group_stride == 0) return;
   const uint64_t room = context_->physical().is_cpu() ? kBatchBytesOnCpu : kBatchBytesOnGpu;
-  batch_groups_ = std::clamp<uint64_t>(room / header_.group_stride, 1, batch_groups_);
+  // A shader would notice that its dispatch was cut.
+  if (!kernel.is_shader)
+    batch_groups_ = std::clamp<uint64_t>(room / header_.group_stride, 1, batch_groups_);
   header_.groups_address = Take(batch_groups_ * header_.group_stride);
 }
 
@@ -124,7 +154,7 @@ void LaunchShadow::Place(SharedBuffer& spare) {
 
 std::vector<std::byte> LaunchShadow::Table() const {
   ShadowHeader header = header_;
-  header.groups_address += buffer_->address();
+  header.groups_address = groups_address();
   header.releases_address += buffer_->address();
   std::vector<ShadowRow> rows = rows_;
   for (ShadowRow& row : rows) row.address += buffer_->address();

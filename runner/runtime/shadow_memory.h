@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "runner/runtime/resident_module.h"
 
 namespace clprintf2vk::runtime {
+
+/// The value of the constant of each buffer parameter that has one; see Shadow::buffer_uses.
+std::map<size_t, uint32_t> BufferUses(const Kernel& kernel, const BoundArguments& arguments);
 
 /// Where one launch keeps its shadow (clprintf2vk/shadow.h).
 class LaunchShadow {
@@ -26,6 +30,7 @@ class LaunchShadow {
   void Place(SharedBuffer& spare);
   /// What the launch field kShadowTable points to. Needs Place.
   std::vector<std::byte> Table() const;
+  uint64_t groups_address() const { return buffer_->address() + header_.groups_address; }
 
   /// Cuts a dispatch into batches whose groups have room for their own bytes.
   std::vector<GroupBlock> Batches(const GroupBlock& groups) const;
@@ -34,7 +39,7 @@ class LaunchShadow {
 
  private:
   uint64_t Take(uint64_t bytes);
-  void PlanGroups(const Shadow& needs, const Range& range, const BoundArguments& arguments);
+  void PlanGroups(const Kernel& kernel, const Range& range, const BoundArguments& arguments);
   void PlanImages(const Kernel& kernel, const BoundArguments& arguments);
   [[noreturn]] void FailForRoom() const;
 

@@ -7,10 +7,12 @@
 namespace clprintf2vk::runtime {
 
 void RequireChecks(const Translation& translation) {
-  if (translation.reflection.checked) return;
+  if (translation.reflection.checked || translation.reflection.checked_all) return;
   const Kernel& kernel = translation.reflection.kernels.front();
   if (kernel.is_shader) {
-    Fail(ErrorCode::kInvalidArgument, "memory checks are for kernels, and '{}' is a Vulkan shader",
+    Fail(ErrorCode::kInvalidArgument,
+         "'{}' is a Vulkan shader, which has only the checks of check_all, and those only if it is "
+         "original and builds no string in memory",
          kernel.name);
   }
   Fail(ErrorCode::kInvalidArgument,

@@ -68,6 +68,9 @@ constexpr Case kCases[] = {
      "((global char*)p)[id] = l; ((local char*)t)[l] = l; q[id] = ((local char*)t)[l];"},
     {"byte_in_word", kRace, "p[id] = l; q[id] = ((global char*)p)[4 * id + 7];"},
     {"word_over_bytes", kRace, "((global char*)p)[id] = l; q[id] = p[id / 4];"},
+    {"bytes_beside_words", kClean,
+     "((global char*)p)[id] = l; ((global long*)q)[id] = ((global long*)p)[20] + l;"},
+    {"half_of_a_long", kRace, "((global char*)p)[id] = l; ((global long*)q)[id] = q[2 * id + 3];"},
     {"equal_bytes", kClean,
      "if (id == 0) p[0] = 0x04030201; if (id == 40) ((global char*)p)[2] = 3;"},
     {"overlapping_vectors", kRace, "vstore2((int2)(l), 0, p + id);"},
@@ -80,6 +83,8 @@ constexpr Case kCases[] = {
      "t[l] = 0; barrier(LOCAL); atomic_inc(&t[l % 3]); barrier(LOCAL); atomic_add(&p[l], t[l]);"},
     {"atomic_and_read", kRace, "atomic_inc(p); q[id] = p[0];"},
     {"atomic_and_write", kRace, "if (l == 0) t[0] = 0; p[id] = atomic_inc(t);"},
+    {"compare_exchange_loop", kClean,
+     "int old; do old = *p; while (atomic_cmpxchg(p, old, old + l) != old);"},
     {"atomic_load_and_read", kClean, "p[id + 1] = LOAD(p[0], relaxed) + p[0];"},
 
     {"subgroup_barrier", kClean, "t[l] = l; sub_group_barrier(LOCAL); p[id] = t[l ^ 1];"},
@@ -94,7 +99,7 @@ constexpr Case kCases[] = {
      "event_t e = async_work_group_copy(t, p, n, 0); wait_group_events(1, &e); q[id] = t[n - 1 - "
      "l];"},
     {"copy_without_wait", kRace,
-     "event_t e = async_work_group_copy(t, p, n, 0); q[id] = t[n - 1 - l]; wait_group_events(1, "
+     "event_t e = async_work_group_copy(t, p, n, 0); q[id] = t[l]; wait_group_events(1, "
      "&e);"},
 
     {"lock", kClean, "if (l < 4) LOCKED(q[0], p[0] += l);"},
@@ -114,6 +119,9 @@ constexpr Case kCases[] = {
     {"last_group_relaxed", kRace,
      "p[id] = l; barrier(GLOBAL); if (l == 0) t[0] = ADD(q[0], relaxed); barrier(LOCAL | GLOBAL); "
      "if (t[0] == 2) q[l + 1] = p[l] + p[l + 32];"},
+    {"last_group_in_group_scope", kRace,
+     "if (l == 0) { p[g] = g; if (atomic_fetch_add_explicit(A(q[0]), 1, memory_order_acq_rel, "
+     "memory_scope_work_group) == 2) q[1] = p[0] + p[1]; }"},
     {"last_group_without_barrier", kRace,
      "p[id] = l; if (l == 0) t[0] = ADD(q[0], acq_rel); barrier(LOCAL | GLOBAL); if (t[0] == 2) "
      "q[l + 1] = p[l] + p[l + 32];"},

@@ -206,7 +206,6 @@ TEST_F(ReadingTest, AnOptionThatCannotApplyIsAnError) {
       {"clprintf2vk - -o out -I .", "-I applies"},
       {"clprintf2vk k.cl -S --reflect k.h", "-S has no effect"},
       {"vk-run k.spv --check", "already translated"},
-      {"vk-run k.comp --check", "--check"},
       {"vk-run k.comp -O2", "-O applies"},
       {"vk-run k.comp -cl-std=CL1.2", "-cl-std applies"},
       {"vk-run shader.spvasm -cl-mad-enable", "-cl-mad-enable applies"},

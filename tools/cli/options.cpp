@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "clprintf2vk/reflection.h"
 #include "runner/platform/files.h"
@@ -218,10 +219,6 @@ class Parser {
       if (!IsOpenCl(language) && !IsCuda(language))
         language = LanguageOf(path, input.source.language);
     }
-    if (IsShaderSource(language) && input.check) {
-      Refuse(fmt::format("--check applies to kernels, and not to {} shader",
-                         language == Language::kGlsl ? "a GLSL" : "an HLSL"));
-    }
     if (language == Language::kOpenClCpp && app_.count("--cl-std") != 0 &&
         !IsCppStandard(input.source.standard)) {
       Refuse(fmt::format("-cl-std={} is no version of C++ for OpenCL", input.source.standard));
@@ -341,7 +338,7 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
   parser.Value("--reflect", "FILE", command.reflect,
                "Write what a host needs, as JSON or as a .h file");
   parser.Value("--depfile", "FILE", command.depfile, "Write a Make rule with the included files");
-  parser.Flag("--check", command.input.check, "Add bounds checks, for running with vk-run");
+  parser.Flag("--check", command.input.check, "Add every check, for running with vk-run");
   parser.Flag("--plain-printf", command.plain_printf,
               "Use only the formats that the layer documents");
   parser.Flag("-q,--quiet", command.quiet,
@@ -358,8 +355,11 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
     parser.Refuse("name the output with -o FILE");
   if (command.output.empty() && command.assembly) parser.Refuse("-S has no effect without -o");
   if (!skip_unsuited) parser.RequireOptionsToSuit(command.input);
-  if (IsShaderSource(LanguageOf(command.input.path, command.input.source.language)))
-    command.input.check = false;
+  const Language language = LanguageOf(command.input.path, command.input.source.language);
+  if (IsShaderSource(language) && std::exchange(command.input.check, false) && !skip_unsuited) {
+    parser.Refuse(fmt::format("only vk-run takes --check for {} shader",
+                              language == Language::kGlsl ? "a GLSL" : "an HLSL"));
+  }
   command.input.source.list_prerequisites = command.depfile.has_value();
   command.assembly |= ExtensionOf(command.output) == ".spvasm";
   return command;
@@ -397,7 +397,7 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
 
   parser.StartGroup("Debugging");
   parser.Flag("--check", command.input.check,
-              "Insist on the checks, and compile at -O0 unless -O is given");
+              "Also find races, missing barriers and unset values, at -O0");
   parser.Flag("--no-check", command.no_check, "Turn the default checks off, for timing");
   parser.Value("--timeout", "SECONDS", command.timeout, "Stop a kernel that runs longer");
   parser.Flag("--stats", command.stats, "Report the device, the transport and the times taken");

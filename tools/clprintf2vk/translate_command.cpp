@@ -53,7 +53,7 @@ Translation TranslateInput(const Input& input, const TranslateCommand& command) 
   }
   Translation translation = Translate(input.words, options);
   if (wanted.check && translation.reflection.kernels.front().is_shader) {
-    FailUsage("--check applies to kernels, and {} is a Shader module", wanted.path);
+    FailUsage("only vk-run takes --check for a Shader module, which {} is", wanted.path);
   }
   return translation;
 }

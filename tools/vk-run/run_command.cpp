@@ -44,8 +44,9 @@ void ShowProgress(const Progress& progress, Console& console) {
 
 void RefuseImpossibleChecks(const RunCommand& command, const Program& program) {
   const bool is_checked = program.translation().reflection.checked;
-  if (command.input.check && !is_checked) {
-    FailUsage("--check applies to kernels, and '{}' is a Vulkan shader", program.kernel().name);
+  if (command.input.check && !is_checked && !program.translation().reflection.checked_all) {
+    FailUsage("--check cannot check '{}', a Vulkan shader that builds its strings in memory",
+              program.kernel().name);
   }
   if (command.no_check && is_checked) {
     FailUsage(

@@ -125,6 +125,8 @@ void CheckKernel(const Kernel& kernel) {
   const Shadow& shadow = *kernel.shadow;
   std::ranges::for_each(shadow.written_images, require_image);
   Require(shadow.granule != 0 && shadow.group_bytes <= kMaxMemoryBytes, "the size of the shadow");
+  Require(shadow.buffer_uses.empty() || shadow.buffer_uses.size() == kernel.parameters.size(),
+          "the uses of buffers");
   for (const uint32_t offset : shadow.written_pointers)
     Require(Fits(offset, kAddressBytes, kernel.argument_block_size), "a written pointer");
 }

@@ -79,6 +79,9 @@ enum class Marker : uint32_t {
   /// string. It follows the text of a record whose format is known, and is for the readable prints
   /// alone: a transport drops it.
   kPreview = 4,
+  /// Two Private variables, which are set to the low and the high word of
+  /// ShadowHeader::groups_address. Only a checked shader has it, for it has no launch fields.
+  kShadow = 5,
 };
 
 inline constexpr uint32_t kPreviewBytes = 48;

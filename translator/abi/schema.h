@@ -43,11 +43,11 @@ constexpr auto Names(CheckedImageAccess::Fault) {
   return std::array{"outside", "format", "sampler"};
 }
 constexpr auto Names(CheckedPlace::Kind) {
-  return std::array{
-      "read",        "write",           "atomic",          "barrier",      "return",
-      "unset_store", "unset_atomic",    "unset_group",     "unset_branch", "unset_address",
-      "unset_print", "unset_declared",  "unset_private",   "unset_local",  "division",
-      "lane_index",  "misaligned_read", "misaligned_write"};
+  return std::array{"read",         "write",          "atomic",          "barrier",
+                    "return",       "index_read",     "index_write",     "unset_store",
+                    "unset_atomic", "unset_group",    "unset_branch",    "unset_address",
+                    "unset_print",  "unset_declared", "unset_private",   "unset_local",
+                    "division",     "lane_index",     "misaligned_read", "misaligned_write"};
 }
 constexpr auto Names(LaunchField::Kind) {
   return std::array{"global_offset", "global_size",  "group_count",    "group_base",
@@ -218,6 +218,7 @@ void Describe(auto& member, Shadow& shadow) {
   member("writes_anywhere", shadow.writes_anywhere);
   member("written_images", shadow.written_images);
   member("tracks_releases", shadow.tracks_releases);
+  member("buffer_uses", shadow.buffer_uses, kOptional);
 }
 
 void Describe(auto& member, Trap& trap) {

@@ -55,8 +55,8 @@ Value VisitCell(Builder& b, const Stamps& stamps, const Releases& releases,
   };
 
   Value found = b.U64(0);
-  for (uint32_t kind = 0; kind < kAccessKinds; ++kind) {
-    if (!visit.rivals[kind]) continue;
+  const auto search = [&](uint32_t kind) {
+    Value latest = found;
     for (const uint32_t word : {0U, kSecondWord}) {
       Value kept = LoadShadow(b, b.PtrAdd(cell, layout.OffsetOf(kind) + word), 64);
       Value other = word == 0 ? kept : stamps.Mirror(b, kept);
@@ -66,8 +66,15 @@ Value VisitCell(Builder& b, const Stamps& stamps, const Releases& releases,
             races, [&] { return b.Not(releases.IsAcquired(b, stamps, visit.space, other)); },
             [&] { return b.Bool(false); });
       }
-      found = b.Select(races, other, found);
+      latest = b.Select(races, other, latest);
     }
+    return latest;
+  };
+  for (uint32_t kind = 0; kind < kAccessKinds; ++kind) {
+    if (!visit.rivals[kind]) continue;
+    found = b.IfElse(
+        b.Ne(b.And(visit.present, 1U << kind), 0), [&] { return search(kind); },
+        [&] { return found; });
   }
   return found;
 }

@@ -12,6 +12,7 @@ struct CellVisit {
   ir::Space space;
   AccessKind kind;
   AccessKinds rivals;
+  ir::Value present;  ///< The bits of `rivals` that this memory can have in this launch.
   ir::Value stamp;
   ir::Value value;  ///< 32 bits that stand for what a plain write stores in the granule.
 };

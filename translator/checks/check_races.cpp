@@ -40,18 +40,12 @@ Value Digest(Builder& b, std::span<const Value> words) {
   return digest;
 }
 
-Value PartOf(Builder& b, Value stored, uint32_t at, uint32_t granule) {
-  if (granule <= 4) return b.Resize(b.Extract(stored, 8 * at, 8 * granule), 32);
-  return Digest(b, std::array{b.Extract(stored, 0, 32), b.Extract(stored, 32, 32)});
-}
-
-/// A byte in each granule that the access may touch.
-std::vector<uint32_t> BytesToVisit(const Inst* access, uint32_t granule) {
-  const uint32_t size = access->access_bits / 8;
-  std::vector<uint32_t> bytes;
-  for (uint32_t at = 0; at < size; at += granule) bytes.push_back(at);
-  if (access->align < granule && access->align < size) bytes.push_back(size - 1);
-  return bytes;
+/// Stands for the `granule` bytes from `at` on.
+Value PartOf(Builder& b, Value stored, uint32_t at, Value granule) {
+  Value rest = b.LShr(b.Resize(stored, 64), 8 * at);
+  Value unused_bits = b.Sub(b.U32(32), b.Mul(b.Min(false, granule, b.U32(4)), 8));
+  Value low = b.Shl(b.Resize(rest, 32), unused_bits);
+  return Digest(b, std::array{b.Select(b.Eq(granule, 8), b.Extract(rest, 32, 32), b.U32(0)), low});
 }
 
 class RaceChecker {
@@ -60,7 +54,7 @@ class RaceChecker {
       : function_(function),
         kernel_(kernel),
         objects_(objects),
-        shared_(FindSharedAccesses(function, objects.points_to(), kernel)),
+        shared_(FindSharedAccesses(function, objects, kernel)),
         releases_(function) {}
 
   void Run(Stopping& stopping) {
@@ -207,21 +201,40 @@ class RaceChecker {
                   const Target& target) const {
     const bool is_local = space == Space::kLocal;
     const CellLayout& layout = is_local ? shared_.local.at(shared.local_class) : shared_.global;
-    b.If(target.is_inside, [&] {
-      Value stamp = StampOf(b, access, space);
-      Value found = b.U64(0);
-      for (const uint32_t at : BytesToVisit(access, layout.granule)) {
-        Value index = b.LShr(b.Add(target.offset, at), std::countr_zero(layout.granule));
-        Value value = shared.kind == kPlainWrite
-                          ? PartOf(b, access->operands[1], at, layout.granule)
-                          : nullptr;
-        Value other = VisitCell(
-            b, *stamps_, releases_,
-            {b.PtrAdd(target.cells, b.Mul(index, layout.bytes())), layout, space, shared.kind,
-             is_local ? shared.local_rivals : shared.global_rivals, stamp, value});
-        found = b.Select(b.Eq(found, 0), other, found);
-      }
-      Remember(b, access, target.reported, found);
+    const AccessKinds rivals = is_local ? shared.local_rivals : shared.global_rivals;
+    // These are constants to the driver, if not to us.
+    Value granule = b.U32(layout.granule);
+    Value present = b.U32(rivals.to_ulong());
+    if (!is_local && shared.parameter && !kernel_.shadow->buffer_uses.empty()) {
+      Value uses =
+          function_.Leaf(Op::kSpecConstant, 32, kernel_.parameters[*shared.parameter].spec_id);
+      granule = b.And(uses, b.Negate(uses));
+      present = b.And(present, b.LShr(uses, kUsedKindsShift));
+    }
+    const auto visit_if = [&](Value is_needed, uint32_t at) {
+      if (is_needed->is(0)) return;
+      b.If(is_needed, [&] {
+        Value index =
+            b.LShr(b.Add(target.offset, at), b.Resize(b.Emit(Op::kFindMsb, 32, {granule}), 64));
+        const CellVisit visit{
+            b.PtrAdd(target.cells, b.Mul(index, layout.bytes())),
+            layout,
+            space,
+            shared.kind,
+            rivals,
+            present,
+            StampOf(b, access, space),
+            shared.kind == kPlainWrite ? PartOf(b, access->operands[1], at, granule) : nullptr};
+        Remember(b, access, target.reported, VisitCell(b, *stamps_, releases_, visit));
+      });
+    };
+    b.If(b.And(b.Ne(present, 0), target.is_inside), [&] {
+      const uint32_t size = access->access_bits / 8;
+      for (uint32_t at = 0; at < size; at += layout.granule)
+        visit_if(b.Eq(b.And(b.Sub(granule, 1), at), 0), at);
+      // A read may end in one more granule than its size needs.
+      if (!MayWrite(access) && access->align < size)
+        visit_if(b.ULt(b.U32(access->align), granule), size - 1);
     });
   }
 
@@ -244,9 +257,10 @@ class RaceChecker {
                         ? Digest(b, access->operands.subspan(ir::ImageAccess::kTexel))
                         : nullptr;
       Value cell = b.PtrAdd(row.first, b.Mul(texel, shared_.global.bytes()));
-      Value found = VisitCell(b, *stamps_, releases_,
-                              {cell, shared_.global, Space::kGlobal, shared.kind,
-                               shared.global_rivals, StampOf(b, access, Space::kGlobal), value});
+      Value found = VisitCell(
+          b, *stamps_, releases_,
+          {cell, shared_.global, Space::kGlobal, shared.kind, shared.global_rivals,
+           b.U32(shared.global_rivals.to_ulong()), StampOf(b, access, Space::kGlobal), value});
       Remember(b, access, PackCoordinates(b, position, image.type().coordinates()), found);
     });
   }

@@ -12,6 +12,7 @@
 #include "clprintf2vk/demangle.h"
 #include "clprintf2vk/pointer.h"
 #include "translator/checks/account.h"
+#include "translator/checks/index_report.h"
 #include "translator/checks/race_report.h"
 #include "translator/checks/value_report.h"
 #include "translator/format/escape.h"
@@ -132,6 +133,8 @@ Account AccountOfPlace(const FaultScene& scene, const FaultRecord& fault) {
   if (index < places.size()) {
     if (std::optional<Account> account = checks::AccountOfValue(scene, fault, places[index]))
       return *account;
+    if (std::optional<Account> account = checks::AccountOfIndex(fault, places[index]))
+      return *account;
   }
   const SourceLocation location = index < places.size() ? places[index].location : SourceLocation{};
   return {"check", "failed a check", location, "fails a check"};
@@ -251,7 +254,7 @@ std::string DescribeFaults(const FaultScene& scene, std::span<const FaultRecord>
   const auto has_stopped = [&](const FaultRecord& fault) {
     return !checks::IsPairedFault(scene, fault);
   };
-  if (std::ranges::any_of(faults, has_stopped))
+  if (!scene.kernel.is_shader && std::ranges::any_of(faults, has_stopped))
     text += "\n  note: a work-item stops printing at its first fault";
   return text;
 }

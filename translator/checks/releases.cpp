@@ -70,6 +70,11 @@ bool IsOwnFence(const Inst* inst, FenceRole role) {
   return inst->op == Op::kFence && static_cast<FenceRole>(inst->immediate) == role;
 }
 
+bool SpansGroups(Value scope) {
+  return !scope->is(static_cast<uint32_t>(spv::Scope::Workgroup)) &&
+         !scope->is(static_cast<uint32_t>(spv::Scope::Subgroup));
+}
+
 void Acquire(Builder& b, Value channels) {
   b.WriteSlot(kAcquiredSlot, b.Or(b.ReadSlot(kAcquiredSlot, 64), channels));
 }
@@ -82,7 +87,11 @@ Releases::Releases(const ir::Function& function) {
   function.ForEachInst([&](const Inst* inst) {
     for (Value operand : inst->operands) is_used[operand->id] = true;
     has_fence |= IsOwnFence(inst, FenceRole::kAlone);
+    if (inst->op == Op::kFence && !IsOwnFence(inst, FenceRole::kOfBarrier))
+      spans_groups_ |= SpansGroups(inst->operands[1]);
   });
+  // OpenCL 1.2's mem_fence says that it is for the group, and programs use it between groups.
+  spans_groups_ |= has_fence;
   for (const ir::Block* block : function.blocks) {
     const auto& insts = block->insts;
     for (size_t i = 0; i < insts.size(); ++i) {
@@ -159,7 +168,10 @@ Value Releases::IsAcquired(Builder& b, const Stamps& stamps, Space space, Value 
     by_others = b.Or(by_others, b.ULt(stamps.Clock(b, stamp), latest));
     by_others = b.Or(by_others, stamps.IsLast(b, get(Stamps::kTurn), Stamps::kTurn));
   }
-  return by_others->is(0) ? by_item : b.Or(by_item, b.And(by_others, is_heard(group)));
+  Value is_acquired = by_others->is(0) ? by_item : b.Or(by_item, b.And(by_others, is_heard(group)));
+  return spans_groups_
+             ? is_acquired
+             : b.And(is_acquired, b.Eq(get(Stamps::kGroup), stamps.Own(b, Stamps::kGroup)));
 }
 
 }  // namespace clprintf2vk::checks

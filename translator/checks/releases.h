@@ -32,6 +32,7 @@ class Releases {
  private:
   std::unordered_set<const ir::Inst*> releasing_;
   std::unordered_set<const ir::Inst*> acquiring_;
+  bool spans_groups_ = false;  ///< Some of them have a scope that is wider than a group.
 };
 
 }  // namespace clprintf2vk::checks

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <unordered_set>
 
 #include "translator/checks/objects.h"
 #include "translator/checks/orderings.h"
 #include "translator/checks/shadow.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/image_access.h"
+#include "translator/ir/launch.h"
 
 namespace clprintf2vk::checks {
 namespace {
@@ -17,10 +19,29 @@ using ir::Inst;
 using ir::Op;
 using ir::Value;
 
-AccessKind KindOf(const Inst* access) {
-  if (access->op == Op::kAtomic) return MayWrite(access) ? kAtomicWrite : kAtomicRead;
-  return MayWrite(access) ? kPlainWrite : kPlainRead;
+/// OpenCL 1.2 and CUDA have no atomic load, so a compare-exchange loop starts from a plain one.
+/// A stale value only costs it a lap.
+std::unordered_set<const Inst*> FindGuesses(const ir::Function& function) {
+  std::unordered_set<const Inst*> guesses;
+  std::unordered_set<const Inst*> seen_phis;
+  function.ForEachInst([&](const Inst* atomic) {
+    if (atomic->op != Op::kAtomic ||
+        static_cast<spv::Op>(atomic->immediate) != spv::Op::OpAtomicCompareExchange)
+      return;
+    for (ir::Values expected{atomic->operands[2]}; !expected.empty();) {
+      const Inst* value = expected.back();
+      expected.pop_back();
+      if (value->op == Op::kLoad &&
+          ir::RootOf(value->operands[0]) == ir::RootOf(atomic->operands[0]))
+        guesses.insert(value);
+      if (value->op == Op::kPhi && seen_phis.insert(value).second)
+        expected.insert(expected.end(), value->operands.begin(), value->operands.end());
+    }
+  });
+  return guesses;
 }
+
+uint32_t GranuleOf(const Inst* write) { return ir::AlignAt(write->align, write->access_bits / 8); }
 
 AccessKinds RivalsOf(AccessKind kind) {
   switch (kind) {
@@ -88,35 +109,64 @@ void ListWrittenMemory(const ir::Function& function, ir::Values pointers, Shadow
   shadow.written_pointers.assign(offsets.begin(), offsets.end());
 }
 
-void Admit(CellLayout& layout, const Inst* access) {
-  layout.kinds.set(KindOf(access));
-  if (ir::IsAccess(access->op) && MayWrite(access))
-    layout.granule = ir::AlignAt(layout.granule, access->align | access->access_bits / 8);
-}
-
 class Finder {
  public:
-  Finder(ir::Function& function, const ir::PointsTo& points_to)
-      : function_(function), points_to_(points_to), stretches_(function) {}
+  Finder(ir::Function& function, const Objects& objects, Kernel& kernel)
+      : function_(function),
+        objects_(objects),
+        kernel_(kernel),
+        uses_(kernel.parameters.size()),
+        stretches_(function),
+        guesses_(FindGuesses(function)) {}
 
-  SharedAccesses Run(Kernel& kernel) {
+  SharedAccesses Run() {
     function_.ForEachInst([&](const Inst* inst) { Survey(inst); });
     function_.ForEachInst([&](const Inst* inst) { Choose(inst); });
     if (found_.global.kinds.none()) return std::move(found_);
-    Shadow& shadow = ShadowOf(kernel);
+    Shadow& shadow = ShadowOf(kernel_);
     shadow.cell_bytes = found_.global.bytes();
     shadow.granule = found_.global.granule;
     shadow.written_images.assign(written_images_.begin(), written_images_.end());
     ListWrittenMemory(function_, written_pointers_, shadow);
+    if (!has_other_paths_) shadow.buffer_uses = uses_;
     return std::move(found_);
   }
 
  private:
+  AccessKind KindOf(const Inst* access) const {
+    const bool is_atomic = access->op == Op::kAtomic || guesses_.contains(access);
+    if (is_atomic) return MayWrite(access) ? kAtomicWrite : kAtomicRead;
+    return MayWrite(access) ? kPlainWrite : kPlainRead;
+  }
+
+  void Admit(CellLayout& layout, const Inst* access) const {
+    layout.kinds.set(KindOf(access));
+    if (ir::IsAccess(access->op) && MayWrite(access))
+      layout.granule = std::min(layout.granule, GranuleOf(access));
+  }
+
+  void NoteUse(const Inst* inst, SharedAccess& access) {
+    Value base = objects_.BaseOf(inst->operands[0]);
+    if (base->op == Op::kAddress) return;
+    const std::optional<uint32_t> offset = ArgumentOffsetOf(base);
+    const auto parameter = std::ranges::find_if(kernel_.parameters, [&](const Parameter& each) {
+      return each.kind == Parameter::Kind::kBuffer && each.offset == offset;
+    });
+    if (parameter == kernel_.parameters.end()) {
+      has_other_paths_ = true;
+      return;
+    }
+    const auto index = static_cast<uint32_t>(parameter - kernel_.parameters.begin());
+    access.parameter = index;
+    parameter->spec_id = ir::ParameterSpecId(function_.module, index);
+    uses_[index] |= 1 << (kUsedKindsShift + access.kind) | (MayWrite(inst) ? GranuleOf(inst) : 0);
+  }
+
   ir::PointsTo::Targets TargetsOf(const Inst* inst) const {
     if (!ir::IsAccess(inst->op) || inst->is_unchecked || inst->is_invariant) return {};
     const Inst* root = ir::RootOf(inst->operands[0]);
     if (root->op == Op::kAddress && root->variable->is_constant) return {};
-    return points_to_.Of(inst->operands[0], inst->space);
+    return objects_.points_to().Of(inst->operands[0], inst->space);
   }
 
   static bool IsTexelAccess(const Inst* inst) {
@@ -140,6 +190,7 @@ class Finder {
     if (targets.global) access.global_rivals = rivals & buffer_kinds_;
     if (IsTexelAccess(inst)) access.global_rivals = rivals & image_kinds_;
     if (access.global_rivals.any()) Admit(found_.global, inst);
+    if (access.global_rivals.any() && targets.global) NoteUse(inst, access);
     if (targets.local) {
       access.local_class = *targets.local;
       access.local_rivals = rivals & local_kinds_[{*targets.local, stretches_.Of(inst)}];
@@ -149,10 +200,14 @@ class Finder {
   }
 
   ir::Function& function_;
-  const ir::PointsTo& points_to_;
+  const Objects& objects_;
+  Kernel& kernel_;
+  std::vector<uint32_t> uses_;
+  bool has_other_paths_ = false;  ///< To a buffer, than straight through its parameter.
   Stretches stretches_;
-  std::map<std::pair<ir::PointsTo::Class, uint32_t>, AccessKinds>
-      local_kinds_;  ///< By stretch too.
+  std::unordered_set<const Inst*> guesses_;
+  /// By class and stretch.
+  std::map<std::pair<ir::PointsTo::Class, uint32_t>, AccessKinds> local_kinds_;
   AccessKinds buffer_kinds_;
   AccessKinds image_kinds_;
   ir::Values written_pointers_;
@@ -166,9 +221,8 @@ uint32_t CellLayout::OffsetOf(uint32_t kind) const {
   return kPartBytes * static_cast<uint32_t>((kinds & AccessKinds(ir::Mask(kind))).count());
 }
 
-SharedAccesses FindSharedAccesses(ir::Function& function, const ir::PointsTo& points_to,
-                                  Kernel& kernel) {
-  return Finder(function, points_to).Run(kernel);
+SharedAccesses FindSharedAccesses(ir::Function& function, const Objects& objects, Kernel& kernel) {
+  return Finder(function, objects, kernel).Run();
 }
 
 }  // namespace clprintf2vk::checks

@@ -5,12 +5,15 @@
 #include <optional>
 #include <unordered_map>
 
-#include "translator/ir/points_to.h"
+#include "translator/checks/objects.h"
 
 namespace clprintf2vk::checks {
 
 enum AccessKind : uint32_t { kPlainRead, kPlainWrite, kAtomicRead, kAtomicWrite, kAccessKinds };
 using AccessKinds = std::bitset<kAccessKinds>;
+
+/// Where Shadow::buffer_uses has the kinds of access.
+inline constexpr unsigned kUsedKindsShift = 4;
 
 /// How the shadow of some memory is laid out. Each `granule` bytes have a cell, which holds two
 /// stamps for each of `kinds`, and then what it takes to compare the values of plain writes.
@@ -32,6 +35,7 @@ struct SharedAccess {
   AccessKinds global_rivals{};  ///< Or those of its image.
   AccessKinds local_rivals{};
   ir::PointsTo::Class local_class = 0;
+  std::optional<uint32_t> parameter{};  ///< The buffer that it reaches straight through.
 };
 
 /// Leaves out the accesses that cannot race: those with nothing to conflict with, such as reads of
@@ -43,7 +47,6 @@ struct SharedAccesses {
 };
 
 /// Also lists in `kernel` the global memory that needs a shadow.
-SharedAccesses FindSharedAccesses(ir::Function& function, const ir::PointsTo& points_to,
-                                  Kernel& kernel);
+SharedAccesses FindSharedAccesses(ir::Function& function, const Objects& objects, Kernel& kernel);
 
 }  // namespace clprintf2vk::checks

@@ -311,6 +311,8 @@ Value ReadAsyncCopy(ValueReader& reader, const Instruction& inst) {
   Value self = is_work_group ? ir::LocalIndex(b) : ir::SubgroupLane(b);
   Value members =
       is_work_group ? ir::GroupItems(b) : ir::WorkItemValue(b, spv::BuiltIn::SubgroupSize, 0);
+  // The copy is the group's. A work-item that copied its own element would not seem to race on it.
+  if (b.module().tracks_unset) self = b.Binary(ir::Op::kURem, b.Add(self, 1), members);
   Value target = reader.Pointer(inst[4]);
   Value source = reader.Pointer(inst[5]);
   b.For(self, b.Resize(reader.Integer(inst[6]), 32), members, [&](Value i) {

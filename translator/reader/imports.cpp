@@ -342,16 +342,32 @@ class Import {
     return b_.Pick(reader_.Integer(Argument(position)), orders);
   }
 
+  /// SPIR-V's semantics for a barrier's cl_mem_fence_flags. Without any it orders both spaces.
+  Id FlagsArgument() {
+    constexpr std::pair<uint32_t, Semantics> kFlags[] = {{1, Semantics::WorkgroupMemory},
+                                                         {2, Semantics::CrossWorkgroupMemory},
+                                                         {4, Semantics::ImageMemory}};
+    if (argument_count() == 0)
+      return Constant(Word(Semantics::AcquireRelease) | ir::kLocalAndGlobal);
+    Value flags = reader_.Integer(Argument(0));
+    Value semantics = b_.U32(Word(Semantics::AcquireRelease));
+    for (const auto& [flag, space] : kFlags)
+      semantics = b_.Or(semantics,
+                        b_.Select(b_.Ne(b_.And(flags, flag), 0), b_.U32(Word(space)), b_.U32(0)));
+    return reader_.Temporary(semantics);
+  }
+
   std::optional<Values> ReadSynchronization(std::string_view name) {
     const Id group = Constant(spv::Scope::Workgroup);
     const Id everything =
         Constant(Word(Semantics::AcquireRelease) | Word(Semantics::CrossWorkgroupMemory));
     if (name == "barrier" || name == "work_group_barrier" || name == "__syncthreads") {
-      return As(Op::OpControlBarrier, {group, ScopeArgument(1, spv::Scope::Workgroup), everything});
+      return As(Op::OpControlBarrier,
+                {group, ScopeArgument(1, spv::Scope::Workgroup), FlagsArgument()});
     }
     if (name == "sub_group_barrier") {
       return As(Op::OpControlBarrier, {Constant(spv::Scope::Subgroup),
-                                       ScopeArgument(1, spv::Scope::Subgroup), everything});
+                                       ScopeArgument(1, spv::Scope::Subgroup), FlagsArgument()});
     }
     if (name == "mem_fence" || name == "read_mem_fence" || name == "write_mem_fence" ||
         name == "atomic_work_item_fence") {

@@ -1,13 +1,12 @@
 #include "translator/shader/mark_shader_prints.h"
 
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
 #include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "clprintf2vk/fail.h"
+#include "translator/shader/check_shader.h"
 #include "translator/shader/prepare_shader.h"
 #include "translator/shader/reflect_shader.h"
 #include "translator/shader/shader_call.h"
@@ -98,16 +97,11 @@ class ShaderMarker {
   }
 
   void ReadCalls(Id function) {
-    Instruction line;
+    SourceLocation location;
     for (const Instruction& instruction : index_[index_.Function(function)]) {
-      const Op op = instruction.op();
-      if (op == Op::OpLine || (index_.SetOf(instruction).starts_with(kShaderDebugInfoSet) &&
-                               instruction[4] == NonSemanticShaderDebugInfo100DebugLine)) {
-        line = instruction;
-      }
-      if (op == Op::OpNoLine) line = {};
+      if (const std::optional<SourceLocation> line = index_.LocationSetBy(instruction))
+        location = *line;
       if (!PrintDialect(index_, instruction)) continue;
-      const SourceLocation location = LocationOf(line);
       try {
         ShaderCall& call = calls_[instruction[2]] = ReadShaderCall(index_, strings_, instruction);
         call.site.location = location;
@@ -115,15 +109,6 @@ class ShaderMarker {
         Fail(error.code(), "{}{}", Prefix(location), error.what());
       }
     }
-  }
-
-  SourceLocation LocationOf(const Instruction& line) const {
-    if (!line) return {};
-    if (line.op() == Op::OpLine)
-      return {std::string(index_.Definition(line[1]).String(2)), line[2]};
-    const Instruction source = index_.Definition(line[5]);
-    return {std::string(index_.Definition(source[5]).String(2)),
-            static_cast<uint32_t>(index_.ValueOf(line[6]).value_or(0))};
   }
 
   static std::string Prefix(const SourceLocation& location) {
@@ -260,6 +245,7 @@ void MarkShaderPrints(spirv::Editor& module, const TranslateOptions& options, Tr
   }
   PrepareShader(module, options);
   ShaderMarker(module, options, result).Mark();
+  if (options.check_all) CheckShader(module, result.reflection);
 }
 
 }  // namespace clprintf2vk

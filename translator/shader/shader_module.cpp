@@ -1,9 +1,12 @@
 #include "translator/shader/shader_module.h"
 
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
 #include <algorithm>
 #include <unordered_set>
 
 #include "clprintf2vk/fail.h"
+#include "translator/shader/prepare_shader.h"
 
 namespace clprintf2vk {
 
@@ -82,6 +85,17 @@ std::optional<uint64_t> ShaderModule::EvaluateDefault(const Instruction& constan
 std::optional<uint64_t> ShaderModule::ValueOf(Id constant) const {
   const auto found = defaults_.find(constant);
   return found != defaults_.end() ? found->second : ConstantValue(constant);
+}
+
+std::optional<SourceLocation> ShaderModule::LocationSetBy(const Instruction& instruction) const {
+  const auto text = [&](Id string) { return std::string(Definition(string).String(2)); };
+  if (instruction.op() == Op::OpNoLine) return SourceLocation{};
+  if (instruction.op() == Op::OpLine) return SourceLocation{text(instruction[1]), instruction[2]};
+  if (!SetOf(instruction).starts_with(kShaderDebugInfoSet) ||
+      instruction[4] != NonSemanticShaderDebugInfo100DebugLine)
+    return std::nullopt;
+  return SourceLocation{text(Definition(instruction[5])[5]),
+                        static_cast<uint32_t>(ValueOf(instruction[6]).value_or(0))};
 }
 
 const ShaderFunction& ShaderModule::SummaryOf(Id function) const {

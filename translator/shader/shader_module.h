@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "clprintf2vk/reflection.h"
 #include "translator/spirv/annotations.h"
 
 namespace clprintf2vk {
@@ -25,6 +26,9 @@ class ShaderModule : public spirv::ModuleIndex {
   const spirv::Annotations& annotations() const { return annotations_; }
   /// The value of a scalar constant, with specialization constants at their defaults.
   std::optional<uint64_t> ValueOf(spirv::Id constant) const;
+
+  /// The source line of the code that follows, if this instruction says it.
+  std::optional<SourceLocation> LocationSetBy(const spirv::Instruction& instruction) const;
 
   const ShaderFunction& SummaryOf(spirv::Id function) const;
   /// A function and all that it calls.

@@ -44,6 +44,10 @@ void AppendPreviewMarker(Editor& module, Words& body, std::span<const Id> site_a
   AppendMarker(module, body, Marker::kPreview, site_and_words);
 }
 
+void AppendShadowMarker(Editor& module, Words& body, std::array<Id, 2> variables) {
+  AppendMarker(module, body, Marker::kShadow, variables);
+}
+
 bool SeparatesRecords(const Instruction& instruction) {
   const Op op = instruction.op();
   return op == Op::OpLabel || op == Op::OpFunctionCall || op == Op::OpControlBarrier ||
@@ -63,6 +67,7 @@ std::optional<Marker> MarkerReader::KindOf(const Instruction& instruction) const
     case Marker::kWorkItem:
     case Marker::kRecord:
     case Marker::kText:
+    case Marker::kShadow:
     case Marker::kPreview: return kind;
   }
   Fail(ErrorCode::kInvalidModule, "malformed module: unknown record marker {}", Word(kind));
@@ -89,7 +94,7 @@ std::array<Id, 3> MarkerReader::ReadWorkItem(const Instruction& marker) {
   return {marker[kOperands], marker[kOperands + 1], marker[kOperands + 2]};
 }
 
-std::array<Id, 2> MarkerReader::ReadText(const Instruction& marker) {
+std::array<Id, 2> MarkerReader::ReadPair(const Instruction& marker) {
   return {marker[kOperands], marker[kOperands + 1]};
 }
 

@@ -30,6 +30,7 @@ void AppendRecordMarker(Editor& module, Words& body, const RecordMarker& record)
 void AppendWorkItemMarker(Editor& module, Words& body, std::array<Id, 3> work_item);
 void AppendTextMarker(Editor& module, Words& body, std::array<Id, 2> text);
 void AppendPreviewMarker(Editor& module, Words& body, std::span<const Id> site_and_words);
+void AppendShadowMarker(Editor& module, Words& body, std::array<Id, 2> variables);
 
 /// Whether output from before this instruction may have to stay apart from output after it.
 bool SeparatesRecords(const Instruction& instruction);
@@ -48,7 +49,8 @@ class MarkerReader {
   RecordMarker ReadRecord(const Instruction& marker) const;
   PreviewMarker ReadPreview(const Instruction& marker) const;
   static std::array<Id, 3> ReadWorkItem(const Instruction& marker);
-  static std::array<Id, 2> ReadText(const Instruction& marker);
+  /// The operands of a Marker::kText or a Marker::kShadow.
+  static std::array<Id, 2> ReadPair(const Instruction& marker);
 
  private:
   uint32_t SiteOf(const Instruction& marker) const;

@@ -126,6 +126,15 @@ class StreamWriter final : public MarkerReplacer {
     EndTextIfComplete(code);
   }
 
+  void SetShadow(Code& code, std::array<Id, 2> variables) override {
+    for (size_t i = 0; i < variables.size(); ++i) {
+      code.Store(
+          variables[i],
+          stream_.Parameter(code, offsetof(StreamParameters, shadow_address) + i * sizeof(uint32_t))
+              .id);
+    }
+  }
+
   void Epilogue(Code& code) override {
     if (loops_are_limited_) {
       const size_t twos = offsetof(StreamParameters, opaque_twos);

@@ -84,8 +84,11 @@ void ReplaceMarkers(Generator& generator, MarkerReplacer& replacer) {
         makes_records = true;
         break;
       case Marker::kPreview: break;
+      case Marker::kShadow:
+        replacer.SetShadow(code, spirv::MarkerReader::ReadPair(instruction));
+        break;
       case Marker::kText: {
-        const auto [low, high] = spirv::MarkerReader::ReadText(instruction);
+        const auto [low, high] = spirv::MarkerReader::ReadPair(instruction);
         replacer.Text(code, low, high);
         break;
       }

@@ -26,6 +26,8 @@ class MarkerReplacer {
   virtual void BeginBatch(Code&, std::span<const RecordMarker>) {}
   virtual void Record(Code& code, const RecordMarker& record) = 0;
   virtual void Text(Code& code, Id low, Id high) = 0;
+  /// A transport that has no shadow to give leaves the variables zero.
+  virtual void SetShadow(Code&, std::array<Id, 2> /*variables*/) {}
 
   /// Runs after the kernel.
   virtual void Epilogue(Code&) {}

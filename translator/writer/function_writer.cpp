@@ -437,6 +437,7 @@ class FunctionWriter {
       case Marker::kText:
         return spirv::AppendTextMarker(output_, body_, {operands[0], operands[1]});
       case Marker::kPreview: return spirv::AppendPreviewMarker(output_, body_, operands);
+      case Marker::kShadow: throw std::logic_error("only a patched shader asks for its shadow");
       case Marker::kRecord: break;
     }
     const bool has_status = forms_[inst->id][0] != 0 || forms_[inst->id][1] != 0;

@@ -222,6 +222,9 @@ struct CheckedPlace {
     kAtomic,
     kBarrier,  ///< Or anything else that the whole group must reach.
     kReturn,
+    // A shader's accesses through an index. The detail has it, and above it the length.
+    kIndexRead,
+    kIndexWrite,
     // Uses of a value that may be undefined.
     kUnsetStore,
     kUnsetAtomic,
@@ -259,6 +262,9 @@ struct Shadow {
   bool writes_anywhere = false;
   std::vector<uint32_t> written_images{};  ///< Parameters.
   bool tracks_releases = false;
+  /// For each parameter, if the kernel reaches buffers only straight through those. Then its uses
+  /// decide a buffer's granule, and a parameter's `spec_id` takes them; see shadow.h.
+  std::vector<uint32_t> buffer_uses{};
 };
 
 /// A place where a work-item cannot go on, and reports a fault.
@@ -328,7 +334,7 @@ struct Reflection {
   uint64_t program_data_size = 0;
   std::vector<PrintSite> sites;
   bool checked = false;      ///< Made with TranslateOptions::check_bounds.
-  bool checked_all = false;  ///< Made with TranslateOptions::check_all.
+  bool checked_all = false;  ///< Made with TranslateOptions::check_all. A shader has only this.
 };
 
 /// The text of a reflection file.

@@ -27,6 +27,12 @@ struct ShadowRow {
   uint64_t size = 0;     ///< Of the object in bytes, or of the image in texels.
 };
 
+/// Shadow::buffer_uses has under this mask a bit for each granule that suits a write, and the
+/// lowest is the one to take. The other bits are the kernel's own business. The host gives each
+/// parameter the OR of the uses of all that name its buffer, and the driver drops the code that is
+/// not needed.
+inline constexpr uint32_t kUsedGranules = 0xF;
+
 inline constexpr uint32_t kReleaseTableBytes = 512;
 inline constexpr uint32_t kReleaseRecordBytes = 32;
 

@@ -33,6 +33,8 @@ struct StreamParameters {
   uint64_t counters_address = 0;
   /// Words, kTallyStride bytes apart, that together count the work-items that returned.
   uint64_t tallies_address = 0;
+  uint64_t shadow_address = 0;  ///< For Marker::kShadow.
+  uint64_t padding = 0;
 
   uint32_t head_words = 0;
   uint32_t ring_mask = 0;       ///< One less than its size, which is a power of two.

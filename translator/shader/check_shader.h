@@ -1,0 +1,13 @@
+#pragma once
+
+#include "clprintf2vk/reflection.h"
+#include "translator/spirv/editor.h"
+
+namespace clprintf2vk {
+
+/// Makes a shader report each index that is out of bounds, and races in its shared memory.
+///
+/// Needs: MarkShaderPrints. Throws Error unless that has left one entry point.
+void CheckShader(spirv::Editor& module, Reflection& reflection);
+
+}  // namespace clprintf2vk
