@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -191,8 +192,7 @@ class FlatCode {
     // The target, and the blocks that only gather edges for it.
     std::unordered_set<const Block*> ends{target};
     const Blocks between = Between(top, target);
-    for (auto at = between.rbegin(); at != between.rend(); ++at) {
-      const Block* block = *at;
+    for (const Block* block : std::views::reverse(between)) {
       const Block* next = nullptr;
       for (const Block* to : block->successors) {
         const Block* onward = ends.contains(to) ? block : paths.next[to];
