@@ -1,5 +1,5 @@
 add_library(clprintf2vk_random STATIC campaign.cpp host_run.cpp language.cpp missing_barriers.cpp
-  oclgrind.cpp scope.cpp sharing.cpp)
+  missing_initializers.cpp oclgrind.cpp scope.cpp sharing.cpp)
 clprintf2vk_configure_target(clprintf2vk_random)
 target_link_libraries(clprintf2vk_random PUBLIC clprintf2vk_test_support)
 

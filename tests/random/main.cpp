@@ -5,6 +5,7 @@
 
 #include "tests/random/campaign.h"
 #include "tests/random/missing_barriers.h"
+#include "tests/random/missing_initializers.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -17,6 +18,7 @@ Runs random programs at -O0 and -O2, and compares them with the same text compil
   --no-check   in no run
   --all        add the other checks of vk-run --check to those runs
   --barriers   delete a barrier from each program, and compare the verdict with Oclgrind's
+  --unset      likewise with an initializer
   --no-narrow  emulate 8-bit and 16-bit memory accesses
   --portable   run the portable module, and add no workaround as it is loaded
   --without=Q  switch off the workaround for quirk Q
@@ -51,6 +53,7 @@ int Main(const std::vector<std::string>& words) {
   }
   const bool prepare = take("--prepare");
   const bool barriers = take("--barriers");
+  const bool unset = take("--unset");
   const bool source = take("--source");
   if (!options.empty()) throw std::invalid_argument(kUsage);
   if (source) {
@@ -69,6 +72,15 @@ int Main(const std::vector<std::string>& words) {
     fmt::print("{} seeds from {}: both saw a race in {} and none in {}, and {} differed\n",
                campaign.seeds, campaign.first_seed, verdicts.both_racy, verdicts.both_clean,
                verdicts.differed);
+    return verdicts.differed == 0 ? 0 : 1;
+  }
+  if (unset) {
+    const InitializerVerdicts verdicts = JudgeMissingInitializers(campaign, device);
+    fmt::print(
+        "{} seeds from {}: both saw an unset value in {} and none in {}, {} differed, and Oclgrind "
+        "could not run {}\n",
+        campaign.seeds, campaign.first_seed, verdicts.both_unset, verdicts.both_clean,
+        verdicts.differed, verdicts.not_judged);
     return verdicts.differed == 0 ? 0 : 1;
   }
   const Tally tally = RunCampaign(campaign, device);

@@ -2,6 +2,7 @@
 
 #include "tests/random/campaign.h"
 #include "tests/random/missing_barriers.h"
+#include "tests/random/missing_initializers.h"
 #include "tests/support/kernels.h"
 
 namespace clprintf2vk::test {
@@ -47,6 +48,18 @@ TEST(RandomProgramsTest, LackABarrierWhereOclgrindSaysSo) {
       SharedDevice());
   EXPECT_EQ(verdicts.differed, 0U) << findings;
   EXPECT_NE(verdicts.both_racy, 0U);
+  EXPECT_NE(verdicts.both_clean, 0U);
+}
+
+TEST(RandomProgramsTest, LackAnInitializerWhereOclgrindSaysSo) {
+  std::string findings;
+  const InitializerVerdicts verdicts = JudgeMissingInitializers(
+      {.first_seed = 1,
+       .seeds = 4,
+       .report = [&](const std::string& line) { findings += line + "\n"; }},
+      SharedDevice());
+  EXPECT_EQ(verdicts.differed, 0U) << findings;
+  EXPECT_NE(verdicts.both_unset, 0U);
   EXPECT_NE(verdicts.both_clean, 0U);
 }
 
