@@ -93,6 +93,12 @@ class Session::State {
     });
   }
 
+  /// Another thread may hold the queue for as long as a kernel runs, and then ends events itself.
+  bool IsInUse() {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    return !lock && forks == forks_at_start_;
+  }
+
   void Wait(const Event& event) {
     while (!event->has_ended) {
       const std::shared_ptr<vulkan::Submission> running = Poll();
@@ -270,7 +276,7 @@ Event Session::MarkStart() { return state_->MarkTime(true); }
 void Session::Flush() { state_->Flush(); }
 
 bool Session::HasEnded(const Event& event) {
-  if (!event->has_ended) state_->Poll();
+  if (!event->has_ended && !state_->IsInUse()) state_->Poll();
   return event->has_ended;
 }
 
