@@ -2,7 +2,7 @@
 //
 //   nvcc -arch=sm_90 --extended-lambda --expt-relaxed-constexpr -include stdio.h NAME.cu
 //
-// Those of hello.cu are sorted.
+// That of hello.cu is sorted.
 
 #include <string>
 
@@ -34,7 +34,8 @@ TEST_P(EachCudaProgram, PrintsWhatNvccsBuildDoes) {
 INSTANTIATE_TEST_SUITE_P(, EachCudaProgram,
                          testing::Values("atomics", "classes", "divergence", "errors", "histogram",
                                          "managed", "maths", "matrix_product", "nbody", "reduction",
-                                         "scan", "streams", "transpose", "vector_add", "votes"),
+                                         "rounding", "scan", "streams", "transpose", "vector_add",
+                                         "votes"),
                          [](const auto& test) { return test.param; });
 
 TEST_F(CudaPrograms, PrintfNeedsNoInclude) {

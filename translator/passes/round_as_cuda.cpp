@@ -27,7 +27,7 @@ Value Corrected(ir::Builder& b, Value estimate, Value rest, Value slope) {
 void RoundAsCuda(ir::Function& function) {
   if (!function.module.is_cuda) return;
   ir::Rewrite(function, [](ir::Builder& b, ir::Inst* inst) {
-    const bool is_root = inst->op == Op::kFMath && inst->immediate == GLSLstd450Sqrt;
+    const bool is_root = inst->op == Op::kCall && inst->callee->name.starts_with("sqrt_f32");
     if (inst->bits != 32 || (inst->op != Op::kFDiv && !is_root)) return inst;
     Value estimate = b.Emit(*inst, inst->operands);
     Value factor = is_root ? estimate : inst->operands[1];
