@@ -14,13 +14,12 @@ using ir::Value;
 
 Doubt AtMostWhole(Doubt doubt) { return std::min(doubt, Doubt::kWhole); }
 
-uint32_t GranuleOf(const Inst* access) {
-  const std::optional<ir::StaticAddress> address = ir::AsStaticAddress(access->operands[0]);
-  const uint32_t align = address ? ir::AlignAt(8, address->offset) : access->align;
-  return ir::AlignAt(align, access->access_bits / 8);
-}
-
 }  // namespace
+
+uint32_t AlignOf(const Inst* access) {
+  const std::optional<ir::StaticAddress> address = ir::AsStaticAddress(access->operands[0]);
+  return ir::AlignAt(8, address ? address->offset : access->align);
+}
 
 bool MayDivideByZero(const ir::Module& module, const Inst* inst) {
   return module.tracks_unset && ir::IsDivision(inst->op) &&
@@ -64,6 +63,8 @@ Doubts::Doubts(const ir::Function& function, const ir::PointsTo& points_to)
       users_(function.inst_count()) {
   for (Value unset : function.UsedLeaves(Op::kUnset)) values_[unset->id] = Doubt::kWhole;
   function.ForEachInst([&](Inst* inst) { Survey(inst); });
+  for (ir::PointsTo::Class group = 0; group < classes_.size(); ++group)
+    Raise(group, classes_[group].doubt);
   function.ForEachInst([&](const Inst* inst) { Update(inst); });
   while (!work_.empty()) {
     const Inst* inst = work_.back();
@@ -91,7 +92,10 @@ void Doubts::Survey(Inst* inst) {
     Memory& memory = classes_[group];
     if (inst->op == Op::kDeclare || points_to_.Members(group)[0]->space == ir::Space::kLocal)
       memory.doubt = Doubt::kWhole;
-    if (inst->op != Op::kDeclare) memory.granule = std::min(memory.granule, GranuleOf(inst));
+    if (inst->op == Op::kDeclare) continue;
+    const uint32_t size = inst->access_bits / 8;
+    if (memory.unit == 0) memory.unit = size;
+    memory.is_mixed |= size != memory.unit || AlignOf(inst) % size != 0;
     if (inst->bits != 0) memory.readers.push_back(inst);
   }
 }
@@ -100,11 +104,8 @@ void Doubts::Survey(Inst* inst) {
 Doubt Doubts::Compute(const Inst* inst) const {
   if (ir::IsAccess(inst->op)) {
     Doubt doubt = Doubt::kNone;
-    for (const ir::PointsTo::Class group : ClassesOf(inst)) {
-      const Memory& memory = classes_[group];
-      const bool has_parts = memory.doubt != Doubt::kNone && inst->access_bits > 8 * memory.granule;
-      doubt = std::max(doubt, has_parts ? Doubt::kBits : memory.doubt);
-    }
+    for (const ir::PointsTo::Class group : ClassesOf(inst))
+      doubt = std::max(doubt, classes_[group].doubt);
     return doubt;
   }
   if (inst->op == Op::kLaneIndex || MayDivideByZero(module_, inst)) return Doubt::kWhole;
@@ -152,6 +153,7 @@ void Doubts::Update(const Inst* inst) {
 
 void Doubts::Raise(ir::PointsTo::Class group, Doubt doubt) {
   Memory& memory = classes_[group];
+  if (doubt != Doubt::kNone && memory.is_mixed) doubt = Doubt::kBits;
   if (doubt <= memory.doubt) return;
   memory.doubt = doubt;
   work_.insert(work_.end(), memory.readers.begin(), memory.readers.end());

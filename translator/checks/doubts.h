@@ -20,8 +20,9 @@ class Doubts {
  public:
   /// What is known of a class of variables.
   struct Memory {
-    Doubt doubt = Doubt::kNone;  ///< Of each granule.
-    uint32_t granule = 8;        ///< Divides the offset and the size of each access.
+    Doubt doubt = Doubt::kNone;  ///< Of what an access reads.
+    uint32_t unit = 0;           ///< The size of every access, if they agree and are aligned to it.
+    bool is_mixed = false;       ///< They do not.
     ir::Values readers;
   };
 
@@ -45,6 +46,9 @@ class Doubts {
   std::vector<ir::Values> users_;
   ir::Values work_;
 };
+
+/// The alignment of an access within its variable, up to 8.
+uint32_t AlignOf(const ir::Inst* access);
 
 /// Whether it is a division that the checks must watch.
 bool MayDivideByZero(const ir::Module& module, const ir::Inst* inst);

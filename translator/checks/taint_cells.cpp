@@ -6,6 +6,7 @@
 #include "translator/checks/origin.h"
 #include "translator/checks/shadow.h"
 #include "translator/ir/fold.h"
+#include "translator/reader/integer_ops.h"
 
 namespace clprintf2vk::checks {
 namespace {
@@ -20,8 +21,9 @@ using ir::Variable;
 /// One lap of a fill writes this many bytes.
 constexpr uint32_t kFillBytes = 16;
 constexpr uint32_t kMaxUnrolledFillBytes = 128;
-/// The widest access.
-constexpr uint32_t kStrayBytes = 8;
+/// Holds the widest access, and the byte after it.
+constexpr uint32_t kStrayBytes = 16;
+constexpr uint32_t kOriginBytes = 4;
 /// Keeps offsets within 32 bits. PlaceMemory refuses a larger variable.
 constexpr uint64_t kMaxTrackedBytes = 16 << 20;
 
@@ -31,6 +33,11 @@ Value OffsetFromRoot(Builder& b, Value pointer) {
   for (Value root = ir::RootOf(pointer); pointer != root; pointer = pointer->operands[0])
     offset = b.Add(offset, b.Resize(pointer->operands[1], 32));
   return offset;
+}
+
+/// It is aligned even if the access is not, which a GPU would not forgive.
+Value MaskCell(Builder& b, Value masks, Value offset, const Inst* access) {
+  return b.PtrAdd(masks, b.Resize(b.And(offset, ~(AlignOf(access) - 1)), 64));
 }
 
 }  // namespace
@@ -54,7 +61,7 @@ TaintCells::TaintCells(ir::Function& function, Kernel& kernel, const ir::PointsT
       if (memory.doubt == Doubt::kNone || memory.readers.empty()) continue;
       Area& area = areas_[group];
       area.has_masks = memory.doubt == Doubt::kBits;
-      area.granule = std::min(memory.granule, area.has_masks ? 4U : 8U);
+      area.unit = area.has_masks ? kOriginBytes : memory.unit;
       Value bytes = LayOut(b, group);
       const Variable& first = *points_to.Members(group)[0];
       if (first.space == Space::kLocal) {
@@ -72,7 +79,7 @@ TaintCells::TaintCells(ir::Function& function, Kernel& kernel, const ir::PointsT
 /// Takes at least what LayOut comes to, in the terms that the host can work out.
 Value TaintCells::ReserveLocalCells(Builder& b, ir::PointsTo::Class group) {
   const Area& area = areas_[group];
-  const uint32_t factor = std::max(area.cell_bytes() / area.granule, 1U);
+  const uint32_t factor = std::max(kOriginBytes / area.unit, 1U) + (area.has_masks ? 1 : 0);
   uint64_t bytes = 0;
   bool has_arguments = false;
   for (const Variable* variable : points_to_.Members(group)) {
@@ -91,8 +98,10 @@ Value TaintCells::LayOut(Builder& b, ir::PointsTo::Class group) {
     for (const Variable::DynamicSize& part : variable->dynamic_sizes)
       size = b.Add(size, b.Mul(function_.Leaf(Op::kSpecConstant, 32, part.spec_id), part.scale));
     size = b.And(b.Add(size, kStrayBytes - 1), ~(kStrayBytes - 1));
-    Value cells = b.Binary(Op::kUDiv, b.Add(size, kStrayBytes), area.granule);
-    Value bytes = b.And(b.Add(b.Mul(cells, area.cell_bytes()), kFillBytes - 1), ~(kFillBytes - 1));
+    Value covered = b.Add(size, kStrayBytes);
+    Value bytes = b.Mul(b.Binary(Op::kUDiv, covered, area.unit), kOriginBytes);
+    if (area.has_masks) bytes = b.Add(bytes, covered);
+    bytes = b.And(b.Add(bytes, kFillBytes - 1), ~(kFillBytes - 1));
     Value end = b.Add(start, bytes);
     regions_[variable] = {group, size, start, end};
     start = end;
@@ -145,10 +154,14 @@ TaintCells::Hit TaintCells::Locate(Builder& b, ir::PointsTo::Class group, const 
   }
   const Area& area = areas_[group];
   Value is_inside = b.ULt(offset, size);
-  Value index = b.Binary(Op::kUDiv, b.Select(is_inside, offset, size), area.granule);
-  Value cell = b.PtrAdd(b.PtrAdd(area.start, b.Resize(start, 64)),
-                        b.Mul(b.Resize(index, 64), area.cell_bytes()));
-  return {cell, is_inside, b.Or(origin, b.And(offset, kOriginOffsetMask))};
+  Value masks = b.PtrAdd(area.start, b.Resize(start, 64));
+  Value origins = area.has_masks ? b.PtrAdd(masks, b.Resize(b.Add(size, kStrayBytes), 64)) : masks;
+  return {masks, origins, b.Select(is_inside, offset, size), size, is_inside, origin};
+}
+
+Value TaintCells::OriginCell(Builder& b, const Area& area, const Hit& hit, Value offset) {
+  Value index = b.Resize(b.Binary(Op::kUDiv, offset, area.unit), 64);
+  return b.PtrAdd(hit.origins, b.Mul(index, kOriginBytes));
 }
 
 Taint TaintCells::Read(Builder& b, const Taints& taints, const Inst* access) {
@@ -157,19 +170,19 @@ Taint TaintCells::Read(Builder& b, const Taints& taints, const Inst* access) {
     const Area& area = areas_[group];
     if (area.start == nullptr) continue;
     const Hit hit = Locate(b, group, access);
-    const unsigned part_bits = 8 * area.granule;
-    Taint loaded;
-    for (uint32_t i = 0; i * part_bits < access->access_bits; ++i) {
-      Value cell = b.PtrAdd(hit.cell, i * area.cell_bytes());
-      Value kept = b.Load(cell, 32, area.access());
-      Value origin = b.Select(b.Eq(kept, 0), b.Add(hit.origin, i * area.granule), b.Not(kept));
-      Taint part{origin, b.Ne(kept, ~0U)};
-      if (area.has_masks) {
-        Value mask = b.Load(b.PtrAdd(cell, 4), 32, area.access().At(4));
-        part = taints.Partial(b.Resize(b.Not(mask), part_bits), origin);
-      }
-      loaded = i == 0 ? part : taints.Concat(loaded, i * part_bits, part, part_bits);
+    Value mask = nullptr;
+    Value first_unset = hit.offset;
+    if (area.has_masks) {
+      mask = b.Not(b.Load(MaskCell(b, hit.masks, hit.offset, access), access->access_bits,
+                          area.access(AlignOf(access))));
+      Value low_zeros = reader::CountTrailingZeros(b, mask);
+      first_unset = b.Add(hit.offset, b.LShr(b.Resize(low_zeros, 32), 3));
     }
+    Value kept = b.Load(OriginCell(b, area, hit, first_unset), 32, area.access());
+    Value fresh = b.Or(hit.origin, b.And(first_unset, kOriginOffsetMask));
+    Value origin = b.Select(b.Eq(kept, 0), fresh, b.Not(kept));
+    const Taint loaded =
+        mask != nullptr ? taints.Partial(mask, origin) : Taint{origin, b.Ne(kept, ~0U)};
     // What a stray access reads is the fault of its bounds alone.
     result = taints.Select(hit.is_inside, loaded, result, access->bits);
   }
@@ -181,14 +194,22 @@ void TaintCells::Write(Builder& b, const Taints& taints, const Inst* access, con
     const Area& area = areas_[group];
     if (area.start == nullptr) continue;
     const Hit hit = Locate(b, group, access);
-    const unsigned part_bits = 8 * area.granule;
-    for (uint32_t i = 0; i * part_bits < access->access_bits; ++i) {
-      Value cell = b.PtrAdd(hit.cell, i * area.cell_bytes());
-      b.Store(cell, b.Not(taint.origin), area.access());
-      if (!area.has_masks) continue;
-      Value mask = b.Extract(taints.MaskOf(taint, access->access_bits), i * part_bits, part_bits);
-      b.Store(b.PtrAdd(cell, 4), b.Not(b.Resize(mask, 32)), area.access().At(4));
+    const auto store_origin = [&](Value offset) {
+      b.Store(OriginCell(b, area, hit, offset), b.Not(taint.origin), area.access());
+    };
+    if (!area.has_masks) {
+      store_origin(hit.offset);
+      continue;
     }
+    const uint32_t align = AlignOf(access);
+    b.Store(MaskCell(b, hit.masks, hit.offset, access),
+            b.Not(taints.MaskOf(taint, access->access_bits)), area.access(align));
+    if (taint.is_clean()) continue;
+    // A defined value must leave alone the origin of the bytes beside it.
+    Value offset = b.Select(taint.is_unset, hit.offset, hit.spare);
+    const uint32_t size = access->access_bits / 8;
+    for (uint32_t at = 0; at < size; at += kOriginBytes) store_origin(b.Add(offset, at));
+    if (align < std::min(size, kOriginBytes)) store_origin(b.Add(offset, size - 1));
   }
 }
 

@@ -11,10 +11,10 @@ namespace clprintf2vk::checks {
 
 /// Keeps the taints of what lies in local and private memory.
 ///
-/// Each granule of a variable has a cell: an origin, and a mask if its bits can be undefined apart.
-/// Both are inverted, so that zeros stand for bytes that nothing has written. No two accesses share
-/// a cell unless they share its bytes, so cells need no atomics. Those of local memory lie in
-/// global memory, which leaves the device's local memory to the kernel.
+/// Where all accesses are alike and no value is undefined in part, each element has an origin.
+/// Otherwise each byte has a mask, and each word an origin that counts only where a mask is set.
+/// Both are inverted, so that zeros stand for bytes that nothing has written. The cells of local
+/// memory lie in global memory, which leaves the device's local memory to the kernel.
 class TaintCells {
  public:
   TaintCells(ir::Function& function, Kernel& kernel, const ir::PointsTo& points_to,
@@ -33,16 +33,16 @@ class TaintCells {
   struct Area {
     ir::Value start = nullptr;  ///< Null if the class needs none.
     ir::Space space = ir::Space::kPrivate;
-    uint32_t granule = 0;
+    uint32_t unit = 0;  ///< The bytes that share an origin.
     bool has_masks = false;
 
-    uint32_t cell_bytes() const { return has_masks ? 8 : 4; }
-    ir::Access access() const {
-      return {.space = space, .align = cell_bytes(), .is_unchecked = true};
+    ir::Access access(uint32_t align = 4) const {
+      return {.space = space, .align = align, .is_unchecked = true};
     }
   };
 
-  /// The cells of one variable, and after them some that stray accesses use. All in 32 bits.
+  /// The cells of one variable, with some spare ones for stray accesses: any masks, then the
+  /// origins. All in 32 bits.
   struct Region {
     ir::PointsTo::Class group = 0;
     ir::Value size = nullptr;   ///< The variable's, rounded up.
@@ -52,14 +52,19 @@ class TaintCells {
 
   /// Where an access falls in a class.
   struct Hit {
-    ir::Value cell = nullptr;
+    ir::Value masks = nullptr;
+    ir::Value origins = nullptr;
+    ir::Value offset = nullptr;  ///< In the variable; `spare` if it is outside.
+    ir::Value spare = nullptr;
     ir::Value is_inside = nullptr;
-    ir::Value origin = nullptr;  ///< For bytes that nothing has written.
+    ir::Value origin = nullptr;  ///< For bytes that nothing has written, less their offset.
   };
 
   ir::Value LayOut(ir::Builder& builder, ir::PointsTo::Class group);
   ir::Value ReserveLocalCells(ir::Builder& builder, ir::PointsTo::Class group);
   Hit Locate(ir::Builder& builder, ir::PointsTo::Class group, const ir::Inst* access);
+  static ir::Value OriginCell(ir::Builder& builder, const Area& area, const Hit& hit,
+                              ir::Value offset);
   uint32_t OriginOfRead(const ir::Variable& variable, const ir::Inst* access);
   void Declare(ir::Builder& builder, const ir::Variable* variable);
 
