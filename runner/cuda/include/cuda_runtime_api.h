@@ -1,5 +1,6 @@
 // The C functions of the runtime API, which libclprintf2vk-cuda defines.
 #pragma once
+// NOLINTBEGIN: the names and forms are CUDA's.
 
 #include "detail/runtime_types.h"
 #include "vector_types.h"
@@ -83,3 +84,4 @@ void __hipRegisterManagedVar(void* module, void** pointer, const void* initial, 
                              size_t size, unsigned);
 }
 #pragma GCC visibility pop
+// NOLINTEND

@@ -1,4 +1,5 @@
 #pragma once
+// NOLINTBEGIN: the names and forms are CUDA's.
 
 #ifdef __CU_BOTH
 #define __CU_VECTOR_FUNCTION __CU_BOTH
@@ -37,3 +38,4 @@ struct dim3 {
   __CU_VECTOR_FUNCTION constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
   __CU_VECTOR_FUNCTION constexpr operator uint3() const { return {x, y, z}; }
 };
+// NOLINTEND

@@ -1,5 +1,6 @@
 // The types and constants of the runtime API.
 #pragma once
+// NOLINTBEGIN: the names and forms are CUDA's.
 
 #include <stddef.h>
 
@@ -195,3 +196,4 @@ struct cudaDeviceProp {
 
 #define __CU_ATTRIBUTE_NUMBER(name, number, property) cudaDevAttr##name = number,
 enum cudaDeviceAttr { __CU_ATTRIBUTES(__CU_ATTRIBUTE_NUMBER) };
+// NOLINTEND
