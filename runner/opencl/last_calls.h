@@ -13,6 +13,9 @@ class LastCalls {
  public:
   ~LastCalls();
 
+  /// For the object's destructor, when no other thread can add one.
+  bool empty() const { return calls_.empty(); }
+
   template <typename Handle>
   void Add(void (*callback)(Handle, void*), Handle handle, void* user_data) {
     Require(callback != nullptr, CL_INVALID_VALUE);

@@ -60,9 +60,11 @@ Memory::Memory(Description description)
 }
 
 Memory::~Memory() {
-  // The host may free its memory as soon as the object is gone.
-  if (description_.host_pointer != nullptr && IsMappedInPlace() && !description_.parent)
-    Guard([] { hosted::Session::Get().Finish(); });
+  // The host may free its memory once the object is gone, and takes a callback to mean that every
+  // command is done with it.
+  const bool is_borrowed =
+      description_.host_pointer != nullptr && IsMappedInPlace() && !description_.parent;
+  if (is_borrowed || !last_calls_.empty()) Guard([] { hosted::Session::Get().Finish(); });
 }
 
 std::shared_ptr<Memory> Memory::For(const CommandQueue& queue, cl_mem handle) {

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <csignal>
 #include <cstdlib>
 
@@ -16,6 +17,8 @@ using testing::ContainsRegex;
 using testing::ExitedWithCode;
 using testing::HasSubstr;
 using testing::Not;
+
+constexpr int kTraps = FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO;
 
 class HostDeathTest : public DriverTest {
  protected:
@@ -63,6 +66,25 @@ TEST_F(HostTest, CompilesThoughTheHostIgnoresItsChildren) {
   cl_program wrong = FromSource("kernel void k() { nothing = 1; }");
   EXPECT_EQ(clBuildProgram(wrong, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
   std::signal(SIGCHLD, before);
+}
+
+TEST(FloatModeDeathTest, HostsModesAreKeptAndDoNotReachKernels) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  struct Host : DriverTest {
+    void TestBody() override {
+      // A tie, which rounds to the even 2^24.
+      const int sum = ResultOf(
+          KernelOf(Built("kernel void k(global int* a) { *a = (16777216.0f + *a) + 1.0f; }")));
+      std::exit(sum == 16777216 && std::fegetround() == FE_UPWARD && fegetexcept() == kTraps ? 0
+                                                                                             : 1);
+    }
+  };
+  const auto run = [] {
+    std::fesetround(FE_UPWARD);
+    feenableexcept(kTraps);
+    Host().TestBody();
+  };
+  EXPECT_EXIT(run(), ExitedWithCode(0), "");
 }
 
 TEST_F(HostTest, WhatIsAbsentHasAStatus) {
