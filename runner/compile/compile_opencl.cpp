@@ -226,8 +226,9 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
     recipes.insert(recipes.begin(), {"0", Recipe::Debug::kVariables});
 
   std::vector<std::string> settings = ClangCommand(tools, path, options, recipes[0]);
-  settings.push_back(fmt::format("{} {} {}", options.resolve_parameter_types,
-                                 options.list_prerequisites, options.for_linking));
+  settings.push_back(fmt::format("{} {} {} {}", options.resolve_parameter_types,
+                                 options.name_struct_members, options.list_prerequisites,
+                                 options.for_linking));
   CompileCache cache({tools.clang, tools.llvm_spirv}, path, settings);
   if (const auto kept = cache.Find())
     return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), kept->at(2)};
@@ -243,7 +244,7 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
     if (compilation.kind == Compilation::Kind::kCompiled) {
       const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
-      DescribeStructs(words, command);
+      DescribeStructs(words, command, options.name_struct_members);
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
       if (options.for_linking && !IsCppStandard(options.standard))
         MarkInlineFunctions(words, command);

@@ -17,6 +17,8 @@ namespace clprintf2vk {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+/// Well within what one instruction holds.
+constexpr size_t kMaxNamesBytes = 1 << 16;
 
 std::string OutputWith(std::vector<std::string> command, std::initializer_list<const char*> words) {
   command.insert(command.end(), {"-w", "-O0", "-g0", "-S", "-emit-llvm"});
@@ -45,6 +47,14 @@ bool PassesByValue(const std::vector<uint32_t>& module) {
   return !std::ranges::search(module, kByValue).empty();
 }
 
+/// Likewise for a literal that looks like the start of the instruction.
+bool MayHaveStructs(const std::vector<uint32_t>& module) {
+  return std::ranges::any_of(module, [](uint32_t word) {
+    return (word & spv::OpCodeMask) == static_cast<uint32_t>(spv::Op::OpTypeStruct) &&
+           word >> spv::WordCountShift > 2;
+  });
+}
+
 /// The place of "struct A::(unnamed at k.cl:3:9)", and otherwise the last word of a struct's name.
 std::string_view KeyOf(std::string_view record) {
   if (!record.ends_with(')')) return record.substr(record.find_last_of(" :") + 1);
@@ -54,26 +64,39 @@ std::string_view KeyOf(std::string_view record) {
                         : record.substr(at + kAt.size(), record.size() - at - kAt.size() - 1);
 }
 
+struct Members {
+  std::string offsets;  ///< Such as "0,16,".
+  std::string names;    ///< Such as "0:s:mass,16:u:count,", where u means unsigned.
+};
+
 /// Reads lines such as "   16 |   float mass", which are indented further for inner structs.
-std::string TakeMemberOffsets(std::string_view& dump) {
-  std::string offsets;
+Members TakeMembers(std::string_view& dump) {
+  Members members;
   for (std::string_view line = TakeLine(dump); line.find(" |  ") != kNowhere;
        line = TakeLine(dump)) {
     line.remove_prefix(line.find_first_not_of(' '));
     if (line.substr(line.find('|')).starts_with("|    ")) continue;
-    offsets += fmt::format("{},", line.substr(0, line.find_first_of(" :")));
+    const std::string_view offset = line.substr(0, line.find_first_of(" :"));
+    members.offsets += fmt::format("{},", offset);
+    // Bit fields share their bytes, and a base class has a remark in place of a name.
+    if (line[offset.size()] == ':' || line.ends_with(')')) continue;
+    members.names +=
+        fmt::format("{}:{}:{},", offset, line.find("unsigned ") != kNowhere ? 'u' : 's',
+                    line.substr(line.rfind(' ') + 1));
   }
-  return offsets;
+  return members;
 }
 
 }  // namespace
 
 // Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
-void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command) {
-  if (!PassesByValue(module)) return;
+void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
+                     bool wants_names) {
+  if (wants_names ? !MayHaveStructs(module) : !PassesByValue(module)) return;
   const std::string text =
-      OutputWith(std::move(clang_command), {"-Xclang", "-fdump-record-layouts", "-o", "/dev/null"});
-  std::map<std::string_view, std::string> offsets;
+      OutputWith(std::move(clang_command), {"-Xclang", "-fdump-record-layouts", "-Xclang",
+                                            "-fdump-record-layouts-canonical", "-o", "/dev/null"});
+  std::map<std::string_view, Members> structs;
   std::vector<std::string> strings;
   std::string_view place;
   for (std::string_view dump = text; !dump.empty();) {
@@ -81,16 +104,21 @@ void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> cla
     if (line == "*** Dumping AST Record Layout") {
       const std::string_view key = KeyOf(Between(TakeLine(dump), "| ", "\n"));
       // Two structs of one name, in different scopes, cannot be told apart.
-      const std::string members = TakeMemberOffsets(dump);
-      std::string& known = offsets.emplace(key, members).first->second;
-      if (known != members) known.clear();
+      const Members members = TakeMembers(dump);
+      Members& known = structs.emplace(key, members).first->second;
+      if (known.offsets != members.offsets) known.offsets.clear();
+      if (known.names != members.names) known.names.clear();
     } else if (line.starts_with("Record: ")) {
       place = Between(line, "<", ",>");
     } else if (const std::string_view name = Between(line, "LLVMType:%struct.", " ");
                !name.empty()) {
-      const auto found = offsets.find(name.substr(0, name.find('.')) == "anon" ? place : name);
-      if (found != offsets.end() && !found->second.empty())
-        strings.push_back(fmt::format("member_offsets.struct.{}={}", name, found->second));
+      const auto found = structs.find(name.substr(0, name.find('.')) == "anon" ? place : name);
+      if (found == structs.end()) continue;
+      const Members& members = found->second;
+      if (!members.offsets.empty())
+        strings.push_back(fmt::format("member_offsets.struct.{}={}", name, members.offsets));
+      if (wants_names && !members.names.empty() && members.names.size() <= kMaxNamesBytes)
+        strings.push_back(fmt::format("member_names.struct.{}={}", name, members.names));
     }
   }
   AddStrings(module, strings);

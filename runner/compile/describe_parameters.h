@@ -12,8 +12,10 @@
 
 namespace clprintf2vk {
 
-/// Adds each struct's true members. Does nothing unless a function takes a struct by value.
-void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command);
+/// Adds each struct's true members, and perhaps their names and signs. Without those, it does
+/// nothing unless a function takes a struct by value.
+void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
+                     bool wants_names);
 
 /// Adds each kernel's parameter types, with typedefs resolved.
 void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command);

@@ -30,6 +30,8 @@ struct SourceOptions {
   bool has_32_bit_addresses = false;
   /// Run Clang once more to learn which parameters are unsigned, even behind a typedef.
   bool resolve_parameter_types = false;
+  /// Tell the names and signs of structs' members. If there are any, Clang runs once more.
+  bool name_struct_members = false;
   /// The module is for Link, so run Clang once more to learn which functions are `inline`.
   bool for_linking = false;
   /// The module is for TranslateOptions::check_bounds, so the optimizer leaves out the steps that

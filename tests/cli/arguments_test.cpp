@@ -105,7 +105,7 @@ run('k.cl --entry keep --arg @pushed.npy --arg null --expect 0=got.csv')
 np.save('wide.npy', bodies.astype([(f[0], 'f8', *f[2:]) if f[1] == 'f4' else f for f in fields]))
 run('k.cl --entry push --global 6 --arg struct[]=@wide.npy --expect 0=pushed.npy --save 0=got.npy')
 assert np.load('got.npy').itemsize == 64
-same(np.load('got.npy')['f1'], pushed['place'])
+same(np.load('got.npy')['place'], pushed['place'])
 
 # As PyOpenCL declares it, a float3 has four floats.
 full = np.zeros(1, {'names': ['tag', 'place', 'cell', 'id', 'ma\xdf'], 'itemsize': 64,
@@ -124,6 +124,39 @@ np.save('one.npy', bodies[5])
             "6 5 0.5 -3.75 5 -6 1152921504606846982 1.25\n");
   EXPECT_THAT(Output("vk-run k.cl --entry push --arg @one.npy --print 0 --json"),
               HasSubstr(R"("values":[{"tag":6,"place[0]":5,)"));
+}
+
+TEST_F(ArgumentsTest, AKernelsFieldsHaveTheirNamesAndSigns) {
+  sandbox.Write("k.cl", R"(
+typedef uint Count;
+typedef struct { ushort low; char high; } Span;
+typedef struct { Count count; uchar2 tint; Span spans[2]; struct { ulong id; }; int debt; } Item;
+kernel void fill(global Item* item) {
+  *item = (Item){4000000000u, (uchar2)(200, 1), {{1, 2}, {60000, -3}}, {ULONG_MAX}, -4};
+})");
+  EXPECT_EQ(Output("vk-run k.cl --arg 'struct[1]' --print 0 --save 0=got.npy"),
+            "count tint[0] tint[1] spans[0].low spans[0].high spans[1].low spans[1].high id debt\n"
+            "4000000000 200 1 1 2 60000 -3 18446744073709551615 -4\n");
+  WithNumPy("same(np.load('got.npy')['count'], [4000000000])");
+}
+
+TEST_F(ArgumentsTest, AKernelsFieldsAreMatchedByName) {
+  sandbox.Write("k.cl", R"(
+typedef struct { float x, y; float2 speed; } Point;
+kernel void show(Point a, global Point* b) {
+  printf("%g %g %v2hlg %g %g %v2hlg\n", a.x, a.y, a.speed, b->x, b->y, b->speed);
+})");
+  sandbox.Write("in.csv", "y,speed[0],speed[1],x\n2,3,4,1\n");
+  WithNumPy(R"(np.save('in.npy', np.array([(2, (3, 4), 1)],
+    [('y', 'f4'), ('speed', [('u', 'f4'), ('v', 'f4')]), ('x', 'f4')])))");
+  for (const std::string words : {"@in.npy --arg @in.npy", "@in.csv --arg 'struct[]=@in.csv'"})
+    EXPECT_EQ(Output("vk-run k.cl --arg " + words), "1 2 3,4 1 2 3,4\n");
+}
+
+TEST_F(ArgumentsTest, RowsOfThreeDrawAWarningForVectorsOfThree) {
+  sandbox.Write("k.cl", "kernel void k(global float3* a, global float* b) {}");
+  EXPECT_THAT(Errors(0, "vk-run k.cl --arg 'f32[4,3]' --arg null"), HasSubstr("room of four"));
+  Output("vk-run k.cl --arg 'f32[3,4]' --arg 'f32[4,3]'");
 }
 
 TEST_F(ArgumentsTest, AShadersFieldsAreMatchedByName) {

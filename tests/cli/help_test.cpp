@@ -29,6 +29,7 @@ TEST_F(HelpTest, EachOptionOfHelpIsInTheManPageAndTheCompletions) {
     const std::string zsh = Output(program + " --generate zsh | tee zsh; zsh -n zsh");
     const std::string bash = Complete(program, "-");
     EXPECT_THAT(page, AllOf(HasSubstr("EXAMPLES\n       " + program), HasSubstr("EXIT STATUS")));
+    EXPECT_EQ(page.find("[OPTION]... -- PROGRAM") != std::string::npos, program == "vk-run");
     std::istringstream options(
         Output(program + " --help | grep -oE '^  -[^ ]+' | grep -oE -- '-[-a-zA-Z0-9]+'"));
     size_t count = 0;

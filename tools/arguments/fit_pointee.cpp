@@ -89,12 +89,29 @@ void FitRecords(Array& array, const Record& given, std::string_view file,
   }
 }
 
+/// Whether it points to vectors of three, which take the room of four.
+bool PointsToThreeVectors(const Parameter& parameter) {
+  return !parameter.pointee && !parameter.fields.empty() && parameter.type.ends_with("3*");
+}
+
+/// Whether the array's rows, or its records, are three numbers with no gap after them.
+bool HasRowsOfThree(const Array& array) {
+  if (array.record) return array.record->size == 3 * array.record->columns.front().type.bytes();
+  return array.shape.size() > 1 && array.shape.back() == 3;
+}
+
 }  // namespace
 
 void FitPointee(Array& array, std::string_view text, const Parameter& parameter,
                 const WarningCallback& warn) {
   const bool has_type = !text.starts_with('@');
   const std::string file(text.substr(1));
+  if (PointsToThreeVectors(parameter) && HasRowsOfThree(array)) {
+    warn(
+        fmt::format("{} has rows of three, and a vector of three takes the room of four\n"
+                    "  note: add a fourth column, or have the kernel use vload3 and vstore3",
+                    has_type ? Quoted(text) : file));
+  }
   if (array.record) {
     if (!has_type) FitRecords(array, array.layout(), file, parameter, warn);
     return;

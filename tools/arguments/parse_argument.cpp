@@ -1,6 +1,7 @@
 #include "tools/arguments/parse_argument.h"
 
 #include <algorithm>
+#include <map>
 
 #include "tools/arguments/fit_pointee.h"
 #include "tools/arguments/image_argument.h"
@@ -57,8 +58,12 @@ void ParsePointerField(std::string_view item, const Field& field, const Argument
 ParsedArgument ReadValue(std::string_view reference, const Parameter& parameter,
                          const ArgumentContext& context) {
   Record record{.size = parameter.size};
+  std::map<uint32_t, std::string> names;
+  const Record named = Record::Of(StructLayout{parameter.size, parameter.members});
+  for (const Column& column : named.columns) names[column.offset] = column.name;
   for (const Field& field : parameter.fields)
-    record.columns.push_back({"", NumberType::Of(field.kind, field.bits), field.offset});
+    record.columns.push_back(
+        {names[field.offset], NumberType::Of(field.kind, field.bits), field.offset});
   const Array array = ReadDataFileAs(reference, {.record = record}, context);
   if (array.size() != 1) {
     FailUsage("it takes one value, and {} holds {} of them", reference.substr(1), array.size());

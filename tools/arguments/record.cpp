@@ -23,9 +23,10 @@ bool AreAdjacentAndAlike(const std::vector<Field>& fields) {
          }) == fields.end();
 }
 
-bool IsIdentifier(const std::string& name) {
+/// Such as "mass" or "corners[1].x".
+bool IsMemberPath(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_';
+    return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '[' || c == ']';
   });
 }
 
@@ -42,6 +43,17 @@ std::optional<std::vector<size_t>> MatchBy(const Record& given, const Record& wa
     matches.push_back(match.mapped());
   }
   return matches;
+}
+
+/// Names each column by its outermost member and its place in that, so that "cell.y" of a file
+/// meets "cell[1]" of a vector.
+Record NamedByOuterMember(Record record) {
+  std::map<std::string, size_t> counts;
+  for (Column& column : record.columns) {
+    const std::string member = column.name.substr(0, column.name.find_first_of(".["));
+    column.name = fmt::format("{}[{}]", member, counts[member]++);
+  }
+  return record;
 }
 
 }  // namespace
@@ -69,7 +81,7 @@ Record Record::Of(const StructLayout& layout) {
   };
   for (size_t index = 0; index < layout.members.size(); ++index) {
     const BlockMember& member = layout.members[index];
-    const std::string name = IsIdentifier(member.name) ? member.name : fmt::format("f{}", index);
+    const std::string name = IsMemberPath(member.name) ? member.name : fmt::format("f{}", index);
     // NumPy lists fields by their offsets, which a matrix's need not follow.
     std::vector<Field> fields = member.fields;
     std::ranges::sort(fields, {}, &Field::offset);
@@ -105,6 +117,9 @@ std::optional<std::vector<size_t>> MatchColumns(const Record& given, const Recor
   const bool are_as_many = given.columns.size() == wanted.columns.size();
   if (auto matches = MatchBy(given, wanted, &Column::name); matches && are_as_many) return matches;
   if (are_as_many) {
+    if (auto matches =
+            MatchBy(NamedByOuterMember(given), NamedByOuterMember(wanted), &Column::name))
+      return matches;
     std::vector<size_t> matches(wanted.columns.size());
     std::iota(matches.begin(), matches.end(), 0);
     return matches;

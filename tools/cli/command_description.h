@@ -23,6 +23,7 @@ struct CommandDescription {
   std::vector<OptionDescription> options;
   /// Sections of text that is laid out already. Each starts with a title and a colon.
   std::string footer;
+  bool runs_programs = false;  ///< Whether a program may follow "--" in place of a module.
 };
 
 std::string WriteManPage(const CommandDescription& command);

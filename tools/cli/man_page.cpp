@@ -88,12 +88,19 @@ std::string WriteFooter(const std::string& footer) {
 
 std::string WriteManPage(const CommandDescription& command) {
   const std::string name = Escape(command.name);
+  const std::string program_synopsis = command.runs_programs
+                                           ? fmt::format(
+                                                 ".br\n.B {}\n[\\fIOPTION\\fR]... \\fB\\-\\-\\fR "
+                                                 "\\fIPROGRAM\\fR [\\fIARGUMENT\\fR]...\n",
+                                                 name)
+                                           : "";
   const std::string head = fmt::format(
       ".TH {0} 1 \"\" \"clprintf2vk {2}\"\n.nh\n.ad l\n"
       ".SH NAME\n{1} \\- {3}\n"
-      ".SH SYNOPSIS\n.B {1}\n[\\fIOPTION\\fR]... \\fIMODULE\\fR...\n"
+      ".SH SYNOPSIS\n.B {1}\n[\\fIOPTION\\fR]... \\fIMODULE\\fR...\n{5}"
       ".SH DESCRIPTION\n{3}\n.TP\n.I MODULE\n{4}\n",
-      Capitals(name), name, command.version, Escape(command.summary), Escape(command.operands));
+      Capitals(name), name, command.version, Escape(command.summary), Escape(command.operands),
+      program_synopsis);
   return fmt::format("{}{}{}.fi\n{}", head, WriteOptions(command), WriteFooter(command.footer),
                      kClosingSections);
 }

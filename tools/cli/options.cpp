@@ -251,7 +251,8 @@ class Parser {
     CommandDescription command{.name = app_.get_name(),
                                .version = CLPRINTF2VK_VERSION,
                                .summary = app_.get_description(),
-                               .footer = footer_};
+                               .footer = footer_,
+                               .runs_programs = app_.get_option_no_throw("--capture") != nullptr};
     for (const std::string& group : app_.get_groups()) {
       for (const CLI::Option* option : app_.get_options()) {
         if (group.empty() || option->get_group() != group) continue;
@@ -436,6 +437,7 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   if (command.list) parser.RequireOnly("--list", AppliesToListing);
   parser.RequireOptionsToSuit(command.input);
   command.input.source.resolve_parameter_types = command.list;
+  command.input.source.name_struct_members = true;
   command.input.source.for_checks = !command.no_check;
   if (command.tolerance && command.expectations.empty())
     parser.Refuse("--tolerance has no effect without --expect");

@@ -172,6 +172,10 @@ class KernelReader {
       std::erase_if(parameter.fields, [&](const Field& field) {
         return std::ranges::binary_search(parameter.padding, field.offset);
       });
+      if (type.kind == Kind::kStruct && !module_.hints().MembersOf(type).empty()) {
+        if (auto layout = LayoutOf(type, align, types, module_.hints()))
+          parameter.members = std::move(layout->members);
+      }
     }
     return is_by_value ? Values{staged}
                        : LoadValue(b_, staged, passed, {ir::Space::kPrivate, passed.align});

@@ -18,6 +18,7 @@ using Kind = Type::Kind;
 constexpr std::string_view kArgumentTypes = "kernel_arg_type.";
 constexpr std::string_view kQualifiers = "kernel_arg_type_qual.";
 constexpr std::string_view kMemberOffsets = "member_offsets.";
+constexpr std::string_view kMemberNames = "member_names.";
 /// Clang pads a struct's end by hand beyond the alignment of LLVM's widest integer.
 constexpr uint64_t kMostImplicitTailAlign = 8;
 
@@ -122,6 +123,13 @@ ParameterHints::ParameterHints(const SourceModule& source) : source_(source) {
       text.remove_prefix(kMemberOffsets.size());
       const size_t equals = text.rfind('=');
       member_offsets_[text.substr(0, equals)] = ParseOffsets(text.substr(equals + 1));
+    } else if (text.starts_with(kMemberNames)) {
+      text.remove_prefix(kMemberNames.size());
+      const size_t equals = text.rfind('=');
+      const std::string_view list = text.substr(equals + 1);
+      // Linked sources may each have their own struct of one name.
+      std::string_view& known = member_names_.emplace(text.substr(0, equals), list).first->second;
+      if (known != list) known = {};
     }
   }
 }
@@ -148,6 +156,22 @@ std::vector<ParameterDeclaration> ParameterHints::Declarations(std::string_view 
   std::vector<ParameterDeclaration> declarations(count);
   for (size_t i = 0; i < count; ++i) declarations[i] = {types[i], qualifiers[i]};
   return declarations;
+}
+
+std::map<uint64_t, DeclaredMember> ParameterHints::MembersOf(const Type& type) const {
+  const auto stated = member_names_.find(source_.Name(type.id));
+  if (stated == member_names_.end()) return {};
+  std::map<uint64_t, DeclaredMember> members;
+  for (std::string_view list = stated->second; !list.empty();) {
+    const std::string_view item = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(item.size() + 1, list.size()));
+    uint64_t offset = 0;
+    std::from_chars(item.data(), item.data() + item.size(), offset);
+    // Of those at one offset, all but the last take no room.
+    members[offset] = {item.substr(item.rfind(':') + 1),
+                       item.find(":u:") != std::string_view::npos};
+  }
+  return members;
 }
 
 std::vector<uint32_t> ParameterHints::PaddingOf(const Type& type, uint64_t align) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -15,6 +16,12 @@ namespace clprintf2vk::reader {
 struct DeclaredNumber {
   Type::Kind kind = Type::Kind::kVoid;  ///< If nothing tells.
   uint32_t bits = 0;
+  bool is_unsigned = false;
+};
+
+/// A struct's member, as the source has it.
+struct DeclaredMember {
+  std::string_view name;  ///< Empty if nothing tells, or it has none.
   bool is_unsigned = false;
 };
 
@@ -36,6 +43,9 @@ class ParameterHints {
   /// stated alignment of the whole value.
   std::vector<uint32_t> PaddingOf(const Type& type, uint64_t align);
 
+  /// By their offsets, from a "member_names.STRUCT=0:s:mass,16:u:count," string. May be empty.
+  std::map<uint64_t, DeclaredMember> MembersOf(const Type& type) const;
+
  private:
   void AppendPadding(const Type& type, uint64_t offset, uint64_t align,
                      std::vector<uint32_t>& padding);
@@ -47,6 +57,7 @@ class ParameterHints {
   std::unordered_map<std::string_view, std::string_view> argument_types_;    ///< By kernel.
   std::unordered_map<std::string_view, std::string_view> qualifiers_;        ///< By kernel.
   std::unordered_map<std::string_view, std::set<uint64_t>> member_offsets_;  ///< By struct.
+  std::unordered_map<std::string_view, std::string_view> member_names_;      ///< By struct.
   std::optional<std::set<std::pair<Id, uint64_t>>> accessed_members_;
 };
 
