@@ -26,6 +26,8 @@ std::vector<Example> ReadExamples(const fs::path& page) {
       inside = line == "```console";
     } else if (inside && line.starts_with("$ ")) {
       examples.push_back({line.substr(2)});
+      if (!line.ends_with("<<'END'")) continue;
+      while (line != "END" && std::getline(text, line)) examples.back().command += "\n" + line;
     } else if (inside && examples.at(examples.size() - 1).command.ends_with('\\')) {
       examples.back().command += "\n" + line;
     } else if (inside) {
@@ -61,7 +63,9 @@ TEST_P(ManualTest, CommandsPrintWhatThePageShows) {
   for (const auto& [command, output] : examples) {
     const Subprocess::Result result = sandbox.Run("exec 2>&1\n" + command);
     EXPECT_THAT(result.output, testing::MatchesRegex("(" + ToPattern(output) + ")")) << command;
-    EXPECT_EQ(result.succeeded(), output.find(": error: ") == std::string::npos) << command;
+    const bool shows_failure = output.find(": error: ") != std::string::npos ||
+                               output.find(R"({"fault":)") != std::string::npos;
+    EXPECT_EQ(result.succeeded(), !shows_failure) << command;
   }
 }
 
