@@ -11,9 +11,7 @@ void RequireChecks(const Translation& translation) {
   const Kernel& kernel = translation.reflection.kernels.front();
   if (kernel.is_shader) {
     Fail(ErrorCode::kInvalidArgument,
-         "'{}' is a Vulkan shader, which has only the checks of check_all, and those only if it is "
-         "original and builds no string in memory",
-         kernel.name);
+         "'{}' is a Vulkan shader, which only check_all checks, as it is translated", kernel.name);
   }
   Fail(ErrorCode::kInvalidArgument,
        "memory checks are added during translation, and this module is already translated\n"

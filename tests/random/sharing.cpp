@@ -301,18 +301,31 @@ class BodyWriter {
                 {Expression(), laps, dice_.OneOf({"s", "vs"}), dice_.Between(1, 3)});
   }
 
+  /// Its barriers are needed about half of the time. What it reads is always used, and never
+  /// reaches `u`, which steers barriers.
+  std::string Exchange() {
+    const unsigned kind = dice_.Below(4);
+    const std::string array = dice_.OneOf({"s", "vs"});
+    const std::string other = Fill("($0 % n)", {Expression(1)});
+    const std::string write = kind == 0   ? "atomic_add(AT(counts[2]), h);"
+                              : kind == 1 ? "own(2) += h;"
+                                          : Fill("$0[l] += h;", {array});
+    const std::string read = kind == 0   ? "counts[2]"
+                             : kind == 1 ? Fill("own(($0 - l) * $1 + 2)", {other, kWordsPerItem})
+                                         : Fill("$0[$1]", {array, other});
+    return Fill(
+        "$0 barrier($1); MIX($2); barrier($1); $3",
+        {dice_.Percent(70) ? write : "", kind == 1 ? "CLK_GLOBAL_MEM_FENCE" : "CLK_LOCAL_MEM_FENCE",
+         read, dice_.Percent(70) ? write : ""});
+  }
+
   std::string Together(Place place) {
     const unsigned name = place.depth++;
     const auto between_barriers = [](const char* fence, const std::string& read) {
       return Fill("barrier($0); $1 barrier($0);", {fence, read});
     };
     const unsigned kind = dice_.Below(place.depth < kMaxDepth ? 11 : 8);
-    // A race must not reach `u`, which steers barriers, and a load that nothing uses is not made.
-    if (is_plain_ && (kind < 2 || kind == 3 || kind == 6 || kind == 7)) {
-      return between_barriers("CLK_LOCAL_MEM_FENCE",
-                              Fill(kind == 3 ? "MIX(counts[$1 % 4]);" : "MIX($0[$1 % n]);",
-                                   {dice_.OneOf({"s", "vs"}), Expression(1)}));
-    }
+    if (is_plain_ && kind != 4 && kind != 5 && kind < 8) return Exchange();
     switch (kind) {
       case 0:
       case 1:

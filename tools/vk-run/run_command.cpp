@@ -43,12 +43,7 @@ void ShowProgress(const Progress& progress, Console& console) {
 }
 
 void RefuseImpossibleChecks(const RunCommand& command, const Program& program) {
-  const bool is_checked = program.translation().reflection.checked;
-  if (command.input.check && !is_checked && !program.translation().reflection.checked_all) {
-    FailUsage("--check cannot check '{}', a Vulkan shader that builds its strings in memory",
-              program.kernel().name);
-  }
-  if (command.no_check && is_checked) {
+  if (command.no_check && program.translation().reflection.checked) {
     FailUsage(
         "--no-check cannot take the checks out of a translated module\n  note: run the original");
   }

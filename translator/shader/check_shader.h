@@ -7,7 +7,7 @@ namespace clprintf2vk {
 
 /// Makes a shader report each index that is out of bounds, and races in its shared memory.
 ///
-/// Needs: MarkShaderPrints. Throws Error unless that has left one entry point.
+/// Needs: a translated module. Throws Error unless it has one entry point.
 void CheckShader(spirv::Editor& module, Reflection& reflection);
 
 }  // namespace clprintf2vk

@@ -8,6 +8,7 @@
 #include "translator/quirks/adapt_to_driver.h"
 #include "translator/quirks/mend_rounding.h"
 #include "translator/readable/add_readable_prints.h"
+#include "translator/shader/check_shader.h"
 #include "translator/shader/damaged_strings.h"
 #include "translator/shader/mark_shader_prints.h"
 #include "translator/spirv/editor.h"
@@ -38,6 +39,9 @@ spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& op
   }
   spirv::Editor output;
   LowerKernels(module, options, output, result);
+  const std::vector<Kernel>& kernels = result.reflection.kernels;
+  if (options.check_all && !kernels.empty() && kernels.front().is_shader)
+    CheckShader(output, result.reflection);
   if (options.target.is_portable) AdaptToAnyDriver(output, options.target);
   return output;
 }
