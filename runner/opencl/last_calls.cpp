@@ -1,11 +1,13 @@
 #include "runner/opencl/last_calls.h"
 
+#include <ranges>
+
 #include "runner/opencl/callback_thread.h"
 
 namespace clprintf2vk::opencl {
 
 LastCalls::~LastCalls() {
-  for (auto call = calls_.rbegin(); call != calls_.rend(); ++call) Guard([&] { CallHost(*call); });
+  for (const auto& call : std::views::reverse(calls_)) Guard([&] { CallHost(call); });
 }
 
 }  // namespace clprintf2vk::opencl
