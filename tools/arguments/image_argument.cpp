@@ -214,7 +214,8 @@ ImageShape ShapeImage(Array& array, bool is_png, const ImageWords& words, const 
 std::string SpellImage(const ImageShape& shape, const ImageType& type) {
   const ImageFormat& format = shape.format;
   const std::array<uint32_t, 3> all = type.Extents(shape);
-  std::vector<uint32_t> extents(all.rend() - type.coordinates(), all.rend());
+  std::vector<uint32_t> extents;
+  for (size_t i = type.coordinates(); i-- > 0;) extents.push_back(all.at(i));
   if (format.elements() > 1) extents.push_back(format.elements());
   return fmt::format("{},{}:{}[{}]", NameOf(format.order), NameOf(format.type),
                      ElementOf(format.type).name(), fmt::join(extents, ","));
