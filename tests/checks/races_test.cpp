@@ -110,6 +110,9 @@ constexpr Case kCases[] = {
     {"flag", kClean,
      "if (id == 0) { p[0] = 1; STORE(q[0], 1, release); } else if (LOAD(q[0], acquire)) p[id] = "
      "p[0];"},
+    {"flag_acquired_afterwards", kClean,
+     "if (id == 0) { p[0] = 1; STORE(q[0], 1, release); } else if (LOAD(q[0], relaxed)) { "
+     "LOAD(q[0], acquire); p[id] = p[0]; }"},
     {"flag_too_early", kRace,
      "if (id == 0) { STORE(q[0], 1, release); p[0] = 1; } else if (LOAD(q[0], acquire) < 2) p[id] "
      "= p[0];"},

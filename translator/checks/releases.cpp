@@ -101,8 +101,9 @@ Releases::Releases(const ir::Function& function) {
       if (MayWrite(atomic) &&
           (has_fence || (i != 0 && IsOwnFence(insts[i - 1], FenceRole::kReleases))))
         releasing_.insert(atomic);
-      // One whose value is not used would order accesses only by luck.
-      if (is_used[atomic->id] && (has_fence || IsOwnFence(insts[i + 1], FenceRole::kAcquires)))
+      // An update whose value is not used would order accesses only by luck.
+      if ((is_used[atomic->id] || !MayWrite(atomic)) &&
+          (has_fence || IsOwnFence(insts[i + 1], FenceRole::kAcquires)))
         acquiring_.insert(atomic);
     }
   }
