@@ -1,20 +1,15 @@
 #include "runner/vulkan/staging.h"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
+#include <vector>
 
 namespace clprintf2vk::vulkan {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{2} << 20;
-constexpr size_t kLanes = 3;
-
-size_t CountChunks(size_t bytes) { return (bytes + kChunkBytes - 1) / kChunkBytes; }
-
-template <typename Byte>
-std::span<Byte> Chunk(std::span<Byte> bytes, size_t chunk) {
-  const std::span<Byte> rest = bytes.subspan(chunk * kChunkBytes);
-  return rest.first(std::min(rest.size(), kChunkBytes));
-}
+constexpr size_t kLanes = 4;
 
 }  // namespace
 
@@ -23,41 +18,41 @@ Staging::Lane::Lane(Context& context)
     : buffer({std::shared_ptr<Context>(), &context}, kChunkBytes, Buffer::Placement::kHost),
       submission(context) {}
 
-void Staging::Lane::StartCopy(VkBuffer from, VkBuffer to, const VkBufferCopy& copy) {
+void Staging::Lane::Copy(VkBuffer from, VkBuffer to, const VkBufferCopy& copy) {
   submission.Record(
       [&](VkCommandBuffer commands) { vkCmdCopyBuffer(commands, from, to, 1, &copy); });
   submission.Submit();
+  submission.Wait();
 }
 
-Staging::Lane& Staging::LaneFor(size_t chunk) {
-  if (chunk % kLanes == lanes_.size()) lanes_.emplace_back(context_);
-  Lane& lane = lanes_[chunk % kLanes];
-  lane.submission.Wait();
-  return lane;
+void Staging::ForEachChunk(size_t bytes, const std::function<void(Lane&, size_t, size_t)>& copy) {
+  const std::lock_guard lock(mutex_);
+  const size_t lanes = std::clamp<size_t>((bytes + kChunkBytes - 1) / kChunkBytes, 1, kLanes);
+  while (lanes_.size() < lanes) lanes_.emplace_back(context_);
+  std::atomic<size_t> next = 0;
+  const auto work = [&](size_t lane) {
+    for (size_t start = 0; (start = next.fetch_add(kChunkBytes)) < bytes;)
+      copy(lanes_[lane], start, std::min(bytes - start, kChunkBytes));
+  };
+  std::vector<std::future<void>> helpers;
+  for (size_t lane = 1; lane < lanes; ++lane)
+    helpers.push_back(std::async(std::launch::async, work, lane));
+  work(0);
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 void Staging::Write(std::span<const std::byte> bytes, VkBuffer to, uint64_t offset) {
-  const std::lock_guard lock(mutex_);
-  for (size_t chunk = 0; chunk < CountChunks(bytes.size()); ++chunk) {
-    Lane& lane = LaneFor(chunk);
-    const std::span<const std::byte> part = Chunk(bytes, chunk);
-    lane.buffer.Write(part);
-    lane.StartCopy(lane.buffer.get(), to, {0, offset + chunk * kChunkBytes, part.size()});
-  }
-  for (Lane& lane : lanes_) lane.submission.Wait();
+  ForEachChunk(bytes.size(), [&](Lane& lane, size_t start, size_t size) {
+    lane.buffer.Write(bytes.subspan(start, size));
+    lane.Copy(lane.buffer.get(), to, {0, offset + start, size});
+  });
 }
 
 void Staging::Read(VkBuffer from, uint64_t offset, std::span<std::byte> bytes) {
-  const std::lock_guard lock(mutex_);
-  const size_t chunks = CountChunks(bytes.size());
-  for (size_t chunk = 0, started = 0; chunk < chunks; ++chunk) {
-    for (; started < std::min(chunk + kLanes, chunks); ++started) {
-      Lane& lane = LaneFor(started);
-      lane.StartCopy(from, lane.buffer.get(),
-                     {offset + started * kChunkBytes, 0, Chunk(bytes, started).size()});
-    }
-    LaneFor(chunk).buffer.Read(Chunk(bytes, chunk));
-  }
+  ForEachChunk(bytes.size(), [&](Lane& lane, size_t start, size_t size) {
+    lane.Copy(from, lane.buffer.get(), {offset + start, 0, size});
+    lane.buffer.Read(bytes.subspan(start, size));
+  });
 }
 
 }  // namespace clprintf2vk::vulkan

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <span>
 
@@ -11,8 +12,9 @@
 
 namespace clprintf2vk::vulkan {
 
-/// Copies between the host and memory that it cannot map, in chunks, so that the host works on one
-/// while the device moves another. Each call returns when it is done. Any thread may use it.
+/// Copies between the host and memory that it cannot map, in chunks. Several threads take them in
+/// turn, since one alone copies at a fraction of the bus's speed. Each call returns when it is
+/// done. Any thread may use it.
 class Staging {
  public:
   explicit Staging(Context& context) : context_(context) {}
@@ -23,13 +25,14 @@ class Staging {
  private:
   struct Lane {
     explicit Lane(Context& context);
-    void StartCopy(VkBuffer from, VkBuffer to, const VkBufferCopy& copy);
+    void Copy(VkBuffer from, VkBuffer to, const VkBufferCopy& copy);
 
     Buffer buffer;
     Submission submission;
   };
 
-  Lane& LaneFor(size_t chunk);
+  void ForEachChunk(size_t bytes,
+                    const std::function<void(Lane&, size_t start, size_t size)>& copy);
 
   Context& context_;
   std::mutex mutex_;

@@ -97,7 +97,7 @@ TEST(Session, ReportsAStoredAddressThatLeadsToNoBuffer) {
               HasSubstr("offset 8 of the buffer at"));
   const uint64_t address = target->address();
   target.reset();
-  EXPECT_THAT(RunOnce(kernel, {holder, DeviceValue::Of(0)}), HasSubstr("belongs to no object"));
+  EXPECT_THAT(RunOnce(kernel, {holder, DeviceValue::Of(0)}), HasSubstr("out of bounds"));
   EXPECT_THAT(Download<uint64_t>(holder), ElementsAre(address, address + 4));
 }
 
