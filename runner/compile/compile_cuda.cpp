@@ -155,7 +155,7 @@ std::string CompileObject(const OpenClToolchain& tools, const std::string& path,
   const Language language = LanguageOf(path, options.language);
   if (!IsCuda(language)) {
     Command command = PlainCommand(tools, options);
-    if (ExtensionOf(path) != ".c") command.emplace_back(kCudaStandard);
+    if (ExtensionOf(path) != ".c") command.push_back(StandardOption(options));
     Subprocess::Result clang = RunCompiler(Joined(command, output), cache);
     diagnostics += clang.errors;
     return std::move(clang.output);
@@ -181,8 +181,11 @@ std::string LinkProgram(const OpenClToolchain& tools, const std::list<TextInMemo
   const Subprocess::Result linker =
       Subprocess(Joined(command, {library, "-Xlinker", "-rpath", "-Xlinker", folder})).Wait();
   if (!linker.succeeded()) {
+    // Clang's own lines only say that the linker failed.
+    const std::string log = linker.errors.substr(0, linker.errors.find("error: unable to remove"));
     Fail(ErrorCode::kInvalidSource,
-         "the program does not link\n{}  note: name all of its source files", linker.errors);
+         "the program does not link\n{}  note: name all of its source files",
+         log.substr(0, log.rfind('\n') + 1));
   }
   return ReadFile(program.path(), kMaxProgramBytes);
 }

@@ -80,6 +80,10 @@ std::string FindHeaders() {
 
 }  // namespace
 
+std::string StandardOption(const SourceOptions& options) {
+  return "-std=gnu" + options.cuda_standard.substr(1);
+}
+
 OpenClToolchain FindCudaToolchain() {
   OpenClToolchain tools = FindOpenClToolchain();
   if (tools.version < kOldestVersion) {
@@ -109,7 +113,7 @@ std::vector<std::string> CudaCommand(const OpenClToolchain& tools, const SourceO
   if (language == Language::kHip) with_header.defines.emplace_back("__CLPRINTF2VK_HIP__");
   std::vector<std::string> command = PlainCommand(tools, with_header);
   command.insert(command.end(), {"-x", "hip", "--offload=spirv64", "-nogpuinc", "-nogpulib",
-                                 "-fuse-cuid=none", "-fdeclspec", kCudaStandard});
+                                 "-fuse-cuid=none", "-fdeclspec", StandardOption(options)});
   // nvcc accepts these, and Clang does not.
   command.insert(command.end(), {"-Wno-error=c++11-narrowing", "-Wno-register",
                                  "-Wno-reserved-user-defined-literal"});

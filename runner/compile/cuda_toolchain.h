@@ -10,8 +10,8 @@
 
 namespace clprintf2vk {
 
-/// As nvcc's default.
-inline constexpr const char* kCudaStandard = "-std=gnu++17";
+/// The option for the user's version of C++, with GNU's extensions as in nvcc.
+std::string StandardOption(const SourceOptions& options);
 
 /// The compilers for OpenCL C, if they are new enough.
 OpenClToolchain FindCudaToolchain();

@@ -23,6 +23,7 @@ struct SourceOptions {
   bool warnings_are_errors = false;
   bool list_prerequisites = false;
   std::string entry{};  ///< The function of an HLSL shader. It may be empty if there is just one.
+  std::string cuda_standard = "c++17";  ///< For CUDA and HIP. It is nvcc's default.
   // The rest apply to OpenCL alone.
   std::string standard = "CL3.0";
   std::string optimization = "2";       ///< What follows -O.

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "runner/platform/float_modes.h"
+
 namespace clprintf2vk::cuda {
 namespace {
 
@@ -103,6 +105,7 @@ cudaError_t Call(const std::function<void(Context&)>& body) {
   static auto* const context = new Context;
   static auto* const mutex = new std::recursive_mutex;
   const std::scoped_lock lock(*mutex);
+  const UsualFloatModes modes;
   try {
     body(*context);
     return cudaSuccess;

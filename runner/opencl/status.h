@@ -2,12 +2,12 @@
 
 #include <cxxabi.h>
 
-#include <cfenv>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 #include "runner/opencl/api.h"
+#include "runner/platform/float_modes.h"
 
 // Inside the driver a failure is an exception. It becomes a status here, and nowhere else.
 
@@ -35,23 +35,6 @@ void NoteContext();
 bool HasMadeContext();
 bool IsForkedChild();
 void RequireOwnProcess();
-
-/// While it lives, floats round and underflow as usual and trap on nothing, whatever the host
-/// chose. Compilers fold constants on the calling thread, and threads that start meanwhile inherit
-/// it.
-class UsualFloatModes {
- public:
-  UsualFloatModes() {
-    fegetmode(&hosts_);
-    fesetmode(FE_DFL_MODE);
-  }
-  UsualFloatModes(const UsualFloatModes&) = delete;
-  UsualFloatModes& operator=(const UsualFloatModes&) = delete;
-  ~UsualFloatModes() { fesetmode(&hosts_); }
-
- private:
-  femode_t hosts_{};
-};
 
 /// The body of a function that returns a status.
 template <typename Body>

@@ -150,6 +150,12 @@ TEST_F(CudaCommands, SeesAChangeToAHeaderThatOnlyTheDeviceReads) {
       "1 1 2 2 ");
 }
 
+TEST_F(CudaCommands, TakesAVersionOfCpp) {
+  sandbox.Write("k.cu", R"(__global__ void k() { printf("%ld ", __cplusplus); })");
+  EXPECT_EQ(Output("vk-run k.cu --entry k -std=c++11; vk-run k.cu --entry k -std=c++20"),
+            "201103 202002 ");
+}
+
 TEST_F(CudaCommands, PrefersItsOwnHeaders) {
   sandbox.Write("k.cu", "#include <cuda_runtime.h>\n#include <cuda.h>\n__global__ void k() {}");
   EXPECT_EQ(Output("mkdir toolkit; echo '#error' | tee toolkit/cuda.h > toolkit/cuda_runtime.h\n"

@@ -50,7 +50,7 @@ constexpr const char* kSourceGroup = "Compiling source";
 constexpr const char* kClFlag = "--cl-flag";  ///< Hidden; stands for any other -cl- option.
 
 /// Compilers' options that are long with one dash, which CLI11 would read as short ones.
-constexpr std::string_view kOneDashOptions[] = {"-cl-std", "-include", "-m32", "-Werror"};
+constexpr std::string_view kOneDashOptions[] = {"-cl-std", "-include", "-m32", "-std", "-Werror"};
 
 bool HasOneDash(std::string_view name) { return std::ranges::count(kOneDashOptions, name) != 0; }
 
@@ -151,6 +151,9 @@ class Parser {
     app_.add_flag_callback("-g", [] {}, "Keep source lines, as is done by default");
     Flag("--m32", source.has_32_bit_addresses,
          "Make pointers and size_t 32 bits; also spelled -m32");
+    Choices(Value("--std", "VERSION", source.cuda_standard,
+                  "The C++ of CUDA and HIP (c++17); also spelled -std"),
+            {"c++11", "c++14", "c++17", "c++20"});
     Value("--cl-std", "VERSION", source.standard,
           "CL3.0 or CLC++2021 by default; also spelled -cl-std");
     Choices(
@@ -224,6 +227,8 @@ class Parser {
       Refuse(fmt::format("-cl-std={} is no version of C++ for OpenCL", input.source.standard));
     }
     for (const CLI::Option* option : app_.parse_order()) {
+      if (option->check_name("--std") && !IsCuda(language))
+        Refuse("-std applies to CUDA and HIP source; OpenCL's is -cl-std");
       if (!IsSourceOption(*option) || IsOpenCl(language)) continue;
       if (IsCuda(language) && (option->check_name("-O") || !IsForOpenClAlone(*option))) continue;
       if (IsShaderSource(language) && !IsForOpenClAlone(*option)) continue;

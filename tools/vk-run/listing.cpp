@@ -91,6 +91,7 @@ std::string ExampleCommand(const InputOptions& options, const Input& input,
   for (const std::string& file : source.forced_includes) add("-include ", file);
   for (const std::string& flag : source.cl_flags) add("", flag);
   if (source.has_32_bit_addresses) add("", "-m32");
+  if (source.cuda_standard != SourceOptions().cuda_standard) add("-std=", source.cuda_standard);
   if (source.standard != SourceOptions().standard) add("-cl-std=", source.standard);
   if (input.kernel_names.size() > 1 ||
       (!options.entry.empty() && LanguageOf(options.path, source.language) == Language::kHlsl))

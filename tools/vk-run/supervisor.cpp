@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runner/compile/text_in_memory.h"
 #include "runner/platform/system_call.h"
 #include "tools/vk-run/replay_script.h"
 
@@ -67,7 +68,8 @@ Supervisor::Supervisor(Settings settings, Console& console)
 
 int Supervisor::Run(std::vector<std::string> words) {
   setenv(kSettingsVariable, Encode(settings_).c_str(), 1);
-  const std::string name = words[0];
+  // One that we built lies in memory, and its path would tell the user nothing.
+  const std::string name = TextInMemory::IsPath(words[0]) ? "the program" : words[0];
   pid_t id = 0;
   int status = 0;
   bool was_killed = false;
