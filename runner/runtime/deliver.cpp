@@ -131,7 +131,7 @@ class Deliverer {
       output_.on_text(FaultsAsJson(scene, faults));
     std::string text = DescribeFaults(scene, faults);
     if (header_.counters.faults > launch_.plan.fault_capacity) {
-      text += fmt::format("\n  note: {} work-items faulted, and this report covers {} of them",
+      text += fmt::format("\n  note: there were {} faults, and this report covers {} of them",
                           header_.counters.faults, faults.size());
     }
     return Error(ErrorCode::kKernelFault, text);

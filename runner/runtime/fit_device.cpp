@@ -115,6 +115,12 @@ void CheckFeatures(const Kernel& kernel, std::vector<std::string> features,
                               IsForUndeclaredFormats);
   for (const std::string& feature : features) {
     if (device.Has(feature)) continue;
+    if (feature == "shaderBufferInt64Atomics" && kernel.shadow) {
+      Fail(ErrorCode::kMissingFeature,
+           "kernel '{}' cannot be checked for races, because {} lacks the feature {}\n  note: do "
+           "without --check, or choose another device",
+           ShownName(kernel.name), device.name(), feature);
+    }
     if (feature == "shaderFloat64") {
       Fail(ErrorCode::kMissingFeature,
            "kernel '{}' computes in double, and {} lacks the feature shaderFloat64\n"

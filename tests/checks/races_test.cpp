@@ -296,6 +296,15 @@ TEST(RacesTest, LaunchesDoNotRaceWithEachOther) {
   EXPECT_THAT([&] { queue.Finish(); }, testing::ThrowsMessage<Error>(HasSubstr("data race")));
 }
 
+TEST(RacesTest, SaysThatTheCheckNeedsWideAtomics) {
+  Device device({.masked_features = {"shaderBufferInt64Atomics"}});
+  std::vector<int> word(1);
+  EXPECT_THAT(RunAll(Compile("kernel void k(global int* p) { *p = 1; }"), {ByPointer(word)}, {},
+                     {.device = &device})
+                  .error,
+              HasSubstr("cannot be checked for races"));
+}
+
 TEST(RacesTest, RefusesAShadowThatHasNoRoom) {
   // Each work-item that may release takes 32 bytes.
   const Module module = Compile(R"(

@@ -251,10 +251,10 @@ std::string DescribeFaults(const FaultScene& scene, std::span<const FaultRecord>
     text += fmt::format("\n  and {} more faults elsewhere", places.size() - kMaxPlaces);
   }
   if (!first.note.empty()) text += fmt::format("\n  note: {}", first.note);
-  const auto has_stopped = [&](const FaultRecord& fault) {
-    return !checks::IsPairedFault(scene, fault);
+  const auto has_stopped = [&](const Place& place) {
+    return !checks::IsPairedFault(scene, place.first);
   };
-  if (!scene.kernel.is_shader && std::ranges::any_of(faults, has_stopped))
+  if (!scene.kernel.is_shader && std::ranges::any_of(places, has_stopped))
     text += "\n  note: a work-item stops printing at its first fault";
   return text;
 }
