@@ -24,6 +24,8 @@ constexpr size_t kMaxNameBytes = 64;
 struct Passed {
   runtime::BoundArguments::Origin origin;
   Slice slice;
+  /// The position of an earlier one that it is, where a replay can say so.
+  std::optional<size_t> same_as{};
 };
 
 Slice From(const runtime::SharedBuffer& buffer, uint64_t byte) {
@@ -44,8 +46,15 @@ std::vector<Passed> ListPassed(const QueuedLaunch& launch) {
           {{i}, {launch.buffers[image->second.buffer], 0, texels * shape.format.texel_bytes()}});
     }
     for (const auto& [offset, buffer, byte] : arguments.pointers) {
-      if (parameter.kind == Parameter::Kind::kBuffer && offset == parameter.offset)
-        passed.push_back({{i}, From(launch.buffers[buffer], byte)});
+      if (parameter.kind != Parameter::Kind::kBuffer || offset != parameter.offset) continue;
+      const Slice slice = From(launch.buffers[buffer], byte);
+      const auto same = std::ranges::find_if(passed, [&](const Passed& other) {
+        return parameters[other.origin.parameter].kind == Parameter::Kind::kBuffer &&
+               other.slice.address() == slice.address() && other.slice.size == slice.size;
+      });
+      Passed argument{{i}, slice};
+      if (same != passed.end()) argument.same_as = same - passed.begin();
+      passed.push_back(std::move(argument));
     }
     for (const Field& field : parameter.fields) {
       if (parameter.kind != Parameter::Kind::kValue || field.kind != ScalarKind::kPointer) continue;
@@ -89,6 +98,7 @@ std::vector<std::string> ListCaveats(const QueuedLaunch& launch, std::span<const
   const Kernel& kernel = launch.kernel->description();
   std::vector<std::string> caveats;
   for (size_t i = 0; i < passed.size(); ++i) {
+    if (passed[i].same_as) continue;
     const Slice& slice = passed[i].slice;
     const std::string name = BufferName(kernel, passed[i].origin);
     if (slice.offset != 0) {
@@ -145,7 +155,7 @@ std::optional<LaunchCaptured> Capture(const std::string& root, uint64_t number,
   const Kernel& kernel = launch.kernel->description();
   const std::vector<Passed> passed = ListPassed(launch);
   uint64_t size = module.size_bytes();
-  for (const Passed& buffer : passed) size += buffer.slice.size;
+  for (const Passed& buffer : passed) size += buffer.same_as ? 0 : buffer.slice.size;
   if (!TakeRoom(size)) return std::nullopt;
 
   LaunchCaptured captured{.folder = root + "/" + FolderName(number, kernel.name),
@@ -160,8 +170,13 @@ std::optional<LaunchCaptured> Capture(const std::string& root, uint64_t number,
   Save(captured.folder, kCapturedModule,
        {reinterpret_cast<const char*>(module.data()), module.size_bytes()});
   const auto addressed = launch.kernel->module().context()->addresses().List();
-  for (const auto& [origin, slice] : passed) {
+  for (const auto& [origin, slice, same_as] : passed) {
     LaunchCaptured::Buffer buffer{.parameter = origin.parameter, .size = slice.size};
+    if (same_as) {
+      buffer.file = captured.buffers[*same_as].file;
+      captured.buffers.push_back(std::move(buffer));
+      continue;
+    }
     if (origin.field) buffer.field = {*origin.field};
     buffer.file = origin.field ? fmt::format("arg{}-{}.bin", origin.parameter, *origin.field)
                                : fmt::format("arg{}.bin", origin.parameter);

@@ -105,7 +105,7 @@ struct LaunchCaptured {
   struct Buffer {
     uint64_t parameter = 0;
     std::vector<uint32_t> field;  ///< The offset of a pointer in a by-value struct, if it is one.
-    std::string file;
+    std::string file;             ///< The same for arguments that are one buffer.
     uint64_t size = 0;
   };
 

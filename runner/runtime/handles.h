@@ -14,7 +14,7 @@ struct Handles {
   static const std::shared_ptr<Object>& Require(const std::shared_ptr<Object>& object,
                                                 const char* type) {
     if (!object) Fail(ErrorCode::kInvalidArgument, "a {} is used after it was moved from", type);
-    return object;
+    return object;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a member.
   }
 
   static const auto& Of(const Runtime& handle) { return Require(handle.context_, "Runtime"); }

@@ -24,6 +24,7 @@ constexpr const char* kSource = R"(kernel void add(global int* data, int step) {
   data[i] += step;
   printf("%d has %d\n", i, data[i]);
 }
+kernel void alias(global int* a, global int* b) { a[1] = 40; b[2] += b[1]; }
 kernel void hello(void) { printf("hello %d\n", (int)get_global_id(0)); }
 kernel void clash(global int* data) { data[0] = get_global_id(0); }
 kernel void crash(global int* data) {
@@ -166,7 +167,7 @@ TEST(RunProgram, SendsTextThroughTheLayerOnRequest) {
 TEST(RunProgram, CapturesLaunchesThatReplayFromAnywhere) {
   const TempFolder folder;
   const std::string captures = folder.Path("it's a $folder");
-  ASSERT_EQ(RunScript({"--capture", captures}, {"add:2", "hello:1", "add:2"}).status, 0);
+  ASSERT_EQ(RunScript({"--capture", captures}, {"add:2", "hello:1", "add:2", "alias:1"}).status, 0);
   EXPECT_TRUE(fs::exists(captures + "/0002-hello/run.sh"));
   const std::string path =
       fs::path(BuiltProgram("vk-run")).parent_path().string() + ":/usr/bin:/bin";
@@ -174,6 +175,9 @@ TEST(RunProgram, CapturesLaunchesThatReplayFromAnywhere) {
                                           {.environment = {{"PATH", path}}, .folder = "/"});
   EXPECT_EQ(replay.output, "1 has 15\n");
   EXPECT_THAT(replay.errors, IsEmpty());
+  const ProgramResult in_place = RunProgram({captures + "/0004-alias/run.sh", "--print", "b"},
+                                            {.environment = {{"PATH", path}}});
+  EXPECT_THAT(in_place.output, testing::StartsWith("14\n40\n42\n3\n"));
 
   const ProgramResult again = RunScript({"--capture", captures}, {"hello:1"});
   EXPECT_EQ(again.status, 2);

@@ -116,8 +116,8 @@ TEST(Session, ReachesVariablesByNameAndTheirPointersByAddress) {
 }
 
 TEST(Session, TimesMarksInTheirOrder) {
-  std::vector<hosted::Event> marks;
-  for (int i = 0; i < 1100; ++i) marks.push_back(Session::Get().MarkTime());
+  std::vector<hosted::Event> marks(1100);
+  for (hosted::Event& mark : marks) mark = Session::Get().MarkTime();
   Session::Get().Wait(marks.back());
   EXPECT_TRUE(std::ranges::all_of(marks, [](const auto& mark) { return mark->has_ended.load(); }));
   EXPECT_TRUE(std::ranges::is_sorted(marks, {}, &hosted::Outcome::time));

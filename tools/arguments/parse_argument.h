@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 
 #include "clprintf2vk/run.h"
 #include "tools/arguments/buffer_argument.h"
@@ -17,7 +18,8 @@ struct ParsedArgument {
   void ReadBack(const Array& buffer);
 
   Argument argument;
-  std::list<Array> buffers;  ///< The argument's one buffer, or those of a struct's fields.
+  std::list<Array> buffers;       ///< The argument's one buffer, or those of a struct's fields.
+  std::optional<size_t> same_as;  ///< The earlier argument whose buffer this one shares.
 };
 
 /// Reads one --arg. Throws UsageError if the text does not suit the parameter, and Error if a file

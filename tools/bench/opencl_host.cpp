@@ -26,7 +26,8 @@ double Run(Workload& workload) {
     for (int i = 0; i < batch; ++i) {
       CALL(clEnqueueNDRangeKernel, cl.queue, cl.kernel, 1, nullptr, &workload.global,
            &workload.local, 0, nullptr, nullptr);
-      if (++launches == workload.repeats / 10 || launches == workload.repeats)
+      ++launches;
+      if (launches == workload.repeats / 10 || launches == workload.repeats)
         fmt::print(stderr, "resident {}\n", ResidentBytes());
     }
     CALL(clFinish, cl.queue);

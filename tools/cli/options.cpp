@@ -34,6 +34,7 @@ constexpr const char* kRunFooter = R"(Forms of --arg:
   u8[480,640,4]  @in.png  bgra:@in.png an image: a buffer with a shape, and perhaps an order
   sampler:normalized,repeat,linear     a sampler; any of its words may be left out
   local:256  null                      256 bytes of local memory; a null pointer
+  same:0                               the very buffer of an earlier argument
   count=7  data=@in.npy                any of these for the parameter of that name or index
 
 Examples:

@@ -52,7 +52,7 @@ BufferOutputs::Request BufferOutputs::FindBuffer(std::string_view option,
     const bool is_name = std::ranges::count(kernel_.parameters, key, &Parameter::name) != 0;
     const std::string_view head = is_name ? key : key.substr(0, key.rfind('.'));
     const size_t index = FindParameter(head, kernel_.parameters);
-    ParsedArgument& argument = arguments_[index];
+    ParsedArgument& argument = arguments_[arguments_[index].same_as.value_or(index)];
     const Array& buffer =
         *std::next(argument.buffers.begin(), FindField(key, head.size(), argument.buffers.size()));
     argument.ReadBack(buffer);

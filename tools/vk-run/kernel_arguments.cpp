@@ -11,6 +11,8 @@
 namespace clprintf2vk::cli {
 namespace {
 
+constexpr std::string_view kSamePrefix = "same:";
+
 uint32_t ParseUnsigned(std::string_view option, const std::string& text) {
   constexpr NumberType kType{NumberType::Kind::kUnsigned, 32};
   const Number number = ParseNumber(text, kType);
@@ -31,6 +33,17 @@ std::span<const Parameter> ParametersToGive(const RunCommand& command, const Ker
   return all.first(all.size() - (command.shared ? 1 : 0));
 }
 
+ParsedArgument ShareBuffer(std::string_view key, std::span<const Parameter> parameters,
+                           std::span<const ParsedArgument> earlier) {
+  const size_t index = FindParameter(key, parameters);
+  if (index >= earlier.size() || !std::holds_alternative<BufferArgument>(earlier[index].argument))
+    FailUsage("{}{} names no earlier buffer", kSamePrefix, key);
+  ParsedArgument shared;
+  shared.argument = earlier[index].argument;
+  shared.same_as = earlier[index].same_as.value_or(index);
+  return shared;
+}
+
 std::vector<ParsedArgument> ParseEach(std::span<const std::string> words,
                                       std::span<const Parameter> parameters,
                                       const RandomWords& random, Console& console) {
@@ -43,7 +56,9 @@ std::vector<ParsedArgument> ParseEach(std::span<const std::string> words,
         .warn = [&](std::string_view text) { console.Warn(fmt::format("{}: {}", label, text)); },
         .random = random};
     try {
-      arguments.push_back(ParseArgument(value, parameters[index], context));
+      arguments.push_back(value.starts_with(kSamePrefix)
+                              ? ShareBuffer(value.substr(kSamePrefix.size()), parameters, arguments)
+                              : ParseArgument(value, parameters[index], context));
     } catch (const UsageError& error) {
       FailUsage("{}: {}", label, error.what());
     } catch (const Error& error) {

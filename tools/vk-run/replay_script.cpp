@@ -57,8 +57,11 @@ class ArgumentWriter {
     return NumberType::Named(NumberType::Of(parameter.fields.front()).name()).value_or(kByte);
   }
 
-  static std::string SpellBuffer(const LaunchCaptured::Buffer* buffer, NumberType element) {
+  std::string SpellBuffer(const LaunchCaptured::Buffer* buffer, NumberType element) const {
     if (buffer == nullptr || buffer->size == 0) return "null";
+    const auto first =
+        std::ranges::find(launch_.buffers, buffer->file, &LaunchCaptured::Buffer::file);
+    if (&*first != buffer) return fmt::format("same:{}", first->parameter);
     if (buffer->size % element.bytes() != 0) element = kByte;
     return fmt::format("{}[]=@$here/{}", element.name(), buffer->file);
   }

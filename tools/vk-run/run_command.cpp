@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
@@ -137,7 +139,11 @@ void VkRunMain(std::vector<std::string> words, Console& console) {
       std::exit(status);
     return;
   }
-  if (!command.input.path.empty()) return RunKernel(command, console);
+  if (const std::string& path = command.input.path; !path.empty()) {
+    if (access(path.c_str(), F_OK) != 0 && !FindProgram(path).empty())
+      FailUsage("{0} is no module here\n  note: a program follows --, as in vk-run -- {0}", path);
+    return RunKernel(command, console);
+  }
   OfferOpenClDriver();
   std::exit(RunProgram(command, command.program, console));
 }
