@@ -26,7 +26,7 @@ def main() -> None:
         build = ["nvcc", "-w", "-include", "stdio.h", str(source)]
         with tempfile.TemporaryDirectory() as folder:
             cold, unchanged, nvcc = race(
-                [Command("vk-run", run, check, NO_CACHES | {"CLPRINTF2VK_CACHE": "off"}),
+                [Command("vk-run", run, check, NO_CACHES),
                  Command("vk-run", run, check, {"CLPRINTF2VK_CACHE": f"{folder}/cache"}),
                  Command("nvcc's build", build, expect_lines([]))],
                 Path(folder), arguments.rounds)

@@ -79,8 +79,7 @@ def level_memory(bench: Bench) -> None:
 def programs(bench: Bench) -> None:
     file = bench.folder / "counts.bin"
     file.write_bytes(bytes(4 * int(ITEMS)))
-    compare(bench, "program, first result, cold", COLD_TARGETS, "count.cl", 1,
-            **NO_CACHES | {"CLPRINTF2VK_CACHE": "off"})
+    compare(bench, "program, first result, cold", COLD_TARGETS, "count.cl", 1, **NO_CACHES)
     compare(bench, "program, first result, cached", CACHED_TARGETS, "count.cl", 1)
     level_memory(bench)
 

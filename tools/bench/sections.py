@@ -22,7 +22,7 @@ MILLION = 1 << 20
 # OpenCL runtimes lose lines unless they are drained this often.
 OPENCL_BATCH = 16384
 NO_CACHES = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0",
-             "POCL_KERNEL_CACHE": "0", "CUDA_CACHE_DISABLE": "1"}
+             "POCL_KERNEL_CACHE": "0", "CUDA_CACHE_DISABLE": "1", "CLPRINTF2VK_CACHE": "off"}
 # A process inherits its parent's peak memory, so a small one does the measuring.
 PEAK_MEMORY = ("import resource, subprocess, sys;"
                "subprocess.run(sys.argv[1:], stdout=open('output.txt', 'wb'), check=True);"
@@ -131,7 +131,7 @@ def startup(bench: Bench) -> None:
         bench.opencl("plain", 64, few), bench.ours("large-O2.spv", 1024, more, "--arg=u32[1024]"),
         bench.stock(1024, more), rounds=bench.rounds * 4)
     report("64 lines from .spv, whole process", ours, stock, within=1.25)
-    report("64 lines from .cl, peer's build cached", source, opencl)
+    report("64 lines from .cl, both builds cached", source, opencl, within=1)
     report("1024 lines, 75 KB module, less compiling",
            replace(large, process=large.process - large.compiling), tiny, within=1)
 
@@ -241,7 +241,8 @@ def kernels(bench: Bench) -> None:
             rounds=1 if bench.on_gpu else 0)
         report(f"{name} -O0, kernel time", plain, glsl, inner=True, within=1.2)
         report(f"{name} -O2, kernel time", optimized, glsl, inner=True, within=1.2)
-        report(f"{name} -O2, kernel time", optimized, opencl, inner=True)
+        report(f"{name} -O2, kernel time", optimized, opencl, inner=True,
+               within=1.1 if bench.on_gpu else None)
         for file in files:
             file.unlink()
 
