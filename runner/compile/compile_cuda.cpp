@@ -51,6 +51,10 @@ Subprocess::Result RunCompiler(Command command, CompileCache& cache) {
       command.insert(command.end(), {"-Xclang", word});
   }
   Subprocess::Result result = Subprocess(std::move(command)).Wait();
+  // Clang's count of its messages ends in the name of a GPU, and ours has none.
+  constexpr std::string_view kNoName = " when compiling for .";
+  if (const size_t at = result.errors.rfind(kNoName); at != std::string::npos)
+    result.errors.replace(at, kNoName.size(), ".");
   if (!result.succeeded()) FailToCompileCuda(std::move(result.errors));
   return result;
 }

@@ -115,7 +115,7 @@ std::vector<std::string> CudaCommand(const OpenClToolchain& tools, const SourceO
   command.insert(command.end(), {"-x", "hip", "--offload=spirv64", "-nogpuinc", "-nogpulib",
                                  "-fuse-cuid=none", "-fdeclspec", StandardOption(options)});
   // nvcc accepts these, and Clang does not.
-  command.insert(command.end(), {"-Wno-error=c++11-narrowing", "-Wno-register",
+  command.insert(command.end(), {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-empty-body",
                                  "-Wno-reserved-user-defined-literal"});
   return command;
 }

@@ -150,6 +150,45 @@ TEST_F(CudaCommands, SeesAChangeToAHeaderThatOnlyTheDeviceReads) {
       "1 1 2 2 ");
 }
 
+TEST_F(CudaCommands, KeepsPointersToSharedArraysInAnArray) {
+  sandbox.Write("k.cu", R"(__global__ void k(int which) {
+      __shared__ int a[2], b[2];
+      int* halves[] = {a, b + 1};
+      *halves[which] = 5;
+      *halves[1 - which] = 6;
+      printf("%d %d", a[0], b[1]);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu --arg 1"), "6 5");
+}
+
+TEST_F(CudaCommands, AWarpKeepsStepInVolatileGlobalMemory) {
+  sandbox.Write("k.cu", R"(__global__ void k(volatile int* cells) {
+      const int t = threadIdx.x;
+      for (int step = 32; step > 0; step /= 2) cells[t] += cells[t + step];
+      if (t == 0) printf("%d", cells[0]);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu --block 32 --arg 'i32[64]=iota'"), std::to_string(63 * 64 / 2));
+}
+
+TEST_F(CudaCommands, CopiesAndFillsBoxes) {
+  sandbox.Write("k.cu", R"(int main() {
+      char in[] = "abcdefgh", out[] = "............";
+      cudaPitchedPtr box;
+      cudaMalloc3D(&box, make_cudaExtent(2, 2, 3));
+      cudaMemset3D(box, '-', make_cudaExtent(2, 2, 3));
+      cudaMemcpy3DParms copy = {0};
+      copy.srcPtr = make_cudaPitchedPtr(in, 2, 2, 2);
+      copy.dstPtr = box;
+      copy.dstPos = make_cudaPos(0, 1, 1);
+      copy.extent = make_cudaExtent(2, 1, 2);
+      copy.kind = cudaMemcpyHostToDevice;
+      cudaMemcpy3D(&copy);
+      cudaMemcpy2D(out, 2, box.ptr, box.pitch, 2, 6, cudaMemcpyDeviceToHost);
+      puts(out);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu"), "------ab--ef\n");
+}
+
 TEST_F(CudaCommands, TakesAVersionOfCpp) {
   sandbox.Write("k.cu", R"(__global__ void k() { printf("%ld ", __cplusplus); })");
   EXPECT_EQ(Output("vk-run k.cu --entry k -std=c++11; vk-run k.cu --entry k -std=c++20"),

@@ -29,10 +29,9 @@ void ConvergeAtVolatileAccesses(ir::Function& function) {
   const ir::PointsTo points_to(function);
   const Inst* last = nullptr;
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) {
-    if (!inst->is_volatile || (inst->op != Op::kLoad && inst->op != Op::kStore) ||
-        !points_to.Of(inst->operands[0], inst->space).local) {
-      return inst;
-    }
+    if (!inst->is_volatile || (inst->op != Op::kLoad && inst->op != Op::kStore)) return inst;
+    const ir::PointsTo::Targets targets = points_to.Of(inst->operands[0], inst->space);
+    if (!targets.local && !targets.global) return inst;
     const bool is_another_load = last != nullptr && last->block == inst->block &&
                                  last->op == Op::kLoad && inst->op == Op::kLoad;
     if (!is_another_load) Converge(b);

@@ -5,7 +5,7 @@
 namespace clprintf2vk {
 
 /// Makes explicit what CUDA code takes for granted of NVIDIA's warps:
-/// - The lanes of a warp reach `volatile` shared memory together, one statement after another.
+/// - The lanes of a warp reach `volatile` memory together, one statement after another.
 /// - A barrier does not wait for threads that have returned. Where some may, the kernel gains a
 /// warp
 ///   operation that does nothing, so that ScheduleWarps takes charge of its barriers.

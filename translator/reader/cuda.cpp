@@ -7,6 +7,7 @@
 #include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "translator/ir/warp.h"
+#include "translator/reader/instructions.h"
 #include "translator/reader/opencl_std.h"
 
 namespace clprintf2vk::reader {
@@ -66,6 +67,29 @@ std::string WithConstFirst(std::string type) {
   return "const " + type.erase(at, kConst.size() - 1);
 }
 
+/// Only a small initializer is searched, so that no module takes long.
+bool NamesSharedVariable(const SourceModule& source, Id initializer) {
+  constexpr size_t kMaxParts = 1024;
+  std::vector<Id> parts{initializer};
+  for (size_t i = 0; i < std::min(parts.size(), kMaxParts); ++i) {
+    const Instruction& part = source.Definition(parts[i]);
+    switch (part.op()) {
+      case spv::Op::OpVariable:
+        if (part[3] == spirv::Word(spv::StorageClass::Workgroup)) return true;
+        break;
+      // A cast or an offset has its pointer first.
+      case spv::Op::OpSpecConstantOp: parts.push_back(part[4]); break;
+      case spv::Op::OpConstantComposite:
+      case spv::Op::OpSpecConstantComposite:
+        if (part.size() < kMaxParts)
+          parts.insert(parts.end(), part.From(3).begin(), part.From(3).end());
+        break;
+      default: break;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool IsCuda(const SourceModule& source) {
@@ -101,6 +125,21 @@ std::optional<Values> ReadCudaCall(ValueReader& reader, const Instruction& call,
     if (name.starts_with(refusal.name)) Fail(ErrorCode::kUnsupported, "{}", refusal.message);
   }
   return std::nullopt;
+}
+
+Value ReadTableOfSharedArrays(ValueReader& reader, const Instruction& variable) {
+  ir::Builder& b = reader.builder();
+  const Id initializer = InitializerOf(variable);
+  if (!b.module().is_cuda || initializer == 0 ||
+      reader.source().Decoration(variable[2], spv::Decoration::Constant) == nullptr ||
+      !NamesSharedVariable(reader.source(), initializer)) {
+    return nullptr;
+  }
+  const Operand& value = reader.Get(initializer);
+  Value address = b.Address(
+      b.module().NewVariable(reader.module().DescribeVariable(variable, ir::Space::kPrivate)));
+  StoreValue(b, address, *value.type, value.scalars, {ir::Space::kPrivate, value.type->align});
+  return address;
 }
 
 void DescribeCudaParameters(Kernel& kernel) {

@@ -18,6 +18,11 @@ bool IsCuda(const SourceModule& source);
 std::optional<Values> ReadCudaCall(ValueReader& reader, const Instruction& call,
                                    std::string_view name);
 
+/// Clang makes `int* halves[] = {a, b}` a copy of a constant, even if `a` is in shared memory,
+/// which global memory cannot point to. If `variable` is such a constant, this gives the address of
+/// a private one with its value, and otherwise null.
+Value ReadTableOfSharedArrays(ValueReader& reader, const Instruction& variable);
+
 /// Gives a CUDA kernel's parameters the names and types that its source has for them.
 void DescribeCudaParameters(Kernel& kernel);
 

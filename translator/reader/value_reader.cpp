@@ -1,4 +1,5 @@
 #include "translator/reader/value_reader.h"
+#include "translator/reader/cuda.h"
 
 #include <algorithm>
 #include <array>
@@ -141,6 +142,7 @@ Values ValueReader::ReadConstant(const Instruction& inst) {
     const Instruction* builtin = source().Decoration(inst[2], spv::Decoration::BuiltIn);
     if (builtin != nullptr)
       return {AddressOfBuiltin(inst, static_cast<spv::BuiltIn>((*builtin)[3]))};
+    if (Value table = ReadTableOfSharedArrays(*this, inst)) return {table};
     return {builder_.Address(module_.VariableOf(inst[2]))};
   }
   switch (inst.op()) {

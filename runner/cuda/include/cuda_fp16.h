@@ -44,6 +44,12 @@ __CU_BOTH unsigned short __half_as_ushort(__half x) { return __half_as_short(x);
 __CU_BOTH __half __short_as_half(short x) { return __builtin_bit_cast(__half, x); }
 __CU_BOTH __half __ushort_as_half(unsigned short x) { return __short_as_half(x); }
 
+#define CUDART_ZERO_FP16 __ushort_as_half(0)
+#define CUDART_ONE_FP16 __ushort_as_half(0x3C00)
+#define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7BFF)
+#define CUDART_INF_FP16 __ushort_as_half(0x7C00)
+#define CUDART_NAN_FP16 __ushort_as_half(0x7FFF)
+
 #define __CU_ROUNDED_HALF(name, import) \
   __device__ _Float16 import(float);    \
   __CU_DEVICE __half name(float x) { return __builtin_bit_cast(__half, import(x)); }

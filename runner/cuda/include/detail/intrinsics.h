@@ -61,6 +61,15 @@ __CU_CONVERSION(__double2float, float, double, FConvert_Rfloat)
 __CU_BITS(, int, 32)
 __CU_BITS(ll, long long, 64)
 
+__CU_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
+  if (offset == 0) return mask >> base & 1 ? base : ~0u;
+  const int step = offset > 0 ? 1 : -1;
+  for (unsigned bit = base; bit < 32; bit += step) {
+    if ((mask >> bit & 1) != 0 && (offset -= step) == 0) return bit;
+  }
+  return ~0u;
+}
+
 __device__ long __spirv_ocl_s_mul_hi(long, long);
 __device__ unsigned long __spirv_ocl_u_mul_hi(unsigned long, unsigned long);
 

@@ -45,7 +45,7 @@ __CU_NAMED_MIN_MAX(ull, unsigned long long)
   __CU_DEVICE T norm4d##f(T x, T y, T z, T w) { return hypot##f(norm3d##f(x, y, z), w); }     \
   __CU_DEVICE T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                  \
   __CU_DEVICE T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }          \
-  __CU_DEVICE T normcdf##f(T x) { return erfc##f(x * T(-M_SQRT1_2)) / 2; }                    \
+  __CU_BOTH T normcdf##f(T x) { return erfc##f(x * T(-M_SQRT1_2)) / 2; }                      \
   __CU_DEVICE void sincospi##f(T x, T* sine, T* cosine) {                                     \
     *sine = sinpi##f(x);                                                                      \
     *cosine = cospi##f(x);                                                                    \

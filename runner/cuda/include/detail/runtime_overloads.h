@@ -46,6 +46,48 @@ inline cudaError_t cudaMemsetAsync(void* to, int byte, size_t size, cudaStream_t
   return cudaMemset(to, byte, size);
 }
 
+inline cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
+  return {width, height, depth};
+}
+inline cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
+inline cudaPitchedPtr make_cudaPitchedPtr(void* start, size_t pitch, size_t width, size_t height) {
+  return {start, pitch, width, height};
+}
+inline cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent size) {
+  *box = {nullptr, 0, size.width, size.height};
+  return cudaMallocPitch(&box->ptr, &box->pitch, size.width, size.height * size.depth);
+}
+inline char* __cu_slice(cudaPitchedPtr box, cudaPos corner, size_t z) {
+  return static_cast<char*>(box.ptr) + ((corner.z + z) * box.ysize + corner.y) * box.pitch +
+         corner.x;
+}
+inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
+  cudaError_t status = cudaSuccess;
+  for (size_t z = 0; z < copy->extent.depth && status == cudaSuccess; ++z) {
+    status = cudaMemcpy2D(__cu_slice(copy->dstPtr, copy->dstPos, z), copy->dstPtr.pitch,
+                          __cu_slice(copy->srcPtr, copy->srcPos, z), copy->srcPtr.pitch,
+                          copy->extent.width, copy->extent.height, copy->kind);
+  }
+  return status;
+}
+inline cudaError_t cudaMemset3D(cudaPitchedPtr box, int byte, cudaExtent size) {
+  cudaError_t status = cudaSuccess;
+  for (size_t z = 0; z < size.depth && status == cudaSuccess; ++z)
+    status = cudaMemset2D(__cu_slice(box, {}, z), box.pitch, byte, size.width, size.height);
+  return status;
+}
+inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t = nullptr) {
+  return cudaMemcpy3D(copy);
+}
+inline cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height,
+                                     cudaStream_t = nullptr) {
+  return cudaMemset2D(to, pitch, byte, width, height);
+}
+inline cudaError_t cudaMemset3DAsync(cudaPitchedPtr box, int byte, cudaExtent size,
+                                     cudaStream_t = nullptr) {
+  return cudaMemset3D(box, byte, size);
+}
+
 template <typename T>
 cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
   return cudaGetSymbolAddress(pointer, (const void*)&symbol);
@@ -77,6 +119,17 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t size, si
   return cudaMemcpyFromSymbol(to, symbol, size, offset, kind);
 }
 
+inline cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) {
+  return cudaGetDevice(device);
+}
+inline cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  *can = 0;
+  return cudaSetDevice(device | peer);
+}
+inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
+  *config = cudaSharedMemBankSizeFourByte;
+  return cudaSuccess;
+}
 inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 inline cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
@@ -128,6 +181,7 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* block_size, Ker
 
 __CU_HINT(cudaSetDeviceFlags, unsigned)
 __CU_HINT(cudaDeviceSetCacheConfig, cudaFuncCache)
+__CU_HINT(cudaDeviceSetSharedMemConfig, cudaSharedMemConfig)
 __CU_HINT(cudaStreamWaitEvent, cudaStream_t, cudaEvent_t, unsigned = 0)
 __CU_HINT(cudaStreamAttachMemAsync, cudaStream_t, void*, size_t = 0, unsigned = cudaMemAttachSingle)
 __CU_HINT(cudaHostRegister, void*, size_t, unsigned)

@@ -104,6 +104,12 @@ enum cudaFuncCache {
   cudaFuncCachePreferEqual,
 };
 
+enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte,
+};
+
 enum cudaFuncAttribute {
   cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
   cudaFuncAttributePreferredSharedMemoryCarveout,
@@ -149,8 +155,37 @@ typedef struct CUevent_st* cudaEvent_t;
 typedef void (*cudaHostFn_t)(void* data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* data);
 
+struct cudaExtent {
+  size_t width, height, depth;
+};
+
+struct cudaPos {
+  size_t x, y, z;
+};
+
+struct cudaPitchedPtr {
+  void* ptr;
+  size_t pitch, xsize, ysize;
+};
+
+struct cudaMemcpy3DParms {
+  void* srcArray;  // Always null, as there are no arrays.
+  cudaPos srcPos;
+  cudaPitchedPtr srcPtr;
+  void* dstArray;
+  cudaPos dstPos;
+  cudaPitchedPtr dstPtr;
+  cudaExtent extent;
+  cudaMemcpyKind kind;
+};
+
+struct cudaUUID_t {
+  char bytes[16];
+};
+
 struct cudaDeviceProp {
   char name[256];
+  cudaUUID_t uuid;
   size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerBlockOptin;
   size_t sharedMemPerMultiprocessor, memPitch, textureAlignment;
   int major, minor, multiProcessorCount, warpSize;
@@ -161,6 +196,9 @@ struct cudaDeviceProp {
   int pageableMemoryAccess, computeMode, concurrentKernels, deviceOverlap, asyncEngineCount;
   int kernelExecTimeoutEnabled, ECCEnabled, tccDriver, cooperativeLaunch, isMultiGpuBoard;
   int streamPrioritiesSupported, pciBusID, pciDeviceID, pciDomainID;
+  int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2],
+      maxTexture2DLayered[3];
+  int surfaceAlignment, computePreemptionSupported, cooperativeMultiDeviceLaunch;
 };
 
 // Each attribute's name after "cudaDevAttr", its number and the property that it reads.
