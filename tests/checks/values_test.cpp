@@ -64,6 +64,19 @@ TEST(UnsetTest, NamesTheVariableAndBothLines) {
             HasSubstr("1 more work-item fails")));
 }
 
+TEST(UnsetTest, NamesTheFunctionOfAResult) {
+  const char* functions = R"(typedef struct { int x, y; } Pair;
+    int half_done(int x) { if (x > 100) return x; }
+    Pair make(int x) { Pair p; p.x = x; return p; }
+    int sum(Pair p) { return p.x + p.y; })";
+  EXPECT_THAT(
+      Check("out[l] = half_done(l);", functions),
+      HasSubstr("kernel.cl:2: it comes from offset 0 of private variable 'result of half_done'"));
+  EXPECT_THAT(
+      Check("\nout[l] = sum(make(l));", functions),
+      HasSubstr("kernel.cl:3: it comes from offset 4 of private variable 'result of make'"));
+}
+
 TEST(UnsetTest, KeepsTheFirstOriginThroughMemory) {
   EXPECT_THAT(Check(R"(local int t[16]; int bad, a[4];
       a[one] = l == 9 ? bad : 0;
@@ -122,6 +135,8 @@ TEST(UnsetTest, AllowsWhatNoResultDependsOn) {
            "int x; x = (x & ~15) | one; if ((x & 15) == 1 && x != 0) out[l] = (x + 3) & 15;",
            "uchar c; if (c < 256 * one) out[l] = 1;",
            "int x; out[l] = select(x, 1, one) + bitselect(x, 1, -one);",
+           "int x; out[l] = bitselect(x, 3, -1) + bitselect(x, 0, -one) + bitselect(1, x, 0);",
+           "int x, m = -one; out[l] = x ^ ((x ^ l) & m);",
            "int x; if (one) x = 2; if (one) out[l] = x;",
            "union { int i; char c[4]; } u; u.c[one] = 1; out[l] = (u.i >> 8) & 0xFF;",
            "uint a[2]; a[one] &= ~1u; a[one] |= 2; out[l] = a[one] & 3;",

@@ -58,7 +58,7 @@ Taint Taints::Computed(Taint taint) const {
   return taint;
 }
 
-/// bitselect, and what optimizers make of a masked merge, is x ^ ((x ^ y) & z). That holds nothing
+/// What optimizers make of a masked merge is x ^ ((x ^ y) & z). That holds nothing
 /// of x where z is set. Returns null for any other kXor.
 Value Taints::MaskOfBlend(const Inst* inst, const Lookup& of) const {
   const auto beside = [](const Inst* pair, Value one) {

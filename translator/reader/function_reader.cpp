@@ -83,6 +83,7 @@ class FunctionReader {
     builder_.set_block(values_.prologue());
     builder_.Branch(blocks_[0].head);
     ir::SortBlocks(function_);
+    DescribeUndeclaredVariables(values_);
     if (const auto violation = ir::FindViolation(function_))
       Fail(ErrorCode::kInvalidModule, "malformed module: {}", *violation);
   }

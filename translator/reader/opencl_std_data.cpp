@@ -77,7 +77,11 @@ Values ReadSelect(ValueReader& reader, const StdCall& call) {
   if (x.size() != shape.count)
     Fail(ErrorCode::kInvalidModule, "ill-typed module: {} needs scalars or vectors", call.name);
   return PerComponent(shape.count, [&](uint32_t i) {
-    if (is_bitwise) return b.Xor(x[i], b.And(b.Xor(x[i], y[i]), z[i]));
+    if (is_bitwise) {
+      // In this form no bit passes through both sides, so an unset one that is masked stays so.
+      Value of_x = b.And(x[i], b.Not(z[i]));
+      return b.Or(of_x, b.And(y[i], z[i]));
+    }
     return b.Select(shape.count == 1 ? b.Ne(z[i], 0) : b.SLt(z[i], 0), y[i], x[i]);
   });
 }

@@ -194,6 +194,27 @@ bool Declare(ValueReader& reader, Value address) {
   return true;
 }
 
+void DescribeUndeclaredVariables(ValueReader& reader) {
+  if (!Tracks(reader)) return;
+  const ir::Function& function = reader.builder().function();
+  function.ForEachInst([&](const ir::Inst* inst) {
+    for (const ir::Inst* operand : inst->operands) {
+      ir::Variable* variable = operand->op == ir::Op::kAddress ? operand->variable : nullptr;
+      if (variable == nullptr || variable->space != Space::kPrivate || inst->op == ir::Op::kDeclare)
+        continue;
+      if (variable->location == 0) variable->location = inst->location;
+      if (variable->name == "retval" && !function.result_bits.empty())
+        variable->name = "result of " + function.name;
+      // A temporary whose first use is as a call's first argument receives the returned struct.
+      const bool is_temporary =
+          variable->name.starts_with("agg.tmp") || variable->name.starts_with("ref.tmp");
+      if (!is_temporary) continue;
+      const bool is_result = inst->op == ir::Op::kCall && operand == inst->operands[0];
+      variable->name = is_result ? "result of " + inst->callee->name : "temporary";
+    }
+  });
+}
+
 std::vector<Content> ContentsOf(ValueReader& reader, Id id, uint32_t align) {
   if (!Tracks(reader)) return {};
   const Type& type = reader.TypeOf(id);

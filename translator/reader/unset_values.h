@@ -20,6 +20,10 @@ Values UndefinedValue(ValueReader& reader, const Type& type);
 /// Marks the start of the life of the private variable at `address`. Returns whether it did.
 bool Declare(ValueReader& reader, Value address);
 
+/// Gives the line of its first use to each variable whose declaration has none, and Clang's own
+/// variables names that mean something in the source. The function must be complete.
+void DescribeUndeclaredVariables(ValueReader& reader);
+
 /// The ir::Content of each scalar that is stored with the value `id`, or none if all are numbers.
 std::vector<ir::Content> ContentsOf(ValueReader& reader, Id id, uint32_t align);
 
