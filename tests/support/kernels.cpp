@@ -68,10 +68,11 @@ RunOutcome TryRun(const Module& module, const std::vector<Argument>& arguments,
   output.on_text = [&](std::string_view text) { outcome.text += text; };
   Device& device = settings.device != nullptr ? *settings.device : SharedDevice();
   try {
-    const Program program =
-        settings.check_all
-            ? Program(module, {.entry = settings.entry, .standalone = false, .check_all = true})
-            : Program(module, settings.entry, settings.check);
+    const Program program = settings.check_all
+                                ? Program(module, TranslateOptions{.entry = settings.entry,
+                                                                   .standalone = false,
+                                                                   .check_all = true})
+                                : Program(module, settings.entry, settings.check);
     outcome.result = device.Run(program, arguments, launch, output, settings.options);
   } catch (const Error& error) {
     outcome.error = error.what();
