@@ -19,6 +19,7 @@
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/cuda_toolchain.h"
+#include "runner/compile/join_chevrons.h"
 #include "runner/compile/mend_cuda_ir.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/subprocess.h"
@@ -43,7 +44,15 @@ void RequireReadable(const std::string& path) {
     Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
 }
 
+/// `command` ends in the source's path.
 Subprocess::Result RunCompiler(Command command, CompileCache& cache) {
+  const std::string path = command.back();
+  const std::string source = ReadFile(path, kMaxProgramBytes);
+  std::optional<TextInMemory> mended;
+  if (const std::string joined = JoinChevrons(source); joined != source) {
+    command.insert(command.end(), {"-Xclang", "-remap-file", "-Xclang",
+                                   path + ";" + mended.emplace(joined).path()});
+  }
   // Clang 22's driver does not pass -MD on to the device's side.
   if (const Command listing = cache.ListingOptions(); !listing.empty()) {
     for (const std::string& word :

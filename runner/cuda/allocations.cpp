@@ -3,6 +3,8 @@
 #include <iterator>
 
 #include "runner/cuda/context.h"
+#include "runner/runtime/handles.h"
+#include "runner/vulkan/buffer.h"
 
 namespace clprintf2vk::cuda {
 
@@ -21,7 +23,12 @@ DeviceBuffer NewBuffer(uint64_t size, MemoryKind kind) {
 }
 
 void* Allocations::Allocate(uint64_t size, MemoryKind kind) {
-  return size == 0 ? nullptr : Add(NewBuffer(size, kind), kind);
+  if (size == 0) return nullptr;
+  const DeviceBuffer buffer = NewBuffer(size, kind);
+  // Host code that follows a device pointer must crash on a CPU device too.
+  if (kind == MemoryKind::kDevice && hosted::Session::Get().has_checks())
+    runtime::Handles::Of(buffer)->HideFromHost();
+  return Add(buffer, kind);
 }
 
 void* Allocations::Add(const DeviceBuffer& buffer, MemoryKind kind) {
@@ -37,6 +44,14 @@ std::optional<Place> Allocations::Find(const void* pointer) const {
   place.offset = address - start;
   if (place.offset > place.buffer.size()) return std::nullopt;
   return place;
+}
+
+std::optional<Place> Allocations::FindJustAfter(const void* pointer) const {
+  constexpr uintptr_t kReach = 4096;
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  const auto after = by_address_.upper_bound(address);
+  if (after == by_address_.end() || after->first - address > kReach) return std::nullopt;
+  return Place{after->second.buffer, address - after->first, after->second.kind};
 }
 
 void Allocations::Remove(const void* pointer) {

@@ -21,6 +21,7 @@ cudaDeviceProp Properties(int device) {
   const DeviceLimits limits = runtime.limits();
   const auto threads = static_cast<int>(std::min(limits.max_group_items, kMaxThreads));
   cudaDeviceProp properties{
+      .gcnArchName = "spirv64",
       .totalGlobalMem = limits.memory_bytes,
       .totalConstMem = 64 << 10,
       .sharedMemPerBlock = limits.local_memory_bytes,

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "clprintf2vk/cuda.h"
 #include "clprintf2vk/demangle.h"
+#include "clprintf2vk/fail.h"
 #include "runner/cuda/context.h"
 #include "runner/cuda/limits.h"
 
@@ -21,8 +23,10 @@ struct Configuration {
   cudaStream_t stream = nullptr;
 };
 
-/// A launch's arguments may make launches of their own.
-thread_local std::vector<Configuration> configurations;
+/// A stack, because a launch's arguments may make launches of their own. It has no destructor, so
+/// that those of the program's globals can still launch.
+thread_local std::array<Configuration, 64> configurations;
+thread_local size_t configuration_count = 0;
 
 bool Fits(dim3 size, dim3 limit) {
   return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
@@ -41,8 +45,9 @@ void RequireValid(const Kernel& kernel, dim3 grid, dim3 block, size_t shared_byt
 
 DeviceArgument PointerArgument(const Context& context, const Kernel& kernel,
                                const Parameter& parameter, const void* pointer) {
-  if (const std::optional<Place> place = context.allocations.Find(pointer))
-    return DevicePointer{place->buffer, place->offset};
+  std::optional<Place> place = context.allocations.Find(pointer);
+  if (!place) place = context.allocations.FindJustAfter(pointer);
+  if (place) return DevicePointer{place->buffer, place->offset};
   if (pointer != nullptr) {
     hosted::ReportWarning(
         fmt::format("argument '{}' of '{}' is {}, which is not device memory, so the kernel gets a "
@@ -119,18 +124,18 @@ cudaError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** ar
 
 cudaError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                        cudaStream_t stream) {
-  configurations.push_back({grid, block, shared_bytes, stream});
-  return cudaSuccess;
+  return Call([&](Context&) {
+    if (configuration_count == configurations.size())
+      Fail(ErrorCode::kLimitExceeded, "launches are nested too deeply in each other's arguments");
+    configurations[configuration_count++] = {grid, block, shared_bytes, stream};
+  });
 }
 
 cudaError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
                                       cudaStream_t* stream) {
   // A call through a pointer may come with no configuration, and then the launch is refused.
-  Configuration last{.grid = 0};
-  if (!configurations.empty()) {
-    last = configurations.back();
-    configurations.pop_back();
-  }
+  const Configuration last =
+      configuration_count == 0 ? Configuration{.grid = 0} : configurations[--configuration_count];
   *grid = last.grid;
   *block = last.block;
   *shared_bytes = last.shared_bytes;

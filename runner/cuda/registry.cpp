@@ -2,8 +2,11 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <set>
 #include <utility>
 
+#include "clprintf2vk/demangle.h"
+#include "clprintf2vk/fail.h"
 #include "runner/cuda/context.h"
 
 namespace clprintf2vk::cuda {
@@ -15,6 +18,10 @@ struct Wrapper {
   uint32_t version;
   const uint32_t* embedded;  ///< A count of words, and then those of the module.
 };
+
+bool NamesLambda(const std::string& name) {
+  return Demangle(name).find("{lambda") != std::string::npos;
+}
 
 const hosted::Module& Load(Registry::File& file) {
   if (file.module) return *file.module;
@@ -38,8 +45,25 @@ const hosted::ModuleKernel& Registry::KernelAt(const void* address) {
   const auto found = names_.find(address);
   Require(found != names_.end(), cudaErrorInvalidDeviceFunction);
   Name& name = found->second;
-  if (!name.kernel) name.kernel.emplace(Load(*name.file), name.text);
+  if (!name.kernel) {
+    if (NamesLambda(name.text)) RequireSameLambdas(*name.file);
+    name.kernel.emplace(Load(*name.file), name.text);
+  }
   return *name.kernel;
+}
+
+// A lambda's name is its number in its function, so one that only one side sees shifts the rest.
+void Registry::RequireSameLambdas(const File& file) const {
+  std::set<std::string> on_host;
+  for (const auto& [address, name] : names_) {
+    if (name.file == &file && NamesLambda(name.text)) on_host.insert(name.text);
+  }
+  for (const std::string& name : KernelNames(file.words)) on_host.erase(name);
+  if (on_host.empty()) return;
+  Fail(ErrorCode::kUnsupported,
+       "the host and the device number their lambdas differently, so '{}' cannot be matched\n"
+       "  note: keep lambdas out of code that depends on __CUDA_ARCH__",
+       ShownName(*on_host.begin()));
 }
 
 DeviceBuffer Registry::VariableAt(const void* address) {

@@ -47,6 +47,8 @@ class Registry {
     std::optional<hosted::ModuleKernel> kernel{};
   };
 
+  void RequireSameLambdas(const File& file) const;
+
   std::list<File> files_;
   std::map<const void*, Name> names_;
 };

@@ -1,5 +1,7 @@
 #include "runner/vulkan/buffer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <initializer_list>
 
@@ -129,6 +131,12 @@ void Buffer::Allocate(uint64_t size, uint32_t type, const void* next) {
   const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                        .buffer = get()};
   address_ = vkGetBufferDeviceAddress(device, &info);
+}
+
+void Buffer::HideFromHost() {
+  if (mapped_.data() == nullptr) return;
+  stand_in_ = std::make_shared<HostMemory>(size_, HostMemory::Sharing::kPrivate);
+  mprotect(stand_in_->pages().data(), stand_in_->pages().size(), PROT_NONE);
 }
 
 void Buffer::Write(std::span<const std::byte> bytes, uint64_t offset) {

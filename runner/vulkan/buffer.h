@@ -42,8 +42,13 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
   std::span<std::byte> mapped() const { return mapped_; }
   /// The address that a host program knows it by.
   uint64_t host_address() const {
+    if (stand_in_) return reinterpret_cast<uintptr_t>(stand_in_->pages().data());
     return mapped_.data() != nullptr ? reinterpret_cast<uintptr_t>(mapped_.data()) : address_;
   }
+
+  /// Moves host_address to pages that the host cannot touch, as on a GPU. Only a checked kernel can
+  /// then follow it. Call it before anything learns the address.
+  void HideFromHost();
 
   // These three return when they are done. No submitted work may be using the same bytes.
   void Write(std::span<const std::byte> bytes, uint64_t offset = 0);
@@ -59,6 +64,7 @@ class Buffer : public std::enable_shared_from_this<Buffer> {
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<HostMemory> pages_;
+  std::shared_ptr<HostMemory> stand_in_;
   std::shared_ptr<Buffer> whole_;
   OwnedMemory memory_;
   OwnedBuffer buffer_;

@@ -189,6 +189,48 @@ TEST_F(CudaCommands, CopiesAndFillsBoxes) {
   EXPECT_EQ(Output("vk-run k.cu"), "------ab--ef\n");
 }
 
+TEST_F(CudaCommands, TakesSpacedChevronsOneBasedPointersAndLateLaunches) {
+  sandbox.Write("k.cu", R"(
+    __global__ void show(int* p) { printf("%d << < ", p ? ++p[1] : 0); }
+    struct Late {
+      ~Late() { show<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); }
+    } late;
+    int main() {
+      int* cell;  // It's "<< <
+      cudaMalloc(&cell, 4);
+      cudaMemset(cell, 0, 4);
+      show << <1, 1 >> > (cell - 1);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu"), "1 << < 0 << < ");
+}
+
+TEST_F(CudaCommands, TheHostCannotFollowADevicePointer) {
+  sandbox.Write("k.cu", "int main() { int* cell; cudaMalloc(&cell, 4); return *cell; }");
+  EXPECT_THAT(Errors(139, "vk-run k.cu"), HasSubstr("Segmentation fault"));
+}
+
+TEST_F(CudaCommands, RefusesLambdasThatTheTwoSidesNumberDifferently) {
+  sandbox.Write("k.cu", R"(
+    template <typename F> __global__ void run(F f) { f(); }
+    int main(int count, char**) {
+    #ifndef __CUDA_ARCH__
+      [] {}();
+    #endif
+      run<<<1, 1>>>([] __device__ { printf("first"); });
+      if (count > 5) run<<<1, 1>>>([] __device__ { printf("second"); });
+    })");
+  EXPECT_THAT(Errors(1, "vk-run k.cu"), HasSubstr("number their lambdas differently"));
+}
+
+TEST_F(CudaCommands, HipsVectorsHaveArithmetic) {
+  sandbox.Write("k.hip", R"(__global__ void k(float x) {
+      float3 a = 2 * make_float3(x, 2, 3) - make_float3(1, 1, 1);
+      a /= 2;
+      printf("%g %g %g", a.x, a.y, a.z);
+    })");
+  EXPECT_EQ(Output("vk-run k.hip --arg 5"), "4.5 1.5 2.5");
+}
+
 TEST_F(CudaCommands, TakesAVersionOfCpp) {
   sandbox.Write("k.cu", R"(__global__ void k() { printf("%ld ", __cplusplus); })");
   EXPECT_EQ(Output("vk-run k.cu --entry k -std=c++11; vk-run k.cu --entry k -std=c++20"),

@@ -186,6 +186,7 @@ struct cudaUUID_t {
 struct cudaDeviceProp {
   char name[256];
   cudaUUID_t uuid;
+  char gcnArchName[256];  // HIP's.
   size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerBlockOptin;
   size_t sharedMemPerMultiprocessor, memPitch, textureAlignment;
   int major, minor, multiProcessorCount, warpSize;

@@ -170,3 +170,76 @@ inline const char* hipGetErrorName(cudaError_t error) {
   __CU_ERRORS(__CU_HIP_ERROR_NAME)
   return "hipErrorUnknown";
 }
+
+typedef void* hipDeviceptr_t;
+
+inline cudaError_t hipMemcpyHtoD(void* to, const void* from, size_t size) {
+  return cudaMemcpy(to, from, size, cudaMemcpyHostToDevice);
+}
+inline cudaError_t hipMemcpyDtoH(void* to, const void* from, size_t size) {
+  return cudaMemcpy(to, from, size, cudaMemcpyDeviceToHost);
+}
+inline cudaError_t hipMemcpyDtoD(void* to, const void* from, size_t size) {
+  return cudaMemcpy(to, from, size, cudaMemcpyDeviceToDevice);
+}
+#define hipMemcpyWithStream cudaMemcpyAsync
+
+#ifdef __CLPRINTF2VK_HIP__
+__CU_DEVICE unsigned __lane_id() { return __cu::Lane(); }
+#define unsafeAtomicAdd atomicAdd
+#define safeAtomicAdd atomicAdd
+
+// HIP's vectors have arithmetic, with each other and with a scalar.
+namespace __cu {
+template <typename V>
+struct Components {};
+#define __CU_COMPONENTS(name, count)       \
+  template <>                              \
+  struct Components<name##count> {         \
+    using Type = decltype(name##count::x); \
+  };
+#define __CU_EACH_LENGTH(name) \
+  __CU_COMPONENTS(name, 1)     \
+  __CU_COMPONENTS(name, 2) __CU_COMPONENTS(name, 3) __CU_COMPONENTS(name, 4)
+// clang-format off
+__CU_EACH_LENGTH(char) __CU_EACH_LENGTH(uchar) __CU_EACH_LENGTH(short) __CU_EACH_LENGTH(ushort)
+__CU_EACH_LENGTH(int) __CU_EACH_LENGTH(uint) __CU_EACH_LENGTH(long) __CU_EACH_LENGTH(ulong)
+__CU_EACH_LENGTH(longlong) __CU_EACH_LENGTH(ulonglong) __CU_EACH_LENGTH(float)
+__CU_EACH_LENGTH(double)
+
+template <typename V>
+using Component = typename Components<V>::Type;
+// clang-format on
+
+template <typename V>
+__CU_BOTH V Splat(Component<V> x) {
+  V vector;
+  for (size_t i = 0; i < sizeof(V) / sizeof x; ++i) (&vector.x)[i] = x;
+  return vector;
+}
+}  // namespace __cu
+
+#define __CU_VECTOR_OPERATOR(op)                                                   \
+  template <typename V, typename T = __cu::Component<V>>                           \
+  __CU_BOTH V operator op(V a, V b) {                                              \
+    for (size_t i = 0; i < sizeof(V) / sizeof(T); ++i) (&a.x)[i] op## = (&b.x)[i]; \
+    return a;                                                                      \
+  }                                                                                \
+  template <typename V>                                                            \
+  __CU_BOTH V operator op(V a, __cu::Component<V> b) {                             \
+    return a op __cu::Splat<V>(b);                                                 \
+  }                                                                                \
+  template <typename V>                                                            \
+  __CU_BOTH V operator op(__cu::Component<V> a, V b) {                             \
+    return __cu::Splat<V>(a) op b;                                                 \
+  }                                                                                \
+  template <typename V, typename Other, typename = __cu::Component<V>>             \
+  __CU_BOTH V& operator op## = (V & a, Other b) {                                  \
+    return a = a op b;                                                             \
+  }
+
+__CU_VECTOR_OPERATOR(+)
+__CU_VECTOR_OPERATOR(-)
+__CU_VECTOR_OPERATOR(*)
+__CU_VECTOR_OPERATOR(/)
+#endif
