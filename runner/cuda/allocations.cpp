@@ -26,7 +26,8 @@ void* Allocations::Allocate(uint64_t size, MemoryKind kind) {
   if (size == 0) return nullptr;
   const DeviceBuffer buffer = NewBuffer(size, kind);
   // Host code that follows a device pointer must crash on a CPU device too.
-  if (kind == MemoryKind::kDevice && hosted::Session::Get().has_checks())
+  if (kind == MemoryKind::kDevice &&
+      hosted::Session::Get().settings().checks != hosted::Checks::kNone)
     runtime::Handles::Of(buffer)->HideFromHost();
   return Add(buffer, kind);
 }
