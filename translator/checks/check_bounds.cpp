@@ -7,6 +7,7 @@
 #include "translator/checks/check_alignment.h"
 #include "translator/checks/runs.h"
 #include "translator/checks/value_ranges.h"
+#include "translator/ir/split_offset.h"
 
 namespace clprintf2vk::checks {
 namespace {
@@ -15,14 +16,10 @@ using ir::Builder;
 using ir::Inst;
 using ir::Op;
 using ir::Space;
+using ir::SplitOffset;
 using ir::Value;
 
 uint32_t SizeOf(const Inst* access) { return access->access_bits / 8; }
-
-std::pair<Value, uint64_t> SplitOffset(Value pointer) {
-  if (pointer->op != Op::kPtrAdd || !pointer->operands[1]->is_constant()) return {pointer, 0};
-  return {pointer->operands[0], pointer->operands[1]->immediate};
-}
 
 /// Whether `next` is the next element of a vector, or the like. One test serves them all, and the
 /// host works out which element was the first bad one.

@@ -25,6 +25,7 @@
 #include "translator/passes/lower_printf.h"
 #include "translator/passes/make_reducible.h"
 #include "translator/passes/map_addresses.h"
+#include "translator/passes/narrow_vector_stores.h"
 #include "translator/passes/nest_critical_sections.h"
 #include "translator/passes/place_memory.h"
 #include "translator/passes/promote_constants.h"
@@ -213,6 +214,7 @@ class ModuleLowering {
     const reader::NestingGuard guard(depth_, "calls");
     for (ir::Function* callee : CalleesOf(function)) Prepare(*callee, false);
     Guarded(function, [&] {
+      Apply("NarrowVectorStores", function, NarrowVectorStores);
       InlineAndPromote(function, is_kernel, kAnyHeight);
       if (MayShareCalls() && (is_kernel || function.stays_call)) InlineTheRest(function, is_kernel);
     });
