@@ -73,6 +73,13 @@ constexpr Case kCases[] = {
     {"half_of_a_long", kRace, "((global char*)p)[id] = l; ((global long*)q)[id] = q[2 * id + 3];"},
     {"equal_bytes", kClean,
      "if (id == 0) p[0] = 0x04030201; if (id == 40) ((global char*)p)[2] = 3;"},
+    {"own_components", kClean,
+     "global int4* v = (global int4*)p; if (l % 2) v[id / 2].x = l; else v[id / 2].zw += v[id / "
+     "2].y;"},
+    {"one_component", kRace, "((global int4*)p)[id / 2].y = l;"},
+    {"copy_of_a_vector", kRace,
+     "global int2* v = (global int2*)p + id / 2; int2 x = *v; if (l % 2) x.x = 1; else x.y = 2; *v "
+     "= x;"},
     {"overlapping_vectors", kRace, "vstore2((int2)(l), 0, p + id);"},
     {"generic_pointer", kRace,
      "int* x = l % 2 ? (int*)t : (int*)p + id; *x = l; barrier(LOCAL); q[id] = t[0];"},
@@ -116,6 +123,8 @@ constexpr Case kCases[] = {
     {"flag_too_early", kRace,
      "if (id == 0) { STORE(q[0], 1, release); p[0] = 1; } else if (LOAD(q[0], acquire) < 2) p[id] "
      "= p[0];"},
+    {"fence_for_a_barrier", kRace, "t[l] = l; mem_fence(LOCAL); p[atomic_inc(q)] = t[l ^ 1];"},
+    {"counter_for_a_barrier", kRace, "t[l] = l; p[ADD(q[0], seq_cst)] = t[l ^ 1];"},
     {"last_group", kClean,
      "p[id] = l; barrier(GLOBAL); if (l == 0) t[0] = ADD(q[0], acq_rel); barrier(LOCAL | GLOBAL); "
      "if (t[0] == 2) q[l + 1] = p[l] + p[l + 32];"},
@@ -243,6 +252,20 @@ TEST(RacesTest, SeesProgramScopeVariablesAndStoredPointers) {
   std::vector<int> p(1);
   EXPECT_THAT(RunAll(module, {ByPointer(table), ByPointer(p)}, launch, {.entry = "stored"}).error,
               AllOf(HasSubstr("data race"), HasSubstr("argument 1 'p'")));
+}
+
+TEST(RacesTest, StoresToComponentsDoNotUndoEachOther) {
+  for (const char* level : {"0", "2"}) {
+    const Module module = OpenClModule(R"(
+      kernel void k(global int4* p) {
+        int id = get_global_id(0);
+        if (id & 1) p[id / 2].x = id; else p[id / 2].y = id;
+      })",
+                                       {.optimization = level});
+    std::vector<int> p(8, 7);
+    RunForText(module, {ByPointer(p)}, {.global = {4}, .local = {4}});
+    EXPECT_THAT(p, testing::ElementsAre(1, 0, 7, 7, 3, 2, 7, 7)) << level;
+  }
 }
 
 TEST(RacesTest, SeesTexels) {

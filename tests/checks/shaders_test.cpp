@@ -17,7 +17,7 @@ RunOutcome RunShader(const std::string& body) {
     layout(binding = 0) buffer Data { int first; int data[]; };
     struct Pair { vec2 at; int count; };
     shared int t[32], total;
-    shared Pair pairs[2][16];
+    shared Pair pairs[2][16]; shared ivec4 vectors[32];
     void main() {
       int l = int(gl_LocalInvocationID.x), id = int(gl_GlobalInvocationID.x);
       )" + body + "\n}");
@@ -39,6 +39,11 @@ TEST(CheckedShadersTest, LeavesCorrectCodeAlone) {
     if (id == 63) debugPrintfEXT("%d %.1f", data[id], pairs[1][1].at[31 - l]);)");
   EXPECT_EQ(outcome.error, "");
   EXPECT_THAT(outcome.text, HasSubstr("992 17.0"));
+}
+
+TEST(CheckedShadersTest, ASwizzleReadsOnlyWhatItNames) {
+  EXPECT_EQ(RunShader("vectors[l].xy = vectors[31 - l].zw;").error, "");
+  EXPECT_THAT(RunShader("vectors[l].xy = vectors[31 - l].zy;").error, HasSubstr("data race"));
 }
 
 TEST(CheckedShadersTest, NamesAnIndexThatIsOutOfBounds) {

@@ -13,6 +13,11 @@ namespace {
 
 using Kind = CheckedPlace::Kind;
 
+bool HasPlace(const FaultScene& scene, const FaultRecord& fault) {
+  return IsPlaceFault(fault.access) &&
+         (fault.access & ~kPlaceFault) < scene.kernel.checked_places.size();
+}
+
 const CheckedPlace& FirstPlace(const FaultScene& scene, const FaultRecord& fault) {
   return scene.kernel.checked_places[fault.access & ~kPlaceFault];
 }
@@ -43,6 +48,12 @@ WorkItem SecondItem(const FaultScene& scene, const FaultRecord& fault) {
 /// Whether it only knows that others of its subgroup are elsewhere.
 bool IsAlone(const FaultScene& scene, const FaultRecord& fault) {
   return IsDivergence(scene, fault) && fault.work_item == SecondItem(scene, fault);
+}
+
+bool IsUnsetWithoutSource(const FaultScene& scene, const FaultRecord& fault) {
+  if (!HasPlace(scene, fault) || SecondPlace(scene, fault) != nullptr) return false;
+  const Kind kind = FirstPlace(scene, fault).kind;
+  return kind >= Kind::kUnsetStore && kind <= Kind::kUnsetPrint;
 }
 
 WorkItem GroupOf(const FaultScene& scene, const WorkItem& item) {
@@ -131,9 +142,7 @@ void Turn(const FaultScene& scene, FaultRecord& fault) {
 }  // namespace
 
 bool IsPairedFault(const FaultScene& scene, const FaultRecord& fault) {
-  return IsPlaceFault(fault.access) &&
-         (fault.access & ~kPlaceFault) < scene.kernel.checked_places.size() &&
-         fault.second_item != 0 && SecondPlace(scene, fault) != nullptr;
+  return HasPlace(scene, fault) && fault.second_item != 0 && SecondPlace(scene, fault) != nullptr;
 }
 
 Account AccountOfPair(const FaultScene& scene, const FaultRecord& fault) {
@@ -157,9 +166,9 @@ void TidyPairedFaults(const FaultScene& scene, std::vector<FaultRecord>& faults)
   }
   if (std::ranges::none_of(faults, is_divergence)) return;
 
-  // Once barriers are out of step, nothing is known of what they order.
+  // Once barriers are out of step, nothing is known of what they order or of what collectives give.
   std::erase_if(faults, [&](const FaultRecord& fault) {
-    return IsPairedFault(scene, fault) && !is_divergence(fault);
+    return IsPairedFault(scene, fault) ? !is_divergence(fault) : IsUnsetWithoutSource(scene, fault);
   });
   if (std::ranges::count_if(faults, is_alone) != std::ranges::count_if(faults, is_divergence))
     std::erase_if(faults, is_alone);

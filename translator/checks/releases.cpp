@@ -75,6 +75,27 @@ bool SpansGroups(Value scope) {
          !scope->is(static_cast<uint32_t>(spv::Scope::Subgroup));
 }
 
+/// The values, by id, that may decide a branch of this work-item or of another in its group.
+std::vector<bool> FindDeciding(const ir::Function& function) {
+  const bool has_meetings = function.Contains(Op::kBarrier) || function.Contains(Op::kWarp);
+  ir::Values work;
+  function.ForEachInst([&](const Inst* inst) {
+    if (inst->op == Op::kCondBranch || inst->op == Op::kSwitch) work.push_back(inst->operands[0]);
+    if (inst->op == Op::kStore && (has_meetings || inst->space != Space::kGlobal))
+      work.push_back(inst->operands[1]);
+  });
+  std::vector<bool> is_deciding(function.inst_count());
+  while (!work.empty()) {
+    const Inst* value = work.back();
+    work.pop_back();
+    if (is_deciding[value->id]) continue;
+    is_deciding[value->id] = true;
+    if (!ir::IsAccess(value->op))
+      work.insert(work.end(), value->operands.begin(), value->operands.end());
+  }
+  return is_deciding;
+}
+
 void Acquire(Builder& b, Value channels) {
   b.WriteSlot(kAcquiredSlot, b.Or(b.ReadSlot(kAcquiredSlot, 64), channels));
 }
@@ -82,6 +103,7 @@ void Acquire(Builder& b, Value channels) {
 }  // namespace
 
 Releases::Releases(const ir::Function& function) {
+  const std::vector<bool> is_deciding = FindDeciding(function);
   std::vector<bool> is_used(function.inst_count());
   bool has_fence = false;
   function.ForEachInst([&](const Inst* inst) {
@@ -101,8 +123,11 @@ Releases::Releases(const ir::Function& function) {
       if (MayWrite(atomic) &&
           (has_fence || (i != 0 && IsOwnFence(insts[i - 1], FenceRole::kReleases))))
         releasing_.insert(atomic);
-      // An update whose value is not used would order accesses only by luck.
-      if ((is_used[atomic->id] || !MayWrite(atomic)) &&
+      // An update whose value is not used would order accesses only by luck, and so would a counter
+      // that only hands out places.
+      const bool is_counter = static_cast<Atomic>(atomic->immediate) == Atomic::OpAtomicIAdd;
+      const bool is_heeded = is_counter ? is_deciding[atomic->id] : is_used[atomic->id];
+      if ((is_heeded || !MayWrite(atomic)) &&
           (has_fence || IsOwnFence(insts[i + 1], FenceRole::kAcquires)))
         acquiring_.insert(atomic);
     }

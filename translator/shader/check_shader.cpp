@@ -71,6 +71,12 @@ class ShaderChecker {
     Id start = 0;         ///< A private word with its offset among them all.
   };
 
+  /// The uses of a vector that take some of its components.
+  struct Swizzles {
+    size_t mentions = 0;
+    std::set<uint32_t> components;
+  };
+
   bool IsScope(Id scope, spv::Scope wanted) const {
     return index_.ConstantValue(scope) == Word(wanted);
   }
@@ -112,8 +118,9 @@ class ShaderChecker {
     needs_.bytes = has_open_size_ ? kMostSharedBytes : kernel_.local_memory_size;
     bool follows_fence = false;
     for (const Instruction& inst : index_[Section::kFunctions]) {
-      for (const Id word : inst.From(1)) ++mentions_[word];
       if (spirv::IsLine(inst.op())) continue;
+      for (const Id word : inst.From(1)) ++mentions_[word];
+      NoteSwizzle(inst);
       needs_.has_subgroup_meetings |= IsSubgroupMeeting(inst);
       if (spirv::IsAtomic(inst.op()))
         needs_.has_atomics |=
@@ -123,6 +130,27 @@ class ShaderChecker {
           follows_fence && inst.op() != Op::OpMemoryBarrier && inst.op() != Op::OpControlBarrier;
       follows_fence = inst.op() == Op::OpMemoryBarrier;
     }
+  }
+
+  void NoteSwizzle(const Instruction& inst) {
+    if (inst.op() != Op::OpVectorShuffle && inst.op() != Op::OpCompositeExtract) return;
+    const Instruction type = index_.TypeOf(inst[3]);
+    if (type.op() != Op::OpTypeVector) return;
+    const bool is_shuffle = inst.op() == Op::OpVectorShuffle;
+    ++swizzles_[inst[3]].mentions;
+    if (is_shuffle) ++swizzles_[inst[4]].mentions;
+    for (const uint32_t component : inst.From(is_shuffle ? 5 : 4)) {
+      const bool is_first = component < type[3];
+      swizzles_[inst[is_first ? 3 : 4]].components.insert(is_first ? component
+                                                                   : component - type[3]);
+    }
+  }
+
+  /// A swizzle loads the whole vector, and reads only what it names.
+  bool IsComponentUsed(Id loaded, uint32_t component) const {
+    const auto swizzle = swizzles_.find(loaded);
+    return swizzle == swizzles_.end() || swizzle->second.mentions + 1 != mentions_.at(loaded) ||
+           swizzle->second.components.contains(component);
   }
 
   const std::vector<Id>& UsedVariables() {
@@ -152,7 +180,7 @@ class ShaderChecker {
     if (IsChain(op)) return pointers_.AppendChain(inst);
     if (op == Op::OpCopyObject && index_.TypeOf(inst[2]).op() == Op::OpTypePointer)
       pointers_.NoteCopy(inst[2], inst[3]);
-    if (op == Op::OpLoad) CheckAccess(inst[3], Races::kRead);
+    if (op == Op::OpLoad) CheckAccess(inst[3], Races::kRead, inst[2]);
     if (op == Op::OpStore) CheckAccess(inst[1], Races::kWrite, inst[2]);
     if (spirv::IsAtomic(op))
       CheckAccess(inst[spirv::AtomicPointerPosition(op)],
@@ -177,6 +205,7 @@ class ShaderChecker {
     return has_lone_fence_ || (index_.ConstantValue(inst[5]).value_or(kAcquires) & kAcquires) != 0;
   }
 
+  /// `value` is what a plain access loads or stores.
   void CheckAccess(Id id, Races::Kind kind, Id value = 0) {
     using Kind = CheckedPlace::Kind;
     const CheckedPointer pointer = pointers_.Of(id);
@@ -213,8 +242,14 @@ class ShaderChecker {
     if (!count) scalars_left_ = 0;
     for (uint32_t i = 0; scalars_left_ != 0 && i < *count; ++i) {
       const Id part = type[is_struct ? 2 + i : 2];
-      CheckScalars(pointer, kind, index_.Definition(part),
-                   value != 0 ? code_.Value(Op::OpCompositeExtract, part, {value, i}) : 0, offset);
+      if (kind == Races::kRead && !IsComponentUsed(value, i)) {
+        offset = offset + pointers_.SizeOf(index_.Definition(part));
+        continue;
+      }
+      CheckScalars(
+          pointer, kind, index_.Definition(part),
+          kind == Races::kWrite ? code_.Value(Op::OpCompositeExtract, part, {value, i}) : 0,
+          offset);
     }
   }
 
@@ -231,8 +266,9 @@ class ShaderChecker {
     if (kind == Races::kRead && compared_.contains(pointer.root)) kind = Races::kAtomicRead;
     if (pointer.stray) offset = pointer.stray->has_failed.Select(~0U, offset);
     const SharedVariable& variable = starts_.at(pointer.root);
-    races_->Check(code_, {kind, place->second, variable.number, code_.Load(variable.start),
-                          offset.id, value != 0 ? Digest(type, value) : code_.Constant(0)});
+    races_->Check(code_,
+                  {kind, place->second, variable.number, code_.Load(variable.start), offset.id,
+                   kind == Races::kWrite ? Digest(type, value) : code_.Constant(0)});
   }
 
   Id Digest(const Instruction& type, Id value) {
@@ -267,6 +303,7 @@ class ShaderChecker {
   std::set<Id> compared_;        ///< The variables that a compare-exchange reaches.
   /// A literal that equals an id counts too.
   std::unordered_map<Id, size_t> mentions_;
+  std::unordered_map<Id, Swizzles> swizzles_;
 
   SourceLocation location_;
   size_t scalars_left_ = 0;
