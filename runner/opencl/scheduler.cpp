@@ -1,5 +1,7 @@
 #include "runner/opencl/scheduler.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -141,6 +143,14 @@ void Scheduler::DrainAtExit() {
   if (IsForkedChild()) return;
   std::unique_lock lock(mutex_);
   while (!IsIdle() && has_issued_.wait_for(lock, kPatienceAtExit) == std::cv_status::no_timeout) {
+  }
+  if (IsIdle() && deferred_count_ > 0) {
+    Guard([&] {
+      hosted::ReportWarning(
+          fmt::format("the program exits with a user event that it never set, and {} command{} "
+                      "behind it did not run",
+                      deferred_count_, deferred_count_ == 1 ? "" : "s"));
+    });
   }
 }
 

@@ -40,7 +40,9 @@ class HostDeathTest : public DriverTest {
 };
 
 TEST_F(HostDeathTest, ExitDeliversTheTextAndKeepsTheStatus) {
-  EXPECT_EXIT(ExitWithWorkInFlight(), ExitedWithCode(3), "launch 1\nlaunch 2\n");
+  EXPECT_EXIT(ExitWithWorkInFlight(), ExitedWithCode(3),
+              testing::AllOf(ContainsRegex("launch 1\n(.*\n)?launch 2\n"),
+                             HasSubstr("1 command behind it did not run")));
 }
 
 using HostTest = DriverTest;
