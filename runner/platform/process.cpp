@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 #include "runner/platform/system_call.h"
@@ -106,6 +107,22 @@ bool Process::WasKilled() const {
   siginfo_t state{};
   waitid(P_PID, pid_, &state, WEXITED | WNOHANG | WNOWAIT);
   return state.si_code == CLD_KILLED || state.si_code == CLD_DUMPED;
+}
+
+bool Process::IsDeafTo(int signal) const {
+  std::error_code error;
+  for (const auto& thread :
+       std::filesystem::directory_iterator(fmt::format("/proc/{}/task", pid_), error)) {
+    const bool is_first = thread.path().filename() == std::to_string(pid_);
+    std::ifstream status(thread.path() / "status");
+    for (std::string line; std::getline(status, line);) {
+      if (is_first && line.starts_with("State:") && !line.ends_with("(zombie)")) return false;
+      if (is_first || !line.starts_with("SigBlk:")) continue;
+      const uint64_t blocked = std::stoull(line.substr(line.find(':') + 1), nullptr, 16);
+      if ((blocked >> (signal - 1) & 1) == 0) return false;
+    }
+  }
+  return !error;
 }
 
 int Process::Wait() {

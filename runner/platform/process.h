@@ -33,6 +33,8 @@ class Process {
   bool HasEnded() const;
   /// Whether a signal has ended it.
   bool WasKilled() const;
+  /// Whether its first thread has ended, and each of the others blocks this signal.
+  bool IsDeafTo(int signal) const;
 
   /// Each returns the status as a shell gives it, and may be called once.
   int Wait();

@@ -1,11 +1,13 @@
 // An OpenCL program for vk-run to run. It builds the source in its first word, and then does what
 // each further word says:
 //
-//   KERNEL:ITEMS   launches it; each buffer has 16 ints, from 0 up, and a scalar is 7
-//   wait  flush  show  say:TEXT  pause:SECONDS  fork  abort  kill  exit:STATUS
+//   KERNEL:ITEMS   launches it; each buffer has 16 ints, from 0 up, and a scalar has the bits
+//                  of 7, or of the latest word scalar:BITS
+//   wait  flush  show  say:TEXT  pause:SECONDS  fork  abort  kill  exit:STATUS  quit  leave
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,7 +50,11 @@ class Script {
     if (verb == "show") return Show();
     if (verb == "abort") std::abort();
     if (verb == "exit") std::exit(std::stoi(operand));
-    if (verb == "say") {
+    if (verb == "quit") _exit(0);
+    if (verb == "leave") pthread_exit(nullptr);
+    if (verb == "scalar") {
+      scalar_ = std::stoul(operand, nullptr, 0);
+    } else if (verb == "say") {
       std::puts(operand.c_str());
     } else if (verb == "pause") {
       sleep(std::stoi(operand));
@@ -69,9 +75,8 @@ class Script {
     Check(status);
     cl_uint count = 0;
     Check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(count), &count, nullptr));
-    const cl_int scalar = 7;
     for (cl_uint i = 0; i < count; ++i) {
-      if (clSetKernelArg(kernel, i, sizeof(scalar), &scalar) != CL_SUCCESS)
+      if (clSetKernelArg(kernel, i, sizeof(scalar_), &scalar_) != CL_SUCCESS)
         Check(clSetKernelArg(kernel, i, sizeof(cl_mem), static_cast<const void*>(&buffer_)));
     }
     Check(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
@@ -87,6 +92,7 @@ class Script {
   cl_command_queue queue_ = nullptr;
   cl_program program_ = nullptr;
   cl_mem buffer_ = nullptr;
+  cl_uint scalar_ = 7;
   std::array<cl_int, 16> values_{};
 };
 

@@ -25,6 +25,7 @@ constexpr const char* kSource = R"(kernel void add(global int* data, int step) {
   printf("%d has %d\n", i, data[i]);
 }
 kernel void alias(global int* a, global int* b) { a[1] = 40; b[2] += b[1]; }
+kernel void bits(float x) { printf("%x\n", as_uint(x)); }
 kernel void hello(void) { printf("hello %d\n", (int)get_global_id(0)); }
 kernel void clash(global int* data) { data[0] = get_global_id(0); }
 kernel void crash(global int* data) {
@@ -121,6 +122,22 @@ TEST(RunProgram, PassesSignalsOn) {
   EXPECT_EQ(result.status, 4);
 }
 
+TEST(RunProgram, EndsAProgramOfWhichOnlyTheDriversThreadsAreLeft) {
+  RunningProgram running(Command({}, {"leave"}));
+  RunProgram(
+      {"sh", "-c",
+       R"(until grep -sl "^PPid:.$0$" /proc/[0-9]*/status | xargs -r grep -s zombie | grep -q .; do sleep 0.05; done)",
+       std::to_string(running.pid())});
+  kill(running.pid(), SIGTERM);
+  EXPECT_EQ(running.Wait().status, 128 + SIGKILL);
+}
+
+TEST(RunProgram, SaysWhenAProcessLeftLaunchesBehind) {
+  // Whether the launch has reached the device by then depends on the clock.
+  const ProgramResult result = RunScript({}, {"hello:1", "quit"});
+  EXPECT_THAT(result.output + result.errors, testing::AnyOf("hello 0\n", HasSubstr("launch 1")));
+}
+
 TEST(RunProgram, ShowsTheTextOfAKernelThatCrashesItsProcess) {
   if (!RunsOnCpu()) GTEST_SKIP() << "it would reset a GPU";
   const ProgramResult result = RunScript({"--no-check"}, {"hello:1", "crash:1", "hello:1", "wait"});
@@ -167,7 +184,10 @@ TEST(RunProgram, SendsTextThroughTheLayerOnRequest) {
 TEST(RunProgram, CapturesLaunchesThatReplayFromAnywhere) {
   const TempFolder folder;
   const std::string captures = folder.Path("it's a $folder");
-  ASSERT_EQ(RunScript({"--capture", captures}, {"add:2", "hello:1", "add:2", "alias:1"}).status, 0);
+  ASSERT_EQ(RunScript({"--capture", captures},
+                      {"add:2", "hello:1", "add:2", "alias:1", "scalar:0x7fc12345", "bits:1"})
+                .status,
+            0);
   EXPECT_TRUE(fs::exists(captures + "/0002-hello/run.sh"));
   const std::string path =
       fs::path(BuiltProgram("vk-run")).parent_path().string() + ":/usr/bin:/bin";
@@ -178,6 +198,8 @@ TEST(RunProgram, CapturesLaunchesThatReplayFromAnywhere) {
   const ProgramResult in_place = RunProgram({captures + "/0004-alias/run.sh", "--print", "b"},
                                             {.environment = {{"PATH", path}}});
   EXPECT_THAT(in_place.output, testing::StartsWith("14\n40\n42\n3\n"));
+  EXPECT_EQ(RunProgram({captures + "/0005-bits/run.sh"}, {.environment = {{"PATH", path}}}).output,
+            "7fc12345\n");
 
   const ProgramResult again = RunScript({"--capture", captures}, {"hello:1"});
   EXPECT_EQ(again.status, 2);

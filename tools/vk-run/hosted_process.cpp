@@ -125,6 +125,10 @@ bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status,
         fmt::format("the process ended without waiting for launch {}, so text may be missing",
                     AwaitedLaunch()));
   }
+  if (succeeded && journal.sent < journal.queued) {
+    console.Warn(fmt::format("launch {} and any after it never ran, as their process ended first",
+                             journal.launches[journal.sent % Journal::kLaunches].number));
+  }
   return succeeded;
 }
 

@@ -27,6 +27,33 @@ using Kind = Parameter::Kind;
 constexpr size_t kMostListed = 16;
 constexpr NumberType kByte{NumberType::Kind::kUnsigned, 8};
 
+uint64_t BitsOf(const Field& field, const std::byte* value) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, value + field.offset, NumberType::Of(field).bytes());
+  return bits;
+}
+
+std::string SpellScalar(const Field& field, const std::byte* value) {
+  std::string text;
+  AppendNumber(text, BitsOf(field, value), NumberType::Of(field));
+  return text;
+}
+
+bool HasPointers(const Parameter& value) {
+  return std::ranges::count(value.fields, ScalarKind::kPointer, &Field::kind) != 0;
+}
+
+/// Whether a by-value argument holds a NaN whose bits no text gives back.
+bool HasOddNan(const Parameter& parameter, const LaunchCaptured& launch) {
+  if (parameter.kind != Kind::kValue) return false;
+  return std::ranges::any_of(parameter.fields, [&](const Field& field) {
+    const std::byte* value = &launch.block[parameter.offset];
+    return field.kind == ScalarKind::kFloat &&
+           ParseNumber(SpellScalar(field, value), NumberType::Of(field)).bits !=
+               BitsOf(field, value);
+  });
+}
+
 /// Spells a launch's arguments, as text for double quotes. None of it comes from the program.
 class ArgumentWriter {
  public:
@@ -70,8 +97,8 @@ class ArgumentWriter {
     const std::string_view bytes(reinterpret_cast<const char*>(&launch_.block[parameter.offset]),
                                  parameter.size);
     std::vector<Field> fields = parameter.fields;
-    const bool has_pointers = std::ranges::count(fields, ScalarKind::kPointer, &Field::kind) != 0;
-    if (!has_pointers && fields.size() > kMostListed) {
+    const bool has_pointers = HasPointers(parameter);
+    if (!has_pointers && (fields.size() > kMostListed || HasOddNan(parameter, launch_))) {
       const OutputFile file{fmt::format("{}/arg{}.bin", launch_.folder, index), bytes};
       WriteFiles({&file, 1});
       return fmt::format("@$here/arg{}.bin", index);
@@ -81,16 +108,11 @@ class ArgumentWriter {
     if (std::ranges::any_of(parameter.padding, is_set)) fields = FieldsWithPadding(parameter);
 
     std::vector<std::string> items;
+    items.reserve(fields.size());
     for (const Field& field : fields) {
-      std::string& item = items.emplace_back();
-      if (field.kind == ScalarKind::kPointer) {
-        item = "(" + SpellBuffer(Find(index, {field.offset}), kByte) + ")";
-        continue;
-      }
-      const NumberType type = NumberType::Of(field);
-      uint64_t bits = 0;
-      std::memcpy(&bits, &bytes[field.offset], type.bytes());
-      AppendNumber(item, bits, type);
+      items.push_back(field.kind == ScalarKind::kPointer
+                          ? "(" + SpellBuffer(Find(index, {field.offset}), kByte) + ")"
+                          : SpellScalar(field, &launch_.block[parameter.offset]));
     }
     return items.size() == 1 && !has_pointers ? items[0]
                                               : fmt::format("{{{}}}", fmt::join(items, ","));
@@ -129,7 +151,12 @@ void WriteReplayScript(const LaunchCaptured& launch, const Reflection& reflectio
       "#!/bin/sh\n"
       "# Replays a captured launch. Further options go to vk-run.\n"
       "here=$(dirname -- \"$0\")\n";
-  for (const std::string& caveat : launch.caveats)
+  std::vector<std::string> caveats = launch.caveats;
+  for (const Parameter& parameter : reflection.kernels[0].parameters) {
+    if (HasOddNan(parameter, launch) && HasPointers(parameter))
+      caveats.emplace_back("a NaN in a struct with pointers has other bits in the replay");
+  }
+  for (const std::string& caveat : caveats)
     script += fmt::format("printf '%s\\n' {} >&2\n", ShellWord("run.sh: warning: " + caveat));
   script += fmt::format("exec vk-run \"$here/{}\" \\\n  {} \\\n  \"$@\"\n", hosted::kCapturedModule,
                         fmt::join(ListOptions(launch, reflection), " \\\n  "));

@@ -42,13 +42,19 @@ class SignalInbox {
   int number() const { return file_.get(); }
 
   /// Returns whether SIGINT was among them.
-  bool PassOn(pid_t program) const {
+  bool PassOn(const Process& program) const {
     bool is_interrupted = false;
     for (signalfd_siginfo info{}; read(number(), &info, sizeof(info)) > 0;) {
       // A terminal signals the whole group, and a program that signals its group has had its own.
-      const bool has_had_it = info.ssi_code == SI_KERNEL || std::cmp_equal(info.ssi_pid, program);
-      if (info.ssi_signo != SIGCHLD && !has_had_it) kill(program, static_cast<int>(info.ssi_signo));
-      is_interrupted |= info.ssi_signo == SIGINT;
+      const bool has_had_it =
+          info.ssi_code == SI_KERNEL || std::cmp_equal(info.ssi_pid, program.id());
+      const auto signal = static_cast<int>(info.ssi_signo);
+      if (signal == SIGCHLD) continue;
+      if (!has_had_it) kill(program.id(), signal);
+      // After main calls pthread_exit, only the driver's threads may be left.
+      if (signal != SIGWINCH && program.IsDeafTo(signal) && !program.HasEnded())
+        kill(program.id(), SIGKILL);
+      is_interrupted |= signal == SIGINT;
     }
     return is_interrupted;
   }
@@ -80,7 +86,7 @@ int Supervisor::Run(std::vector<std::string> words) {
     id = program.id();
     while (!must_end_program_ && !program.HasEnded()) {
       Serve(program, signals.number());
-      if (signals.PassOn(id)) NoteInterrupt();
+      if (signals.PassOn(program)) NoteInterrupt();
     }
     was_killed = program.WasKilled();
     status = program.Kill();
