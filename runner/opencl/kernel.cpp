@@ -140,6 +140,12 @@ KernelObject::Arguments KernelObject::CurrentArguments() const {
       }
       current.values.push_back(place ? DeviceArgument(*place) : NullArgument{});
     } else if (const auto memory = std::get<std::weak_ptr<Memory>>(argument).lock()) {
+      // Only a warning, because the kernel may keep to another part of it.
+      if (Device::Get().checks == hosted::Checks::kAll && memory->IsMappedForWriting() &&
+          !std::exchange(has_told_of_mapping_, true)) {
+        hosted::ReportWarning(NameOfArgument(signature().kernel, current.values.size()) +
+                              " is still mapped for writing");
+      }
       current.values.push_back(
           memory->image() ? DeviceArgument(DeviceImage{memory->storage(), memory->image()->shape})
                           : memory->storage());

@@ -56,6 +56,7 @@ class KernelObject : public Object<KernelObject, _cl_kernel, CL_INVALID_KERNEL> 
   mutable std::mutex mutex_;
   std::vector<Argument> arguments_;
   mutable bool has_told_of_stray_pointer_ = false;
+  mutable bool has_told_of_mapping_ = false;
 };
 
 }  // namespace clprintf2vk::opencl

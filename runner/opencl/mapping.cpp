@@ -19,6 +19,11 @@ bool Memory::IsMappedInPlace() const {
          (description_.host_pointer == nullptr || description_.host_pointer == bytes);
 }
 
+bool Memory::IsMappedForWriting() const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(mappings_, &Mapping::writes);
+}
+
 std::byte* Memory::HostBytes() {
   if (description_.host_pointer != nullptr)
     return static_cast<std::byte*>(description_.host_pointer);

@@ -21,6 +21,10 @@ DeviceBuffer StorageFor(const Memory::Description& description) {
   const bool has_gaps =
       description.image && description.image->host_pitches != description.image->pitches();
   if ((description.flags & CL_MEM_USE_HOST_PTR) != 0 && !has_gaps) {
+    const auto shared = description.context->unified_memory().Find(description.host_pointer);
+    if (shared && !description.image)
+      return shared->buffer.Part(AddressOf(description.host_pointer) - shared->address,
+                                 description.size);
     const std::span bytes(static_cast<std::byte*>(description.host_pointer), description.size);
     if (std::optional<DeviceBuffer> borrowed = runtime::BorrowMemory(device, bytes))
       return *borrowed;

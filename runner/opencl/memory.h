@@ -60,6 +60,7 @@ class Memory : public Object<Memory, _cl_mem, CL_INVALID_MEM_OBJECT> {
   const DeviceBuffer& storage() const { return storage_; }
   LastCalls& last_calls() { return last_calls_; }
 
+  bool IsMappedForWriting() const;
   void RequireHostAccess(bool reads, bool writes) const;
   /// Refuses with CL_INVALID_VALUE an area that it does not hold.
   void RequireInside(const Area& area) const;

@@ -94,6 +94,24 @@ TEST_F(HostTest, WhatIsAbsentHasAStatus) {
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
 }
 
+TEST_F(HostTest, LaunchesOnAMappedBuffer) {
+  cl_kernel kernel = KernelOf(Built("kernel void k(global int* a) { a[1] = 4; }"));
+  cl_mem buffer = NewBuffer({0, 0});
+  SetArguments(kernel, buffer);
+  Expecting(CL_SUCCESS, clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, nullptr,
+            nullptr);
+  EXPECT_OK(Launch(kernel, 1));
+  EXPECT_EQ(Contents(buffer)[1], 4);
+}
+
+TEST(CheckTest, WarnsOfThatLaunch) {
+  const ProgramResult run =
+      RunProgram({BuiltProgram("vk-run"), "--check", "--", BuiltProgram("../tests/opencl_tests"),
+                  "--gtest_filter=*LaunchesOnAMappedBuffer"});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.errors, HasSubstr("argument 0 'a' of kernel 'k' is still mapped for writing"));
+}
+
 TEST(LibraryTest, ExportsOnlyWhatTheLoaderNeeds) {
   const ProgramResult symbols =
       RunProgram({"nm", "--dynamic", "--defined-only", "--just-symbols", DriverPath()});

@@ -324,8 +324,13 @@ TEST_F(UnifiedMemoryTest, SharedVirtualMemoryIsThereIfAdvertised) {
   cl_kernel kernel = KernelOf(Built(kDouble));
   EXPECT_OK(clSetKernelArgSVMPointer(kernel, 0, shared + 1));
   EXPECT_OK(Launch(kernel, 1));
+  cl_mem view =
+      Kept(Expecting(CL_SUCCESS, clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 4, shared + 1),
+           clReleaseMemObject);
+  SetArguments(kernel, view);
+  EXPECT_OK(Launch(kernel, 1));
   EXPECT_OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 8, 0, nullptr, nullptr));
-  EXPECT_THAT(std::vector(shared, shared + 2), ElementsAre(4, 8));
+  EXPECT_THAT(std::vector(shared, shared + 2), ElementsAre(4, 16));
   EXPECT_OK(clEnqueueSVMUnmap(queue, shared, 0, nullptr, nullptr));
   void* freed = shared;
   EXPECT_OK(clEnqueueSVMFree(queue, 1, &freed, nullptr, nullptr, 0, nullptr, nullptr));
