@@ -1,9 +1,12 @@
 #include "runner/hosted/report.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -15,6 +18,20 @@
 
 namespace clprintf2vk::hosted {
 namespace {
+
+/// A pipe mixes longer writes with those of other processes, so it gets whole lines that fit.
+bool WriteLines(int file, std::string_view name, std::string_view text) {
+  struct stat about{};
+  const bool is_pipe =
+      text.size() > PIPE_BUF && fstat(file, &about) == 0 && S_ISFIFO(about.st_mode);
+  while (is_pipe && text.size() > PIPE_BUF) {
+    size_t end = text.rfind('\n', PIPE_BUF - 1);
+    if (end == std::string_view::npos) end = std::min(text.find('\n'), text.size() - 1);
+    if (!WriteAll(file, name, text.substr(0, end + 1))) return false;
+    text.remove_prefix(end + 1);
+  }
+  return WriteAll(file, name, text);
+}
 
 /// Keeps the writes of this thread from raising a signal that would end the program.
 class QuietWrites {
@@ -35,7 +52,7 @@ class QuietWrites {
 
   void Write(int file, std::string_view name, std::string_view text) {
     std::fflush(stdout);
-    succeeded_ = WriteAll(file, name, text);
+    succeeded_ = WriteLines(file, name, text);
   }
 
  private:

@@ -106,6 +106,13 @@ TEST(RunProgram, NumbersLaunchesAcrossChildProcesses) {
   EXPECT_EQ(result.status, 1);
 }
 
+TEST(RunProgram, KeepsTheLinesOfTwoProcessesWholeInOnePipe) {
+  const ProgramResult result = RunShell(
+      {},
+      R"(("$0" "$1" hello:50000 & "$0" "$1" hello:50000; wait) | (sleep 2; grep -cx 'hello [0-9]*'))");
+  EXPECT_EQ(result.output, "100000\n");
+}
+
 TEST(RunProgram, PassesInputAndStatusThrough) {
   const ProgramResult result = RunShell({}, "cat; exit 3", "typed\n");
   EXPECT_EQ(result.output, "typed\n");

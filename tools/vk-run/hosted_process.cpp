@@ -1,10 +1,13 @@
 #include "tools/vk-run/hosted_process.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <functional>
+#include <utility>
 
 #include "runner/platform/process.h"
 #include "runner/runtime/deliver.h"
@@ -37,7 +40,12 @@ Ending EndingOfRunning(const runtime::TranslatedModule& module, const runtime::D
 
 }  // namespace
 
-void HostedProcess::Add(const hosted::DeviceOpened& opened) {
+void HostedProcess::Add(const hosted::DeviceOpened& opened, pid_t process) {
+  struct stat ours{};
+  struct stat theirs{};
+  if (fstat(STDOUT_FILENO, &ours) == 0 &&
+      stat(fmt::format("/proc/{}/fd/1", process).c_str(), &theirs) == 0)
+    shares_our_output_ = ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
   device_ = {.name = opened.name, .shares_host_memory = opened.shares_host_memory};
   journal_ = std::make_unique<HostMemory>(opened.journal);
 }
@@ -105,12 +113,20 @@ bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status,
   const Journal& journal = this->journal();
   const InterruptScope interrupts;
   KernelText text(console, interrupts);
-  text.Print({journal.text.data(), std::min<size_t>(journal.text_size, journal.text.size())});
+  bool must_explain = !shares_our_output_;
+  const auto print = [&](std::string_view block) {
+    if (!block.empty() && std::exchange(must_explain, false))
+      console.Warn(
+          "a process ended before it wrote this text, so it comes here and not where that "
+          "process's output went");
+    text.Print(block);
+  };
+  print({journal.text.data(), std::min<size_t>(journal.text_size, journal.text.size())});
   bool succeeded = true;
   for (uint64_t count = journal.ended; count < journal.sent; ++count) {
     const Journal::Launch& launch = journal.launches[count % Journal::kLaunches];
     Output output = launch.is_named ? settings.StyleOfNamed() : Output{};
-    output.on_text = std::bind_front(&KernelText::Print, &text);
+    output.on_text = print;
     const Verdict verdict =
         Deliver(launch, status, output, std::bind_front(&Console::Warn, &console));
     if (verdict.failure) {

@@ -17,7 +17,7 @@ namespace clprintf2vk::cli {
 /// What vk-run knows of one of a program's processes, which outlives that process.
 class HostedProcess {
  public:
-  void Add(const hosted::DeviceOpened& opened);
+  void Add(const hosted::DeviceOpened& opened, pid_t process);
   void Add(const hosted::SharedMemory& shared);
   void Add(const hosted::KernelLoaded& kernel);
 
@@ -50,6 +50,7 @@ class HostedProcess {
                   const WarningCallback& on_warning);
 
   runtime::DeviceFacts device_;
+  bool shares_our_output_ = true;
   std::unique_ptr<HostMemory> journal_;
   std::array<std::unique_ptr<HostMemory>, 2> memories_;  ///< By SharedMemory::holds_counters.
   std::map<uint32_t, KnownKernel> kernels_;

@@ -118,6 +118,11 @@ int RunProgram(const RunCommand& command, std::vector<std::string> words, Consol
   const int status = supervisor.Run(std::move(words));
   const hosted::Board& board = supervisor.board();
   WarnOfUnusedEntries(settings, supervisor.kernel_names(), console);
+  if (board.launches == 0 && (command.input.check || command.capture)) {
+    console.Warn(
+        "the program launched no kernel on our driver\n"
+        "  note: a process that is given an environment of its own does not get the driver");
+  }
   if (board.hidden_reports != 0) {
     console.Report("note", fmt::format("{} more launches failed, with reports like those above",
                                        board.hidden_reports.load()));

@@ -159,7 +159,7 @@ void Supervisor::Handle(Connection& connection, const HostedMessage& message) {
   HostedProcess& process = connection.process;
   if (const auto* opened = std::get_if<DeviceOpened>(&message)) {
     device_name_ = opened->name;
-    process.Add(*opened);
+    process.Add(*opened, connection.caller.process);
   } else if (const auto* memory = std::get_if<SharedMemory>(&message)) {
     process.Add(*memory);
   } else if (const auto* kernel = std::get_if<KernelLoaded>(&message)) {
