@@ -136,8 +136,9 @@ CompileCache::CompileCache(const std::vector<std::string>& programs, const std::
 
 // What is kept is the results, the listed files with a null between them, and their fingerprint.
 
-std::optional<std::vector<std::string>> CompileCache::Find() const {
-  std::optional<std::vector<std::string>> kept = folder_ ? folder_->Find(key_) : std::nullopt;
+std::optional<std::vector<std::string>> CompileCache::Find(const std::string& variant) const {
+  std::optional<std::vector<std::string>> kept =
+      folder_ ? folder_->Find(KeyOf(variant)) : std::nullopt;
   if (!kept || kept->size() < 2) return std::nullopt;
   std::vector<std::string> files;
   std::istringstream list(kept->at(kept->size() - 2));
@@ -152,7 +153,7 @@ std::vector<std::string> CompileCache::ListingOptions() {
   return {"-MD", "-MT", "target", "-MF", listings_.emplace_back("").path()};
 }
 
-void CompileCache::Keep(std::vector<std::string> results) const {
+void CompileCache::Keep(std::vector<std::string> results, const std::string& variant) const {
   std::set<std::string> listed;
   for (const TextInMemory& listing : listings_)
     AddPrerequisites(ReadFile(listing.path(), kMaxFileBytes), listed);
@@ -163,7 +164,7 @@ void CompileCache::Keep(std::vector<std::string> results) const {
   if (!fingerprint) return;
   results.push_back(fmt::to_string(fmt::join(files, std::string_view("\0", 1))));
   results.push_back(*fingerprint);
-  folder_->Keep(key_, results);
+  folder_->Keep(KeyOf(variant), results);
 }
 
 std::optional<std::string> CompileCache::Fingerprint(const std::vector<std::string>& files) const {

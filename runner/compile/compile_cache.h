@@ -24,14 +24,17 @@ class CompileCache {
   CompileCache(const std::vector<std::string>& programs, const std::string& source_path,
                const std::vector<std::string>& options);
 
-  std::optional<std::vector<std::string>> Find() const;
+  /// Results that serve only some uses are kept and found under the name of that `variant`.
+  std::optional<std::vector<std::string>> Find(const std::string& variant = "") const;
 
   /// Options that make Clang tell this object which files it reads.
   std::vector<std::string> ListingOptions();
 
-  void Keep(std::vector<std::string> results) const;
+  void Keep(std::vector<std::string> results, const std::string& variant = "") const;
 
  private:
+  std::string KeyOf(const std::string& variant) const { return key_ + "/" + variant; }
+
   /// A digest of these files, and of any that could take their place. Nothing if one is missing,
   /// was written since this object was made, or can compile differently each time.
   std::optional<std::string> Fingerprint(const std::vector<std::string>& files) const;

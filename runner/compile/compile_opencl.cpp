@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <iterator>
 #include <optional>
 
@@ -12,12 +13,12 @@
 #include "clprintf2vk/translate.h"
 #include "runner/compile/clang_arguments.h"
 #include "runner/compile/compile_cache.h"
+#include "runner/compile/compile_in_steps.h"
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
 #include "runner/compile/opencl_prelude.h"
 #include "runner/compile/opencl_toolchain.h"
-#include "runner/compile/private_arrays.h"
 #include "runner/compile/source.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/subprocess.h"
@@ -38,6 +39,9 @@ constexpr const char* kAnyFormat = ",+SPV_EXT_relaxed_printf_string_address_spac
 /// An array of more than 65,532 constants needs this one, whose name depends on LLVM's version.
 constexpr const char* kLongArrays[] = {",+SPV_INTEL_long_composites",
                                        ",+SPV_INTEL_long_constant_composite"};
+
+/// With this much bitcode, a conversion that fails wastes more time than a needless second try.
+constexpr size_t kLargeBitcodeBytes = 64 << 10;
 
 /// The OpenCL extensions and features that go when a Vulkan feature is missing.
 struct Dependency {
@@ -72,6 +76,7 @@ struct Compilation {
   Kind kind;
   std::string module;
   std::string log;
+  FrontEndFindings findings{};
 };
 
 std::string ExtensionsToRemove(const std::set<std::string, std::less<>>& missing) {
@@ -142,7 +147,7 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   return command;
 }
 
-/// Runs Clang. No value if it gives up, as OptimizeAroundPrivateArrays does.
+/// Runs Clang. No value if it gives up, as CompileInSteps does.
 using ClangRun = std::function<std::optional<Subprocess::Result>()>;
 
 Compilation CompileWithBackEnd(std::vector<std::string> command, const ClangRun& run) {
@@ -173,11 +178,13 @@ Compilation CompileWithConverter(const std::vector<std::string>& command, const 
   if (!result) return {Compilation::Kind::kMustNotOptimize, "", ""};
   Subprocess::Result& clang = *result;
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
+  std::future<std::optional<std::string>> mended = std::async(
+      clang.output.size() >= kLargeBitcodeBytes ? std::launch::async : std::launch::deferred,
+      [&] { return ConvertMendedBitcode(clang.output, command, convert); });
   Subprocess::Result converted = converter.Run(clang.output);
   const bool is_whole = converted.succeeded() &&
                         !MayHaveCutCases(LoadWords(std::as_bytes(std::span(converted.output))));
-  std::optional<std::string> module =
-      is_whole ? std::move(converted.output) : ConvertMendedBitcode(clang.output, command, convert);
+  std::optional<std::string> module = is_whole ? std::move(converted.output) : mended.get();
   if (!module) return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
   return {Compilation::Kind::kCompiled, std::move(*module), std::move(clang.errors)};
 }
@@ -186,15 +193,19 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
                     const SourceOptions& options, Recipe recipe, CompileCache& cache) {
   const auto attempt = [&] {
     const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
+    FrontEndFindings findings;
     const auto run = [&]() -> std::optional<Subprocess::Result> {
       if (options.for_checks && recipe.optimization != "0")
-        return OptimizeAroundPrivateArrays(command, cache.ListingOptions());
+        return CompileInSteps(command, cache.ListingOptions(), options.only_kernel, findings);
       std::vector<std::string> listing = command;
       std::ranges::copy(cache.ListingOptions(), std::back_inserter(listing));
       return Subprocess(std::move(listing)).Wait();
     };
-    return tools.llvm_spirv.empty() ? CompileWithBackEnd(command, run)
-                                    : CompileWithConverter(command, run, tools, recipe);
+    Compilation compilation = tools.llvm_spirv.empty()
+                                  ? CompileWithBackEnd(command, run)
+                                  : CompileWithConverter(command, run, tools, recipe);
+    compilation.findings = std::move(findings);
+    return compilation;
   };
   Compilation first = attempt();
   const bool has_long_array = first.log.find("InvalidWordCount") != std::string::npos ||
@@ -230,8 +241,9 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
                                  options.name_struct_members, options.list_prerequisites,
                                  options.for_linking));
   CompileCache cache({tools.clang, tools.llvm_spirv}, path, settings);
-  if (const auto kept = cache.Find())
-    return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), kept->at(2)};
+  auto kept = cache.Find();
+  if (!kept && !options.only_kernel.empty()) kept = cache.Find(options.only_kernel);
+  if (kept) return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), kept->at(2)};
 
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
@@ -244,7 +256,8 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
     if (compilation.kind == Compilation::Kind::kCompiled) {
       const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
-      DescribeStructs(words, command, options.name_struct_members);
+      DescribeStructs(words, command, options.name_struct_members,
+                      std::move(compilation.findings.struct_layouts));
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
       if (options.for_linking && !IsCppStandard(options.standard))
         MarkInlineFunctions(words, command);
@@ -252,7 +265,8 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
       prelude.RemoveFrom(prerequisites);
       cache.Keep({{reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()},
                   compilation.log,
-                  prerequisites});
+                  prerequisites},
+                 compilation.findings.emptied_other_kernels ? options.only_kernel : "");
       return {std::move(words), std::move(compilation.log), std::move(prerequisites)};
     }
   }

@@ -91,15 +91,16 @@ Members TakeMembers(std::string_view& dump) {
 
 // Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
 void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
-                     bool wants_names) {
+                     bool wants_names, std::optional<std::string> layouts) {
   if (wants_names ? !MayHaveStructs(module) : !PassesByValue(module)) return;
-  const std::string text =
-      OutputWith(std::move(clang_command), {"-Xclang", "-fdump-record-layouts", "-Xclang",
-                                            "-fdump-record-layouts-canonical", "-o", "/dev/null"});
+  if (!layouts) {
+    clang_command.insert(clang_command.end(), kDumpLayouts.begin(), kDumpLayouts.end());
+    layouts = OutputWith(std::move(clang_command), {"-o", "/dev/null"});
+  }
   std::map<std::string_view, Members> structs;
   std::vector<std::string> strings;
   std::string_view place;
-  for (std::string_view dump = text; !dump.empty();) {
+  for (std::string_view dump = *layouts; !dump.empty();) {
     const std::string_view line = TakeLine(dump);
     if (line == "*** Dumping AST Record Layout") {
       const std::string_view key = KeyOf(Between(TakeLine(dump), "| ", "\n"));

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,10 +13,15 @@
 
 namespace clprintf2vk {
 
+/// The options that make Clang print the layout of each struct.
+inline constexpr std::array kDumpLayouts{"-Xclang", "-fdump-record-layouts", "-Xclang",
+                                         "-fdump-record-layouts-canonical"};
+
 /// Adds each struct's true members, and perhaps their names and signs. Without those, it does
-/// nothing unless a function takes a struct by value.
+/// nothing unless a function takes a struct by value. Clang does not run if `layouts` holds what
+/// kDumpLayouts made it print.
 void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
-                     bool wants_names);
+                     bool wants_names, std::optional<std::string> layouts);
 
 /// Adds each kernel's parameter types, with typedefs resolved.
 void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command);

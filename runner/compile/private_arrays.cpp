@@ -6,9 +6,6 @@
 #include <map>
 #include <set>
 #include <string_view>
-#include <utility>
-
-#include "runner/compile/convert_bitcode.h"
 
 namespace clprintf2vk {
 namespace {
@@ -108,25 +105,8 @@ class ArrayKeeper {
 
 }  // namespace
 
-std::optional<Subprocess::Result> OptimizeAroundPrivateArrays(
-    const std::vector<std::string>& clang_command,
-    const std::vector<std::string>& front_end_options) {
-  std::vector<std::string> first = clang_command;
-  std::erase(first, "-c");
-  first.insert(first.end(), {"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"});
-  first.insert(first.end(), front_end_options.begin(), front_end_options.end());
-  std::vector<std::string> second(clang_command.begin(), clang_command.end() - 1);
-  second.insert(second.end(), {"-Qunused-arguments", "-x", "ir", "-"});
-
-  Subprocess front_end(std::move(first));
-  Filter optimizer(std::move(second));
-  Subprocess::Result code = front_end.Wait();
-  if (!code.succeeded()) return code;
-  const std::optional<std::string> kept = ArrayKeeper().Keep(code.output);
-  if (!kept) return std::nullopt;
-  Subprocess::Result optimized = optimizer.Run(*kept);
-  optimized.errors.insert(0, code.errors);
-  return optimized;
+std::optional<std::string> KeepPrivateArrays(std::string_view code) {
+  return ArrayKeeper().Keep(code);
 }
 
 }  // namespace clprintf2vk

@@ -31,13 +31,15 @@ struct SourceOptions {
   bool has_32_bit_addresses = false;
   /// Run Clang once more to learn which parameters are unsigned, even behind a typedef.
   bool resolve_parameter_types = false;
-  /// Tell the names and signs of structs' members. If there are any, Clang runs once more.
+  /// Tell the names and signs of structs' members. If there are any, Clang may run once more.
   bool name_struct_members = false;
   /// The module is for Link, so run Clang once more to learn which functions are `inline`.
   bool for_linking = false;
   /// The module is for TranslateOptions::check_bounds, so the optimizer leaves out the steps that
   /// would most often hide a bad access or its line.
   bool for_checks = false;
+  /// No kernel but this one will run, so the others may come out empty.
+  std::string only_kernel{};
   /// What the device lacks, as in Target. The macros of the extensions that need it stay undefined.
   std::set<std::string, std::less<>> missing_features{};
 };

@@ -67,6 +67,39 @@ TEST_F(SourceCache, CompilesWhenItIsDamagedUnusableOrOff) {
   EXPECT_EQ(Run("CLPRINTF2VK_CACHE=src/k.cl"), "1 compiled\n");
 }
 
+TEST_F(SourceCache, KeepsEachKernelOfALargeSourceApart) {
+  std::string source = "kernel void large(global uint* p) { uint n = *p;\n";
+  for (int i = 0; i < 1000; ++i) source += "n = (n ^ n >> 3) * 77;\n";
+  source += R"(*p = n; }
+      kernel void inner() { printf("inner"); }
+      kernel void outer() { printf("outer "); inner(); }
+      kernel void other() { printf("other"); })";
+  sandbox.Write("src/k.cl", source);
+  EXPECT_EQ(Run("", "--entry outer"), "outer inner compiled\n");
+  EXPECT_EQ(Run("", "--entry other"), "other compiled\n");
+  EXPECT_EQ(Run("", "--entry outer"), "outer inner kept\n");
+  EXPECT_THAT(Errors(2, "vk-run src/k.cl --entry absent --global 1"), testing::HasSubstr("other"));
+}
+
+TEST_F(SourceCache, ServesAllKernelsOfASmallSource) {
+  sandbox.Write("src/k.cl", R"(kernel void a() { printf("a"); } kernel void b() { printf("b"); })");
+  EXPECT_EQ(Run("", "--entry a"), "a compiled\n");
+  EXPECT_EQ(Run("", "--entry b"), "b kept\n");
+}
+
+TEST_F(SourceCache, ReadsASourceWithStructsOnce) {
+  sandbox.Write("src/k.cl", R"(typedef struct { char c; uint n; } Pair;
+      kernel void k(Pair p) { printf("%u", p.n); })");
+  EXPECT_EQ(Run("", "--arg '{1,4000000000}'"), "4000000000 compiled\n");
+  // The front end and the optimizer.
+  EXPECT_EQ(Output("wc -l <calls"), "2\n");
+}
+
+TEST_F(SourceCache, AnErrorBringsNoWordOfClangsOutputFile) {
+  sandbox.Write("bad.cl", "kernel void k() { absent = 1; }\n");
+  EXPECT_THAT(Errors(1, "vk-run bad.cl --global 1"), testing::EndsWith("1 error generated.\n"));
+}
+
 TEST_F(SourceCache, RepeatsTheWarnings) {
   sandbox.Write("w.cl", "#warning mind this\nkernel void k() {}\n");
   const std::string script = "sleep 0.02; CLPRINTF2VK_CACHE=cache clprintf2vk w.cl -o w.spv";

@@ -61,7 +61,10 @@ void RunKernel(const RunCommand& command, Console& console) {
                  .isolate = true,
                  .validate = command.validate,
                  .masked_features = command.masked_features});
-  const Input input = LoadInput(command.input, console, std::bind_front(&Device::target, &device));
+  InputOptions wanted = command.input;
+  // A kernel may be called from another file.
+  if (wanted.paths().size() == 1) wanted.source.only_kernel = wanted.entry;
+  const Input input = LoadInput(wanted, console, std::bind_front(&Device::target, &device));
   if (input.entry.empty() && input.kernel_names.size() > 1) {
     FailUsage("the module has {} kernels; choose one with --entry{}", input.kernel_names.size(),
               ListKernelNames(input.kernel_names));

@@ -1,0 +1,59 @@
+#include "runner/compile/compile_in_steps.h"
+
+#include <utility>
+
+#include "runner/compile/convert_bitcode.h"
+#include "runner/compile/describe_parameters.h"
+#include "runner/compile/other_kernels.h"
+#include "runner/compile/private_arrays.h"
+#include "runner/compile/text_in_memory.h"
+
+namespace clprintf2vk {
+namespace {
+
+constexpr uint64_t kMaxCodeBytes = uint64_t{1} << 30;
+/// Less code is optimized quickly, and is better cached once for all of its kernels.
+constexpr size_t kLargeCodeBytes = 256 << 10;
+
+/// After an error Clang tries to delete its output, which is a file in memory.
+void DropRemovalError(std::string& errors) {
+  const size_t at = errors.rfind("error: unable to remove file");
+  if (at != std::string::npos) errors.erase(errors.rfind('\n', at) + 1);
+}
+
+}  // namespace
+
+std::optional<Subprocess::Result> CompileInSteps(const std::vector<std::string>& clang_command,
+                                                 const std::vector<std::string>& front_end_options,
+                                                 std::string_view only_kernel,
+                                                 FrontEndFindings& findings) {
+  // The layouts take standard output.
+  const TextInMemory code_file("");
+  std::vector<std::string> first = clang_command;
+  std::erase(first, "-c");
+  first.insert(first.end(), {"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
+                             "-fno-temp-file", "-o", code_file.path()});
+  first.insert(first.end(), kDumpLayouts.begin(), kDumpLayouts.end());
+  first.insert(first.end(), front_end_options.begin(), front_end_options.end());
+  std::vector<std::string> second(clang_command.begin(), clang_command.end() - 1);
+  second.insert(second.end(), {"-Qunused-arguments", "-x", "ir", "-"});
+
+  Subprocess front_end(std::move(first));
+  Filter optimizer(std::move(second));
+  Subprocess::Result read = front_end.Wait();
+  std::string layouts = std::exchange(read.output, ReadFile(code_file.path(), kMaxCodeBytes));
+  if (!read.succeeded()) {
+    DropRemovalError(read.errors);
+    return read;
+  }
+  const bool empties =
+      read.output.size() >= kLargeCodeBytes && EmptyOtherKernels(read.output, only_kernel);
+  const std::optional<std::string> kept = KeepPrivateArrays(read.output);
+  if (!kept) return std::nullopt;
+  findings = {std::move(layouts), empties};
+  Subprocess::Result optimized = optimizer.Run(*kept);
+  optimized.errors.insert(0, read.errors);
+  return optimized;
+}
+
+}  // namespace clprintf2vk

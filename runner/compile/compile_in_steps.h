@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runner/platform/subprocess.h"
+
+namespace clprintf2vk {
+
+/// What Clang's front end tells on the way.
+struct FrontEndFindings {
+  std::optional<std::string> struct_layouts;  ///< For DescribeStructs.
+  bool emptied_other_kernels = false;
+};
+
+/// Does what `clang_command` does, whose last word is an OpenCL source, but edits the code between
+/// the front end and the optimizer: see KeepPrivateArrays and EmptyOtherKernels. No value if only
+/// unoptimized code would keep the arrays. `front_end_options` go only to the run that reads the
+/// source.
+std::optional<Subprocess::Result> CompileInSteps(const std::vector<std::string>& clang_command,
+                                                 const std::vector<std::string>& front_end_options,
+                                                 std::string_view only_kernel,
+                                                 FrontEndFindings& findings);
+
+}  // namespace clprintf2vk
