@@ -13,6 +13,7 @@
 #include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/ssa.h"
+#include "translator/passes/share_slots.h"
 
 namespace clprintf2vk {
 namespace {
@@ -300,7 +301,7 @@ class Structurizer {
 void Structurize(ir::Function& function) {
   DropEdgesToUnreachable(function);
   ir::SortBlocks(function);
-  const uint32_t result_slot = ir::DemotePhis(function);
+  const uint32_t result_slot = DemotePhisToSharedSlots(function);
   MergeExits(function, result_slot);
   ir::SortBlocks(function);
   Structurizer(function, result_slot + 1).Run();
