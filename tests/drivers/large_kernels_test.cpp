@@ -176,6 +176,24 @@ TEST(LargeKernelsTest, AnArrayThatOnlyCalleesChangeIsNoConstant) {
   EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
 }
 
+TEST(LargeKernelsTest, AFillRollsIntoALoop) {
+  // Straight-line code makes the kernel large, and no call could gain it a loop.
+  constexpr uint32_t kSteps = 2200;
+  std::string source =
+      "kernel void k(global uint* out) { uint id = get_global_id(0), n = id, a[80];";
+  for (uint32_t i = 0; i < 80; ++i)
+    source += fmt::format("a[{}] = {};\n", i, i < 3 || i >= 70 ? "7" : "id");
+  for (uint32_t i = 0; i < kSteps; ++i) source += "n = (n ^ n >> 3) * 77;\n";
+  source += "a[id + 30] = n; out[id] = a[id] + 3 * a[id + 60] + a[48 - id]; }";
+  std::vector<uint32_t> expected;
+  for (uint32_t id = 0; id < kItems; ++id) {
+    uint32_t n = id;
+    for (uint32_t i = 0; i < kSteps; ++i) n = (n ^ n >> 3) * 77;
+    expected.push_back((id < 3 ? 7 : id) + 3 * (id >= 10 ? 7 : id) + (id == 9 ? n : id));
+  }
+  EXPECT_EQ(ResultsOf(source, "0", std::vector<uint32_t>(kItems)), expected);
+}
+
 TEST(LargeKernelsTest, BarriersBetweenCallsStillMeet) {
   std::vector<uint32_t> expected(kItems);
   for (uint32_t id = 0; id < kItems; ++id) expected[id] = Eight(id, Eight((id + 9) % kItems, 1));

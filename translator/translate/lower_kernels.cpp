@@ -50,6 +50,7 @@
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_subnormals.h"
 #include "translator/quirks/promote_arrays.h"
+#include "translator/quirks/roll_fills.h"
 #include "translator/quirks/roll_library_calls.h"
 #include "translator/quirks/separate_counters.h"
 #include "translator/quirks/share_calls.h"
@@ -315,7 +316,12 @@ class ModuleLowering {
       Apply("Simplify", kernel, Simplify);
       if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", kernel, HideZeros);
     }
+    const bool may_add_loops = MayShareCalls() && sharing_.IsLarge(kernel);
     Apply("FlattenBranches", kernel, FlattenBranches);
+    if (!may_add_loops) return;
+    Apply("MakeReducible", kernel, MakeReducible);
+    result_.spends_iterations |= RollFills(kernel) && Has(Quirk::kLoopLimit);
+    Observe("RollFills", kernel);
   }
 
   /// A limit can stop a pass halfway through a function that other kernels share.
