@@ -77,7 +77,7 @@ ON_BOTH(kFunctions,
     return bytes % 4 == 3 ? high << 24 | low >> 8 : high;
   }
   __attribute__((noinline)) void Shift(unsigned* w, unsigned bytes) {
-    switch (bytes / 4) { CASE(0) CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(7) }
+    switch (bytes / 4) { CASE(0) CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(7) default: break; }
   }
   unsigned Shifted(unsigned id) {
     unsigned w[16];
