@@ -51,6 +51,35 @@ TEST_F(MemoryTest, ACopyOfUnknownLengthBecomesLoops) {
   EXPECT_THAT(AccessBits(Op::kStore), testing::Contains(8));
 }
 
+TEST_F(MemoryTest, ALongCopyIsUnrolledOnlyIfBothEndsLeaveMemory) {
+  const auto read = [&](const std::string& index) -> const ir::Function& {
+    return Read({.body = R"(
+        %from = OpVariable %own_words Function
+        %to = OpVariable %own_words Function
+        %written = OpAccessChain %own_uint %from )" +
+                         index + R"(
+        OpStore %written %n
+        OpCopyMemorySized %to %from %ulong_800 Aligned 4
+        %copied = OpAccessChain %own_uint %to %uint_9
+        %value = OpLoad %uint %copied
+        OpStore %out %value)",
+                 .globals = R"(
+        %ulong_200 = OpConstant %ulong 200
+        %ulong_800 = OpConstant %ulong 800
+        %words = OpTypeArray %uint %ulong_200
+        %own_words = OpTypePointer Function %words)"});
+  };
+  const ir::Function& function = read("%uint_9");
+  Run(UnrollShortCopies);
+  Run(PromoteVariables, true);
+  EXPECT_EQ(Count(Op::kCopy) + Count(Op::kLoad), 0);
+  EXPECT_THAT(StoredValues(function, 41), ElementsAre(41));
+
+  read("%n");
+  Run(UnrollShortCopies);
+  EXPECT_EQ(Count(Op::kCopy), 1);
+}
+
 TEST_F(MemoryTest, APunnedVariableIsPromotedInSlices) {
   const ir::Function& function = Read({R"(
       %word = OpVariable %own_uint Function

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "translator/ir/fold.h"
+#include "translator/passes/promote_variables.h"
 
 namespace clprintf2vk {
 namespace {
@@ -14,6 +15,8 @@ using ir::Op;
 using ir::Value;
 
 constexpr uint64_t kMaxUnrolledBytes = 256;
+/// The limit where both ends can then move into registers, as in the assignment of a struct.
+constexpr uint64_t kMaxPromotedBytes = 1024;
 constexpr uint32_t kWidestUnit = 8;
 constexpr uint32_t kUnitsPerIteration = 4;
 
@@ -96,11 +99,19 @@ void CopyInLoop(Builder& b, const Inst* copy) {
 
 bool UnrollShortCopies(ir::Function& function) {
   if (!function.Contains(Op::kCopy)) return false;
+  const auto promotable = PromotableButForCopies(function);
+  const auto is_promotable = [&](Value pointer) {
+    const std::optional<ir::StaticAddress> address = ir::AsStaticAddress(pointer);
+    return address && promotable.contains(address->variable);
+  };
   bool changed = false;
   ir::Rewrite(function, [&](Builder& b, Inst* inst) -> Value {
     if (inst->op != Op::kCopy) return inst;
     const Inst* size = inst->operands[2];
-    if (!size->is_constant() || size->immediate > kMaxUnrolledBytes) return inst;
+    const bool frees_both = is_promotable(inst->operands[0]) && is_promotable(inst->operands[1]);
+    if (!size->is_constant() ||
+        size->immediate > (frees_both ? kMaxPromotedBytes : kMaxUnrolledBytes))
+      return inst;
     CopyRun(b, inst, b.U64(0), inst->align, size->immediate);
     changed = true;
     return nullptr;

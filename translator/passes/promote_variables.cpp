@@ -22,7 +22,9 @@ struct Candidate {
 
 using Candidates = std::unordered_map<const ir::Variable*, Candidate>;
 
-Candidates FindCandidates(const ir::Function& function, bool is_whole_kernel) {
+enum class Copies { kKeepInMemory, kWillBeUnrolled };
+
+Candidates FindCandidates(const ir::Function& function, bool is_whole_kernel, Copies copies) {
   Candidates candidates;
   function.ForEachInst([&](const Inst* inst) {
     for (size_t i = 0; i < inst->operands.size(); ++i) {
@@ -37,6 +39,10 @@ Candidates FindCandidates(const ir::Function& function, bool is_whole_kernel) {
                  address->Holds(size) &&
                  !ir::MustReportAlignment(function.module, *inst, *address)) {
         candidate.cuts.insert(candidate.cuts.end(), {address->offset, address->offset + size});
+      } else if (inst->op == Op::kCopy && copies == Copies::kWillBeUnrolled) {
+        const Inst* length = inst->operands[2];
+        candidate.is_promotable &= length->is_constant() && address->Holds(length->immediate);
+        candidate.cuts.push_back(address->offset);
       } else if (inst->op != Op::kPtrAdd || inst->operands[0]->op != Op::kAddress ||
                  !inst->operands[1]->is_constant()) {
         candidate.is_promotable = false;
@@ -68,8 +74,15 @@ void UnsetSlices(ir::Builder& b, const ir::Variable& variable, std::span<const u
 
 }  // namespace
 
+std::unordered_set<const ir::Variable*> PromotableButForCopies(const ir::Function& function) {
+  std::unordered_set<const ir::Variable*> variables;
+  for (const auto& entry : FindCandidates(function, false, Copies::kWillBeUnrolled))
+    variables.insert(entry.first);
+  return variables;
+}
+
 bool PromoteVariables(ir::Function& function, bool is_whole_kernel) {
-  Candidates candidates = FindCandidates(function, is_whole_kernel);
+  Candidates candidates = FindCandidates(function, is_whole_kernel, Copies::kKeepInMemory);
   if (candidates.empty()) return false;
 
   // Rewriting folds addresses that were not constant above, so decide on the accesses first.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "translator/ir/module.h"
 
 namespace clprintf2vk {
@@ -12,5 +14,8 @@ namespace clprintf2vk {
 ///
 /// Needs:  Simplify has folded the addresses.
 bool PromoteVariables(ir::Function& function, bool is_whole_kernel);
+
+/// The private variables that only their copies of known length, if any, keep in memory.
+std::unordered_set<const ir::Variable*> PromotableButForCopies(const ir::Function& function);
 
 }  // namespace clprintf2vk
