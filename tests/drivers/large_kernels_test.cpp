@@ -85,6 +85,20 @@ ON_BOTH(kFunctions,
     SIXTEEN(SHIFT, 0)
     return w[id % 16];
   }
+  // Arrays that are indexed at run time, under calls that are alone, overlap or may overlap.
+  __attribute__((noinline)) void Churn(unsigned* w, const unsigned* key, unsigned n) {
+    SIXTEEN(STIR, 0) SIXTEEN(STIR, 1)
+    if (n % 2 == 0) { SIXTEEN(STIR, 2) }
+  }
+  unsigned Churned(unsigned id) {
+    unsigned a[80];
+    for (unsigned i = 0; i < 80; ++i) a[i] = id * 31 + i;
+    Churn(a + 4, a + 20, id);
+    for (unsigned i = 0; i < id % 3; ++i) Churn(a + 8, a + 9, i);
+    for (unsigned i = 0; i < id % 4; ++i) Churn(a + 12, a + id % 16, i);
+    for (unsigned i = 0; i < 2; ++i) { Churn(a, a + 4, i); Churn(a + 16, a + 12, id); }
+    return Eight(id, a[id]) + a[id + 1];
+  }
   // Calls before, in and after loops that lanes leave at different times.
   unsigned InLoops(unsigned id) {
     unsigned w[16];
@@ -174,6 +188,13 @@ TEST(LargeKernelsTest, AnArrayThatOnlyCalleesChangeIsNoConstant) {
       Thrice(state, key, id + 3); Thrice(state, key, id + 4); Thrice(state, key, id + 5);
       out[id] = state[3];)");
   EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
+}
+
+TEST(LargeKernelsTest, CallsWorkOnCopiesOfAnArrayInMemory) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Churned(id);
+  EXPECT_EQ(ResultsOf(KernelWith("out[id] = Churned(id);"), "0", std::vector<uint32_t>(kItems)),
+            expected);
 }
 
 TEST(LargeKernelsTest, AFillRollsIntoALoop) {

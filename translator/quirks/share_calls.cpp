@@ -52,6 +52,12 @@ std::pair<Value, uint64_t> Split(Value pointer) {
   return {pointer->operands[0], pointer->operands[1]->immediate};
 }
 
+bool IsConfinedToParameters(const Inst* inst) {
+  if (inst->op != Op::kLoad && inst->op != Op::kStore)
+    return inst->is_pure() || inst->op == Op::kPhi || ir::IsTerminator(inst->op);
+  return Split(inst->operands[0]).first->op == Op::kParameter;
+}
+
 Footprint Reaching(uint64_t bytes, bool writes) {
   return {.is_known = bytes <= kMostCopiedBytes,
           .is_written = writes,
@@ -138,9 +144,22 @@ class CallMerger {
       }
     }
     std::erase_if(groups_, [&](const Group& group) {
+      if (sharing_.PrefersCopies(group.callee()) && SeesOnlyVariables(group.calls[0])) return false;
       return (group.calls.size() - 1) * sharing_.CalleeSize(group.callee()) < kLeastSaving ||
              group.calls.size() == 1;
     });
+  }
+
+  /// Whether all that a call reaches is known, wherever else its variables' addresses have gone.
+  bool SeesOnlyVariables(const Inst* call) {
+    if (!sharing_.IsConfined(*call->callee)) return false;
+    for (size_t k = 0; k < call->operands.size(); ++k) {
+      const Footprint footprint = sharing_.FootprintOf(*call->callee, k);
+      if (!footprint.is_empty() &&
+          (!footprint.is_known || Split(call->operands[k]).first->op != Op::kAddress))
+        return false;
+    }
+    return true;
   }
 
   /// Whether argument `k` is the callee's only way to some bytes of a private variable.
@@ -148,7 +167,8 @@ class CallMerger {
     const auto [base, offset] = Split(call->operands[k]);
     const Footprint own = sharing_.FootprintOf(*call->callee, k);
     if (base->op != Op::kAddress || base->variable->space != ir::Space::kPrivate ||
-        base->variable->outlives_call || !variables_.at(base).is_known || own.is_empty() ||
+        base->variable->outlives_call ||
+        !(variables_.at(base).is_known || SeesOnlyVariables(call)) || own.is_empty() ||
         offset + own.end > base->variable->size)
       return false;
     for (size_t j = 0; j < call->operands.size(); ++j) {
@@ -164,7 +184,7 @@ class CallMerger {
   }
 
   ir::Variable* VariableForCopies(const Group& group, size_t k) {
-    if (group.IsSameInAll(k) ||
+    if ((group.IsSameInAll(k) && !sharing_.PrefersCopies(group.callee())) ||
         !std::ranges::all_of(group.calls, [&](const Inst* call) { return MayCopy(call, k); }))
       return nullptr;
     const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
@@ -318,7 +338,9 @@ CallSharing::Facts CallSharing::Measure(const ir::Function& function) {
   Facts facts;
   function.ForEachInst([&](const Inst* inst) {
     ++facts.size;
+    if (ir::IsAccess(inst->op)) ++facts.access_count;
     facts.is_tied_to_call |= Synchronizes(inst) || NeedsConstants(inst);
+    facts.is_confined &= IsConfinedToParameters(inst);
     if (inst->op != Op::kCall) return;
     facts.size += FactsOf(*inst->callee).size;
     if (MayShare(*inst->callee))
@@ -332,6 +354,16 @@ const CallSharing::Facts& CallSharing::FactsOf(const ir::Function& callee) {
   Facts facts = Measure(callee);
   facts.footprints = FindFootprints(callee);
   return facts_[&callee] = std::move(facts);
+}
+
+bool CallSharing::PrefersCopies(const ir::Function& callee) {
+  const Facts& facts = FactsOf(callee);
+  uint64_t bytes = 0;
+  for (const auto& [base, footprint] : facts.footprints) {
+    if (!footprint.is_empty()) bytes += footprint.end - footprint.begin;
+  }
+  // Four accesses for each word, where the copies need two.
+  return facts.is_confined && facts.access_count > bytes;
 }
 
 bool CallSharing::MayShare(const ir::Function& callee) {

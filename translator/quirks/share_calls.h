@@ -56,12 +56,19 @@ class CallSharing {
   /// For each parameter and variable that `function` uses.
   Footprints FindFootprints(const ir::Function& function);
   Footprint FootprintOf(const ir::Function& callee, size_t parameter);
+  /// Whether its only effects are loads and stores at constant offsets from its parameters.
+  bool IsConfined(const ir::Function& callee) { return FactsOf(callee).is_confined; }
+  /// Whether it is confined, and has so many accesses of each word that even a lone call gains by
+  /// working on copies, which stay in registers.
+  bool PrefersCopies(const ir::Function& callee);
 
  private:
   struct Facts {
     uint64_t size = 0;
+    uint64_t access_count = 0;
     uint32_t height = 1;
     bool is_tied_to_call = false;
+    bool is_confined = true;
     Footprints footprints;
   };
 
