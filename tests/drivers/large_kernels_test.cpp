@@ -97,7 +97,9 @@ ON_BOTH(kFunctions,
     for (unsigned i = 0; i < id % 3; ++i) Churn(a + 8, a + 9, i);
     for (unsigned i = 0; i < id % 4; ++i) Churn(a + 12, a + id % 16, i);
     for (unsigned i = 0; i < 2; ++i) { Churn(a, a + 4, i); Churn(a + 16, a + 12, id); }
-    return Eight(id, a[id]) + a[id + 1];
+    unsigned sum = 0;
+    for (unsigned i = 0; i < 24; ++i) sum = sum * 3 + a[i];
+    return sum + a[id];
   }
   // Calls before, in and after loops that lanes leave at different times.
   unsigned InLoops(unsigned id) {
@@ -147,6 +149,18 @@ std::string KernelWith(const std::string& body) {
                      kFunctions, body);
 }
 
+/// Straight-line code that changes `n`. It makes a kernel large, and can gain it no loop.
+constexpr uint32_t kPaddingSteps = 2200;
+std::string Padding() {
+  std::string text;
+  for (uint32_t i = 0; i < kPaddingSteps; ++i) text += "n = (n ^ n >> 3) * 77;\n";
+  return text;
+}
+uint32_t AfterPadding(uint32_t n) {
+  for (uint32_t i = 0; i < kPaddingSteps; ++i) n = (n ^ n >> 3) * 77;
+  return n;
+}
+
 TEST(LargeKernelsTest, CallsShareABody) {
   std::vector<uint32_t> expected(kItems);
   for (uint32_t id = 0; id < kItems; ++id) expected[id] = Mixed(id);
@@ -192,24 +206,22 @@ TEST(LargeKernelsTest, AnArrayThatOnlyCalleesChangeIsNoConstant) {
 
 TEST(LargeKernelsTest, CallsWorkOnCopiesOfAnArrayInMemory) {
   std::vector<uint32_t> expected(kItems);
-  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Churned(id);
-  EXPECT_EQ(ResultsOf(KernelWith("out[id] = Churned(id);"), "0", std::vector<uint32_t>(kItems)),
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = AfterPadding(Churned(id));
+  EXPECT_EQ(ResultsOf(KernelWith("uint n = Churned(id);" + Padding() + "out[id] = n;"), "0",
+                      std::vector<uint32_t>(kItems)),
             expected);
 }
 
 TEST(LargeKernelsTest, AFillRollsIntoALoop) {
-  // Straight-line code makes the kernel large, and no call could gain it a loop.
-  constexpr uint32_t kSteps = 2200;
   std::string source =
       "kernel void k(global uint* out) { uint id = get_global_id(0), n = id, a[80];";
   for (uint32_t i = 0; i < 80; ++i)
     source += fmt::format("a[{}] = {};\n", i, i < 3 || i >= 70 ? "7" : "id");
-  for (uint32_t i = 0; i < kSteps; ++i) source += "n = (n ^ n >> 3) * 77;\n";
+  source += Padding();
   source += "a[id + 30] = n; out[id] = a[id] + 3 * a[id + 60] + a[48 - id]; }";
   std::vector<uint32_t> expected;
   for (uint32_t id = 0; id < kItems; ++id) {
-    uint32_t n = id;
-    for (uint32_t i = 0; i < kSteps; ++i) n = (n ^ n >> 3) * 77;
+    const uint32_t n = AfterPadding(id);
     expected.push_back((id < 3 ? 7 : id) + 3 * (id >= 10 ? 7 : id) + (id == 9 ? n : id));
   }
   EXPECT_EQ(ResultsOf(source, "0", std::vector<uint32_t>(kItems)), expected);
