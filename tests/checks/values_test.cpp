@@ -115,8 +115,8 @@ TEST(UnsetTest, FollowsTheBitsThatAreUsed) {
            "double d[4]; d[one] = 1; out[l] = d[zero];",
            "int x; out[l] = work_group_reduce_add(l == 5 ? x : 0);",
            "int x; out[l] = sub_group_broadcast(get_sub_group_local_id() == 1 ? x : 0, 1);",
-           "local int n; barrier(CLK_LOCAL_MEM_FENCE); atomic_inc(&n); "
-           "barrier(CLK_LOCAL_MEM_FENCE); out[l] = n;",
+           ("local int n; barrier(CLK_LOCAL_MEM_FENCE); atomic_inc(&n); "
+            "barrier(CLK_LOCAL_MEM_FENCE); out[l] = n;"),
            "int a[2], b[2] = {1, 2}; int* p = one ? a : b; out[l] = p[one];",
            "int own = 1; int* p = one ? (int*)given : &own; out[l] = *p;",
            "int x; int* p = one ? (int*)out + l : &l; *p = x;",
@@ -140,8 +140,8 @@ TEST(UnsetTest, AllowsWhatNoResultDependsOn) {
            "int x; if (one) x = 2; if (one) out[l] = x;",
            "union { int i; char c[4]; } u; u.c[one] = 1; out[l] = (u.i >> 8) & 0xFF;",
            "uint a[2]; a[one] &= ~1u; a[one] |= 2; out[l] = a[one] & 3;",
-           "int a[4], b[4]; a[one] = 1; for (int i = 0; i < 4; i++) b[i] = a[i] + 1; out[l] = "
-           "b[one];",
+           ("int a[4], b[4]; a[one] = 1; for (int i = 0; i < 4; i++) b[i] = a[i] + 1; out[l] = "
+            "b[one];"),
            "int x; given[l] = x; given[l] = 1; out[l] = given[l];",
            "local char t[16]; t[l] = l; barrier(CLK_LOCAL_MEM_FENCE); out[l] = vload4(l / 4, t).w;",
            "int x; out[l] = sub_group_broadcast(get_sub_group_local_id() == 1 ? 0 : x, 1);",
@@ -184,8 +184,9 @@ TEST(UnsetTest, SeesMembersAndVectorsThatAreNotSet) {
            "Item i; i.tag = 1; ((global Item*)out)[l] = i;",
            "Item i; i.value = 1; ((global Item*)out)[l] = i;",
            "Body b; b.place = 1; ((global Body*)out)[l] = b;",
-           "Large a; a.tag = 1; for (int i = 0; i < 99; i++) a.values[i] = i; if (l == 0) *(global "
-           "Large*)out = a;",
+           ("Large a; a.tag = 1; for (int i = 0; i < 99; i++) a.values[i] = i; if (l == 0) "
+            "*(global "
+            "Large*)out = a;"),
            "float3 v; ((global float3*)out)[l] = v;",
            "float4 v; v.x = 0; ((global float4*)out)[l] = v + 1;",
            "float f; ((global float4*)out)[l] = (float4)(1, 2, f, 4);",
