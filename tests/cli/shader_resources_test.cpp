@@ -66,18 +66,21 @@ TEST_F(ShaderResourcesTest, AnHlslConstantBufferFollowsItsOwnPacking) {
 }
 
 TEST_F(ShaderResourcesTest, AnHlslConstantBufferHoldsMatricesOfIntegers) {
+  // Whole rows follow the matrices, since only newer glslangs pack a scalar into a last column's.
   sandbox.Write("s.hlsl", R"(
-    struct Part { uint2x2 corners[2]; int tag; };
-    cbuffer Constants { int3x2 m; uint i; row_major int2x3 r; Part part; };
+    struct Part { uint2x2 corners[2]; int4 tag; };
+    cbuffer Constants { int3x2 m; uint4 picks; row_major int2x3 r; Part part; };
     [numthreads(1, 1, 1)] void Main() {
+      uint i = picks.x;
       int3x2 sum = m;
       Part copy = part;
       sum[i][1] += 100;
       printf("%d %d %d %d %d", m[0][1], m[i][0], m[2][i], r[1].x, r[i][2]);
-      printf("%d %u %u %d", sum[1][1], part.corners[i][0][1], copy.corners[0][1][0], copy.tag);
+      printf("%d %u %u %d", sum[1][1], part.corners[i][0][1], copy.corners[0][1][0], copy.tag.x);
     })");
-  EXPECT_EQ(Run("--arg {1,2,3,4,5,-6,1,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21}", "s.hlsl"),
-            "2 3 -6 10 12\n104 18 15 21\n");
+  EXPECT_EQ(
+      Run("--arg {1,2,3,4,5,-6,1,0,0,0,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,0,0,0}", "s.hlsl"),
+      "2 3 -6 10 12\n104 18 15 21\n");
   // Word k holds k. By default each column starts a row of four words.
   std::string words = "0";
   for (int k = 1; k < 40; ++k) words += fmt::format(",{}", k == 8 ? 1 : k);

@@ -81,8 +81,8 @@ TEST_F(FlattenBranchesTest, RandomBranchesKeepTheirResults) {
     SCOPED_TRACE(seed);
     const ir::Function& function = Prepare({RandomBranches(seed)});
     const auto results = [&] {
-      std::vector<std::vector<uint64_t>> all;
-      for (uint32_t n = 0; n < 24; ++n) all.push_back(StoredValues(function, n * 2654435761U));
+      std::vector<std::vector<uint64_t>> all(24);
+      for (uint32_t n = 0; n < all.size(); ++n) all[n] = StoredValues(function, n * 2654435761U);
       return all;
     };
     const auto expected = results();
