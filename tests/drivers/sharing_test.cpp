@@ -207,6 +207,18 @@ TEST(ShaderLoopsTest, LeaveEachLaneItsOwnValues) {
   }
 }
 
+TEST(LostLapsTest, ASelectInALoopRunsInEveryLap) {
+  ExpectKernel(
+      "lost-laps",
+      "kernel void k(global uint* o) { uint id = get_global_id(0), b = id * 77, i = id & 3; "
+      "do { if (id & 4) b = (id >> 3) + (b & 7); } while (i-- > 0); o[id] = b; }",
+      Tabulate([](uint32_t id) {
+        uint32_t b = id * 77;
+        for (uint32_t lap = 0; (id & 4) != 0 && lap <= (id & 3); ++lap) b = (id >> 3) + (b & 7);
+        return b;
+      }));
+}
+
 TEST(IdleLoadsTest, DoNotGoThroughNull) {
   for (const char* use : {"if (!optional) return; o[i] = *optional;",
                           "for (uint j = 0; i + j + 1 < o[i]; ++j) o[i] += *optional;",

@@ -16,6 +16,7 @@ enum class Quirk : uint32_t {
 
   // Values.
   kLostLoopValues,
+  kLostLaps,
   kSharedCounters,
   kWideCompares,
   kWideShifts,

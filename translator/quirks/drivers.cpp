@@ -89,6 +89,7 @@ constexpr Row kRows[] = {
     {Quirk::kStaleIndexes, "stale-indexes", IsLikeOldLavapipe},
 
     {Quirk::kLostLoopValues, "lost-loop-values", IsLikeOldLavapipe},
+    {Quirk::kLostLaps, "lost-laps", IsNvidia},
     {Quirk::kSharedCounters, "shared-counters", IsNvidia},
     {Quirk::kWideCompares, "wide-compares", IsNvidia},
     {Quirk::kWideShifts, "wide-shifts", IsNvidia},
