@@ -207,16 +207,21 @@ TEST(ShaderLoopsTest, LeaveEachLaneItsOwnValues) {
   }
 }
 
-TEST(LostLapsTest, ASelectInALoopRunsInEveryLap) {
-  ExpectKernel(
-      "lost-laps",
-      "kernel void k(global uint* o) { uint id = get_global_id(0), b = id * 77, i = id & 3; "
-      "do { if (id & 4) b = (id >> 3) + (b & 7); } while (i-- > 0); o[id] = b; }",
-      Tabulate([](uint32_t id) {
-        uint32_t b = id * 77;
-        for (uint32_t lap = 0; (id & 4) != 0 && lap <= (id & 3); ++lap) b = (id >> 3) + (b & 7);
-        return b;
-      }));
+TEST(LostLapsTest, AConditionalUpdateIsMadeInEveryLap) {
+  for (const bool lanes_differ : {false, true}) {
+    ExpectKernel(
+        "lost-laps",
+        fmt::format("kernel void k(global uint* o) {{ uint id = get_global_id(0), b = id * 77; "
+                    "uint i = {}; do {{ if (id & 4) b = (id >> 3) + (b & 7); }} while (i-- > 0); "
+                    "o[id] = b; }}",
+                    lanes_differ ? "id & 3" : "get_work_dim() + 2"),
+        Tabulate([&](uint32_t id) {
+          uint32_t b = id * 77;
+          const uint32_t laps = lanes_differ ? id % 4 + 1 : 4;
+          for (uint32_t lap = 0; (id & 4) != 0 && lap < laps; ++lap) b = (id >> 3) + (b & 7);
+          return b;
+        }));
+  }
 }
 
 TEST(IdleLoadsTest, DoNotGoThroughNull) {

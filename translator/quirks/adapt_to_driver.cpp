@@ -5,6 +5,7 @@
 #include "translator/quirks/guard_shader_loops.h"
 #include "translator/quirks/idle_loads.h"
 #include "translator/quirks/keep_shader_loops.h"
+#include "translator/quirks/lost_laps.h"
 #include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/number_subgroups.h"
 #include "translator/quirks/separate_shader_counters.h"
@@ -22,6 +23,7 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kFencesYield)) ReplaceFences(module);
   if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module);
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
+  if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module);
   if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module, readable_address);
   if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
   if (kernel.is_shader && target.Has(Quirk::kSharedCounters)) SeparateShaderCounters(module);
@@ -38,6 +40,7 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
 void AdaptToAnyDriver(spirv::Editor& module, const Target& target) {
   if (target.Has(Quirk::kFencesYield)) WidenFences(module);
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
+  if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module);
 }
 
 }  // namespace clprintf2vk

@@ -14,9 +14,6 @@ namespace clprintf2vk {
 /// One more exit mends both: the spare lanes take it at the loop's header, and it gives a second
 /// source to a phi for each value that outlives the loop. No real work-item ever takes it.
 ///
-/// That exit also mends Quirk::kLostLaps. Without it, NVIDIA 580 gives a wrong `b` from the third
-/// lap of `do { b = c ? b : k + (b & 7); } while (i-- > 0);`, where `i` differs between lanes.
-///
 /// Needs:  Structurize, and in a kernel LayOutLaunch, which may turn arguments into loads.
 void GuardLoops(ir::Function& function);
 

@@ -189,7 +189,7 @@ class ModuleLowering {
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
-    if (NeedsLoopGuards()) Apply("GuardLoops", function, GuardLoops);
+    if (Has(Quirk::kLostLoopValues)) Apply("GuardLoops", function, GuardLoops);
     const bool in_pairs = SavesCompileTime();
     Apply("JoinAccesses", function, JoinAccesses, in_pairs);
     if (options_.target.is_portable && Has(Quirk::kIdleLoads))
@@ -221,8 +221,6 @@ class ModuleLowering {
     });
     prepared_.insert(&function);
   }
-
-  bool NeedsLoopGuards() const { return Has(Quirk::kLostLoopValues) || Has(Quirk::kLostLaps); }
 
   bool SavesCompileTime() const {
     return Has(Quirk::kInlinedCalls) && !options_.target.is_portable;
@@ -301,7 +299,8 @@ class ModuleLowering {
       if (Has(Quirk::kWideShifts)) Apply("SplitWideShifts", function, SplitWideShifts);
       if (Has(Quirk::kSharedCounters)) Apply("SeparateCounters", function, SeparateCounters);
       if (Has(Quirk::kSignExtensions)) Apply("HideSignExtensions", function, HideSignExtensions);
-      if (function.stays_call && NeedsLoopGuards()) Apply("GuardLoops", function, GuardLoops);
+      if (function.stays_call && Has(Quirk::kLostLoopValues))
+        Apply("GuardLoops", function, GuardLoops);
       for (ir::Function* callee : CalleesOf(function)) {
         Prepare(*callee, false);
         Finish(*callee);
