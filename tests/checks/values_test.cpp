@@ -147,8 +147,8 @@ TEST(UnsetTest, AllowsWhatNoResultDependsOn) {
            "int x; out[l] = sub_group_broadcast(get_sub_group_local_id() == 1 ? 0 : x, 1);",
            "int x; out[l] = work_group_broadcast(l == 1 ? 0 : x, 1);",
            "int x; int s = work_group_scan_inclusive_add(l < 4 ? 1 : x); if (l < 4) out[l] = s;",
-           "local atomic_int n; if (l == 0) atomic_store(&n, 0); barrier(CLK_LOCAL_MEM_FENCE); "
-           "out[l] = atomic_fetch_add(&n, 1);",
+           ("local atomic_int n; if (l == 0) atomic_store(&n, 0); barrier(CLK_LOCAL_MEM_FENCE); "
+            "out[l] = atomic_fetch_add(&n, 1);"),
            "event_t e = async_work_group_copy(given, in, 16, 0); wait_group_events(1, &e); out[l] "
            "= given[15 - l];",
            "int x, own; int* p = one ? &own : (int*)out; *p = x;",
