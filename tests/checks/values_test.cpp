@@ -149,12 +149,12 @@ TEST(UnsetTest, AllowsWhatNoResultDependsOn) {
            "int x; int s = work_group_scan_inclusive_add(l < 4 ? 1 : x); if (l < 4) out[l] = s;",
            ("local atomic_int n; if (l == 0) atomic_store(&n, 0); barrier(CLK_LOCAL_MEM_FENCE); "
             "out[l] = atomic_fetch_add(&n, 1);"),
-           "event_t e = async_work_group_copy(given, in, 16, 0); wait_group_events(1, &e); out[l] "
-           "= given[15 - l];",
+           ("event_t e = async_work_group_copy(given, in, 16, 0); wait_group_events(1, &e); out[l] "
+            "= given[15 - l];"),
            "int x, own; int* p = one ? &own : (int*)out; *p = x;",
            "char s[8]; s[zero] = 'a'; s[one] = 0; printf(\"%s\", s);",
-           "float4 v, whole; v.x = l; int4 e; out[l] = (fract(v, &whole) + frexp(v, &e) + "
-           "sincos(v, &whole) + tan(v)).x;",
+           ("float4 v, whole; v.x = l; int4 e; out[l] = (fract(v, &whole) + frexp(v, &e) + "
+            "sincos(v, &whole) + tan(v)).x;"),
            "int4 v; v.x = 1; out[l] = (8 / v).x + convert_char4_sat(v).x + clz(v).x;",
        }) {
     EXPECT_EQ(Check(body), "") << body;
