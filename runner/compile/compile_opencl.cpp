@@ -236,14 +236,21 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   if (!tools.llvm_spirv.empty() && options.for_checks && options.optimization == "0")
     recipes.insert(recipes.begin(), {"0", Recipe::Debug::kVariables});
 
+  // The list is never cached, since it names this process's files in memory.
+  const auto prerequisites = [&] {
+    if (!options.list_prerequisites) return std::string();
+    std::string list = ListPrerequisites(ClangCommand(tools, path, options, recipes[0]));
+    prelude.RemoveFrom(list);
+    return list;
+  };
+
   std::vector<std::string> settings = ClangCommand(tools, path, options, recipes[0]);
-  settings.push_back(fmt::format("{} {} {} {}", options.resolve_parameter_types,
-                                 options.name_struct_members, options.list_prerequisites,
-                                 options.for_linking));
+  settings.push_back(fmt::format("{} {} {}", options.resolve_parameter_types,
+                                 options.name_struct_members, options.for_linking));
   CompileCache cache({tools.clang, tools.llvm_spirv}, path, settings);
   auto kept = cache.Find();
   if (!kept && !options.only_kernel.empty()) kept = cache.Find(options.only_kernel);
-  if (kept) return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), kept->at(2)};
+  if (kept) return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), prerequisites()};
 
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
@@ -261,13 +268,10 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
       if (options.for_linking && !IsCppStandard(options.standard))
         MarkInlineFunctions(words, command);
-      std::string prerequisites = options.list_prerequisites ? ListPrerequisites(command) : "";
-      prelude.RemoveFrom(prerequisites);
       cache.Keep({{reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()},
-                  compilation.log,
-                  prerequisites},
+                  compilation.log},
                  compilation.findings.emptied_other_kernels ? options.only_kernel : "");
-      return {std::move(words), std::move(compilation.log), std::move(prerequisites)};
+      return {std::move(words), std::move(compilation.log), prerequisites()};
     }
   }
   // Source that uses an extension without testing its macro may still have kernels that the device

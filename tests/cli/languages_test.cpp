@@ -37,7 +37,11 @@ TEST_F(LanguagesTest, AKernelTakesAPointerToATemplate) {
     template <typename T> struct Pair { T a, b; T Sum() const { return a + b; } };
     kernel void k(global Pair<int>* pair) { printf("%d\n", pair->Sum()); })");
   EXPECT_EQ(Output("vk-run k.clcpp --arg 'i32[]=3,4'"), "7\n");
-  EXPECT_THAT(Output("clprintf2vk k.clcpp -o k.spv --depfile -"), testing::Not(HasSubstr("/proc")));
+  for (const char* run : {"compiled", "cached"}) {
+    EXPECT_THAT(Output("CLPRINTF2VK_CACHE=cache clprintf2vk k.clcpp -o k.spv --depfile -"),
+                testing::Not(HasSubstr("/proc")))
+        << run;
+  }
 }
 
 TEST_F(LanguagesTest, WarningsCanBeHiddenOrMadeErrors) {
