@@ -2,7 +2,7 @@
 # example or folder that a page links to, at the same relative place, so that every link holds.
 cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
 file(GLOB pages RELATIVE "${source}" "${source}/README.md" "${source}/CHANGELOG.md"
-     "${source}/docs/*.md")
+     "${source}/docs/*.md" "${source}/docs/internals/*.md")
 set(paths ${pages} LICENSE NOTICE shaders/examples)
 foreach(page ${pages})
   cmake_path(GET page PARENT_PATH page_folder)
