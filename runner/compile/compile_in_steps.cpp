@@ -23,10 +23,9 @@ void DropRemovalError(std::string& errors) {
 
 }  // namespace
 
-std::optional<Subprocess::Result> CompileInSteps(const std::vector<std::string>& clang_command,
-                                                 const std::vector<std::string>& front_end_options,
-                                                 std::string_view only_kernel,
-                                                 FrontEndFindings& findings) {
+Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
+                                  const std::vector<std::string>& front_end_options,
+                                  std::string_view only_kernel, FrontEndFindings& findings) {
   // The layouts take standard output.
   const TextInMemory code_file("");
   std::vector<std::string> first = clang_command;
@@ -48,10 +47,8 @@ std::optional<Subprocess::Result> CompileInSteps(const std::vector<std::string>&
   }
   const bool empties =
       read.output.size() >= kLargeCodeBytes && EmptyOtherKernels(read.output, only_kernel);
-  const std::optional<std::string> kept = KeepPrivateArrays(read.output);
-  if (!kept) return std::nullopt;
   findings = {std::move(layouts), empties};
-  Subprocess::Result optimized = optimizer.Run(*kept);
+  Subprocess::Result optimized = optimizer.Run(KeepPrivateArrays(read.output));
   optimized.errors.insert(0, read.errors);
   return optimized;
 }

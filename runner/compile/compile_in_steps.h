@@ -16,12 +16,10 @@ struct FrontEndFindings {
 };
 
 /// Does what `clang_command` does, whose last word is an OpenCL source, but edits the code between
-/// the front end and the optimizer: see KeepPrivateArrays and EmptyOtherKernels. No value if only
-/// unoptimized code would keep the arrays. `front_end_options` go only to the run that reads the
-/// source.
-std::optional<Subprocess::Result> CompileInSteps(const std::vector<std::string>& clang_command,
-                                                 const std::vector<std::string>& front_end_options,
-                                                 std::string_view only_kernel,
-                                                 FrontEndFindings& findings);
+/// the front end and the optimizer: see KeepPrivateArrays and EmptyOtherKernels.
+/// `front_end_options` go only to the run that reads the source.
+Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
+                                  const std::vector<std::string>& front_end_options,
+                                  std::string_view only_kernel, FrontEndFindings& findings);
 
 }  // namespace clprintf2vk

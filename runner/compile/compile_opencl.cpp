@@ -72,7 +72,7 @@ struct Recipe {
 };
 
 struct Compilation {
-  enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed, kMustNotOptimize };
+  enum class Kind { kCompiled, kSourceIsWrong, kConversionFailed };
   Kind kind;
   std::string module;
   std::string log;
@@ -147,20 +147,19 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
   return command;
 }
 
-/// Runs Clang. No value if it gives up, as CompileInSteps does.
-using ClangRun = std::function<std::optional<Subprocess::Result>()>;
+/// Runs Clang.
+using ClangRun = std::function<Subprocess::Result()>;
 
 Compilation CompileWithBackEnd(std::vector<std::string> command, const ClangRun& run) {
-  std::optional<Subprocess::Result> clang = run();
-  if (!clang) return {Compilation::Kind::kMustNotOptimize, "", ""};
-  if (clang->succeeded()) {
-    return {Compilation::Kind::kCompiled, std::move(clang->output), std::move(clang->errors)};
+  Subprocess::Result clang = run();
+  if (clang.succeeded()) {
+    return {Compilation::Kind::kCompiled, std::move(clang.output), std::move(clang.errors)};
   }
   command.emplace_back("-fsyntax-only");
   const bool source_is_right = Subprocess(command).Wait().succeeded();
   return {
       source_is_right ? Compilation::Kind::kConversionFailed : Compilation::Kind::kSourceIsWrong,
-      "", std::move(clang->errors)};
+      "", std::move(clang.errors)};
 }
 
 Compilation CompileWithConverter(const std::vector<std::string>& command, const ClangRun& run,
@@ -174,9 +173,7 @@ Compilation CompileWithConverter(const std::vector<std::string>& command, const 
                                          "-o",
                                          "-"};
   Filter converter(convert);
-  std::optional<Subprocess::Result> result = run();
-  if (!result) return {Compilation::Kind::kMustNotOptimize, "", ""};
-  Subprocess::Result& clang = *result;
+  Subprocess::Result clang = run();
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
   std::future<std::optional<std::string>> mended = std::async(
       clang.output.size() >= kLargeBitcodeBytes ? std::launch::async : std::launch::deferred,
@@ -194,7 +191,7 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
   const auto attempt = [&] {
     const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
     FrontEndFindings findings;
-    const auto run = [&]() -> std::optional<Subprocess::Result> {
+    const auto run = [&]() {
       if (options.for_checks && recipe.optimization != "0")
         return CompileInSteps(command, cache.ListingOptions(), options.only_kernel, findings);
       std::vector<std::string> listing = command;

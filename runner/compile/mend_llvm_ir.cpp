@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <set>
 
 namespace clprintf2vk {
 namespace {
@@ -13,6 +14,10 @@ constexpr std::string_view kFreeze = " = freeze ";
 constexpr std::string_view kSwitch = "  switch i";
 constexpr std::string_view kCase = "    i";
 constexpr std::string_view kSamplerName = "!\"sampler_t\"";
+/// How their mangled names start.
+constexpr std::string_view kFences[] = {
+    "7barrierj",         "18work_group_barrierj", "17sub_group_barrierj",     "9mem_fencej",
+    "14read_mem_fencej", "15write_mem_fencej",    "22atomic_work_item_fencej"};
 
 /// Removes and returns what comes before the first `end`, or everything if there is none.
 std::string_view TakeUntil(std::string_view& text, std::string_view end) {
@@ -27,13 +32,41 @@ int64_t LeadingNumber(std::string_view text) {
   return number;
 }
 
+/// The name of the barrier or fence that `line` calls or declares, with its `@`, or nothing.
+std::string_view FenceIn(std::string_view line) {
+  const size_t at = line.find("@_Z");
+  if (at == std::string_view::npos) return {};
+  line.remove_prefix(at);
+  const std::string_view name = TakeUntil(line, "(");
+  const bool is_fence = std::ranges::any_of(
+      kFences, [&](std::string_view start) { return name.substr(3).starts_with(start); });
+  return is_fence ? name : std::string_view();
+}
+
+/// The barriers and fences that some call gives an argument that is not a constant.
+std::set<std::string_view> FindRunTimeFences(std::string_view text) {
+  std::set<std::string_view> names;
+  while (!text.empty()) {
+    const std::string_view line = TakeUntil(text, "\n");
+    text.remove_prefix(text.empty() ? 0 : 1);
+    const std::string_view name = line.starts_with("  ") ? FenceIn(line) : std::string_view();
+    if (!name.empty() && line.find('%', line.find(name)) != std::string_view::npos)
+      names.insert(name);
+  }
+  return names;
+}
+
 class Mender {
  public:
+  explicit Mender(std::string_view text) : run_time_fences_(FindRunTimeFences(text)) {}
+
   std::string Mend(std::string_view line) {
     if (line.starts_with("  %") && line.find(kFreeze) != std::string_view::npos) return Copy(line);
     if (line.starts_with(kSwitch)) return WidenSwitch(line);
     if (odd_bits_ != 0 && line.starts_with(kCase)) return WidenCase(line);
     odd_bits_ = 0;
+    if (run_time_fences_.contains(FenceIn(line)))
+      return std::string(line).insert(line.find("@_Z") + 1, "__clprintf2vk_builtin");
     return line.starts_with('!') ? HideSamplers(line) : std::string(line);
   }
 
@@ -77,6 +110,7 @@ class Mender {
                        line);
   }
 
+  std::set<std::string_view> run_time_fences_;
   int odd_bits_ = 0;  ///< The width of the switch whose cases follow, if it is being widened.
   uint64_t switches_ = 0;
 };
@@ -84,7 +118,7 @@ class Mender {
 }  // namespace
 
 std::string MendLlvmIr(std::string_view text) {
-  Mender mender;
+  Mender mender(text);
   std::string mended;
   while (!text.empty()) {
     mended += mender.Mend(TakeUntil(text, "\n"));

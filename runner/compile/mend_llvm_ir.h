@@ -11,6 +11,8 @@ namespace clprintf2vk {
 ///
 /// It also hides the name of a sampler parameter's type. llvm-spirv 15 takes that as a cue to
 /// change the type, and then fails on unoptimized code that passes the sampler to a function.
+/// And it crashes on a barrier or fence whose arguments are not constants, so such a built-in gets
+/// another name, under which the translator reads it.
 std::string MendLlvmIr(std::string_view text);
 
 }  // namespace clprintf2vk

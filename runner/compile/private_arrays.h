@@ -1,17 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
 // An optimizer may drop any access to a private array, and so the overrun that a check should
 // report. So between Clang's front end and its optimizer, each array is shown to a function that
 // might read and write it. The translator ignores those calls, and moves to registers what it can.
+// Where that is not enough, the code reaches the array through a pointer that a function returns.
 
 namespace clprintf2vk {
 
 /// LLVM's `code`, as Clang's front end wrote it, changed so that the optimizer keeps the accesses
-/// of its private arrays, even in structs. No value if only unoptimized code would keep them.
-std::optional<std::string> KeepPrivateArrays(std::string_view code);
+/// of its private arrays, even in structs.
+std::string KeepPrivateArrays(std::string_view code);
 
 }  // namespace clprintf2vk

@@ -325,19 +325,27 @@ TEST_P(DefaultValuesTest, SeesOverrunsThatAnOptimizerWouldDrop) {
            "struct { int n, a[3]; } s; int i = 3; s.a[i] = s.n = l; out[l] = s.n;",
            "int a[4] = {}; out[l] = a[4 * one];",
            "struct { int a[1]; } s; s.a[one] = l; out[l] = s.a[0];",
+           "int a[1]; a[one] = l; out[l] = a[0];",
+           "int a[1] = {l}; out[l] = a[one];",
+           "if (!one) goto end; int a[4]; a[4 * one] = 1; end:;",
        }) {
     EXPECT_THAT(Run(body), HasSubstr("accessed memory out of bounds")) << body;
   }
 }
 
 TEST(PrivateArraysTest, LeaveTheRestOptimized) {
-  const RunOutcome outcome = RunBody(R"(int a[4];
-    for (int i = 0; i < 4; i++) a[i] = in[i];
-    #ifdef __OPTIMIZE__
-    if (get_global_id(0) == 0) printf("%d", a[3]);
-    #endif)",
-                                     Level("2"), {.check = true});
-  EXPECT_EQ(outcome.text, "3");
+  for (const std::string declaration :
+       {"int a[4];", "int b[1]; b[one - 1] = 2; int a[4];", "int été[1] = {one}, a[4];",
+        "struct { int b[1]; } s = {one}; int a[4];", "if (!one) goto end; int a[4];"}) {
+    const RunOutcome outcome = RunBody(declaration + R"(
+      for (int i = 0; i < 4; i++) a[i] = in[i];
+      #ifdef __OPTIMIZE__
+      if (get_global_id(0) == 0) printf("%d", a[3]);
+      #endif
+      end:;)",
+                                       Level("2"), {.check = true});
+    EXPECT_EQ(outcome.text, "3") << declaration << outcome.error;
+  }
 }
 
 }  // namespace

@@ -45,6 +45,29 @@ TEST(OptimizerFormsTest, ANarrowedSwitchKeepsTheHighBitsOfItsCases) {
                 {10, 0, -2, 0, 0, 25, 0, 0}, {.items = 8});
 }
 
+TEST(OptimizerFormsTest, BarriersAndFencesTakeFlagsAtRunTime) {
+  ExpectResults(
+      R"(
+      void meet(cl_mem_fence_flags flags) { barrier(flags); }
+      kernel void test(global long* out, int one) {
+        local int passed[40];
+        int id = get_local_id(0);
+        passed[id] = id * id;
+        mem_fence(one);
+        read_mem_fence(one);
+        write_mem_fence(one);
+        atomic_work_item_fence(one, memory_order_acq_rel, memory_scope_work_group * one);
+        sub_group_barrier(one);
+        meet(CLK_LOCAL_MEM_FENCE);
+        out[id] = passed[39 - id];
+        work_group_barrier(CLK_GLOBAL_MEM_FENCE * one);
+        long other = out[(id + 20) % 40];
+        work_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device * one);
+        out[id] = other; })",
+      Tabulate(40, [](int64_t id) { return (39 - (id + 20) % 40) * (39 - (id + 20) % 40); }),
+      {.items = 40});
+}
+
 TEST(OptimizerFormsTest, AModuleWhoseCasesWereCutIsRefused) {
   Module module = KernelModule(
       {.declarations = "%odd = OpTypeInt 34 0", .body = R"(%selector = OpUConvert %odd %id

@@ -210,6 +210,8 @@ class Import {
         call_(call),
         name_(link_name),
         result_(reader.types().Get(call[1])) {
+    // CompileOpenCl hides from llvm-spirv the built-ins that it would crash on.
+    Consume(link_name, "__clprintf2vk_builtin");
     if (Consume(link_name, "_Z")) {
       name_ = ConsumeName(link_name);
       is_signed_ = StartsSigned(link_name);
@@ -579,6 +581,7 @@ Values ReadImportedCall(ValueReader& reader, const Instruction& call) {
   const std::string_view name = CalleeName(reader, call);
   // CompileOpenCl adds these calls only to hold the optimizer back.
   if (name == "__clprintf2vk_keep") return {};
+  if (name == "__clprintf2vk_hide") return {reader.Pointer(call[4])};
   if (std::optional<Values> result = Import(reader, call, name).Read()) return std::move(*result);
   Fail(ErrorCode::kUnsupported,
        "unresolved import: '{}' is neither defined in this module nor a built-in\n"
