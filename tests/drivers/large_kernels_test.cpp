@@ -265,6 +265,41 @@ TEST(LargeKernelsTest, LibraryCallsRollIntoALoop) {
   EXPECT_EQ(ResultsOf(source, "2", values), expected);
 }
 
+/// Runs groups of `group` work-items, of which some return early, on an array of `length` words.
+void ExpectUpdatesOfAnArray(uint32_t length, uint32_t updates, uint32_t group) {
+  std::string source = fmt::format(R"(kernel void k(global uint* out) {{
+      uint id = get_global_id(0), n = id, a[{0}];
+      if (id % 32 >= 13) return;
+      for (uint i = 0; i < {0}; ++i) a[i] = i * id;)",
+                                   length);
+  for (uint32_t i = 0; i < updates; ++i)
+    source += fmt::format("n = a[n % {}] += n * 3 + {};\n", length, i);
+  source += "out[id] = n; if (id == 12) printf(\"%u\", n); }";
+  std::vector<uint32_t> expected(group * 2 + 5);
+  for (uint32_t id = 0; id < expected.size(); ++id) {
+    if (id % 32 >= 13) continue;
+    std::vector<uint32_t> a(length);
+    for (uint32_t i = 0; i < length; ++i) a[i] = i * id;
+    uint32_t n = id;
+    for (uint32_t i = 0; i < updates; ++i) n = a[n % length] += n * 3 + i;
+    expected[id] = n;
+  }
+  std::vector<uint32_t> values(expected.size());
+  std::string text;
+  const std::vector<Argument> arguments{ByPointer(values)};
+  SharedDevice().Run(Program(OpenClModule(source), OptionsFor(SharedDevice().target())), arguments,
+                     {.global = {values.size()}, .local = {group}},
+                     {.on_text = [&](std::string_view part) { text += part; }});
+  EXPECT_EQ(values, expected);
+  EXPECT_EQ(text, std::to_string(expected[12]));
+}
+
+TEST(LargeKernelsTest, AnArrayWithManyAccesses) { ExpectUpdatesOfAnArray(100, 60, 40); }
+
+TEST(LargeKernelsTest, ALargeArray) { ExpectUpdatesOfAnArray(2100, 3, 40); }
+
+TEST(LargeKernelsTest, ALargeArrayInALargeGroup) { ExpectUpdatesOfAnArray(4200, 3, 1024); }
+
 // The source's own 20,000 iterations are within every driver's limit. With a lap for each call
 // they are not.
 TEST(LargeKernelsTest, AddedLoopsNeverFailAKernel) {

@@ -37,6 +37,8 @@ enum class Quirk : uint32_t {
 
   // Compile time.
   kInlinedCalls,
+  kPairedUses,
+  kZeroedArrays,
 };
 
 }  // namespace clprintf2vk

@@ -1,5 +1,8 @@
 #include "translator/quirks/adapt_to_driver.h"
 
+#include <optional>
+#include <utility>
+
 #include "translator/abi/quirk.h"
 #include "translator/quirks/dropped_barriers.h"
 #include "translator/quirks/guard_shader_loops.h"
@@ -9,22 +12,47 @@
 #include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/number_subgroups.h"
 #include "translator/quirks/separate_shader_counters.h"
+#include "translator/quirks/stack_arrays.h"
 #include "translator/quirks/stale_indexes.h"
 #include "translator/quirks/subgroup_barriers.h"
 #include "translator/quirks/yielding_fences.h"
 #include "translator/spirv/float_controls.h"
 
 namespace clprintf2vk {
+namespace {
+
+/// Most remedies change nothing in most modules, and then the next one can use the same index.
+class SharedIndex {
+ public:
+  explicit SharedIndex(const spirv::Editor& module) : module_(module) {}
+
+  const spirv::ModuleIndex& Current() {
+    if (spirv::Words words = module_.Assemble(); words != words_) {
+      words_ = std::move(words);
+      index_.emplace(words_);
+    }
+    return *index_;
+  }
+
+ private:
+  const spirv::Editor& module_;
+  spirv::Words words_;
+  std::optional<spirv::ModuleIndex> index_;
+};
+
+}  // namespace
 
 void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target,
                    const ReadableAddress& readable_address) {
+  SharedIndex index(module);
   // Before the fences, since it leaves one.
-  if (target.Has(Quirk::kSubgroupBarriersYield)) RemoveSubgroupBarriers(module);
-  if (target.Has(Quirk::kFencesYield)) ReplaceFences(module);
-  if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module);
-  if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
-  if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module);
-  if (target.Has(Quirk::kIdleLoads)) GuardIdleLoadsInPlace(module, readable_address);
+  if (target.Has(Quirk::kSubgroupBarriersYield)) RemoveSubgroupBarriers(module, index.Current());
+  if (target.Has(Quirk::kFencesYield)) ReplaceFences(module, index.Current());
+  if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module, index.Current());
+  if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module, index.Current());
+  if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module, index.Current());
+  if (target.Has(Quirk::kIdleLoads))
+    GuardIdleLoadsInPlace(module, index.Current(), readable_address);
   if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
   if (kernel.is_shader && target.Has(Quirk::kSharedCounters)) SeparateShaderCounters(module);
   if (kernel.is_shader && target.Has(Quirk::kLostLoopValues)) {
@@ -37,10 +65,16 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (!kernel.is_shader) spirv::FitFloatControls(module, target.limits);
 }
 
+void FinishForDriver(spirv::Editor& module, const Kernel& kernel, const Target& target) {
+  if (!kernel.is_shader && !target.is_portable) MoveArraysOffStack(module, target);
+}
+
 void AdaptToAnyDriver(spirv::Editor& module, const Target& target) {
-  if (target.Has(Quirk::kFencesYield)) WidenFences(module);
-  if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module);
-  if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module);
+  SharedIndex index(module);
+  if (target.Has(Quirk::kFencesYield)) WidenFences(module, index.Current());
+  if (target.Has(Quirk::kEmptyBarriers)) KeepBarriers(module, index.Current());
+  if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module, index.Current());
+  if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module, index.Current());
 }
 
 }  // namespace clprintf2vk

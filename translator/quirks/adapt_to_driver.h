@@ -17,6 +17,9 @@ using ReadableAddress = std::function<spirv::Id(spirv::Code&)>;
 void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& target,
                    const ReadableAddress& readable_address);
 
+/// Applies the workarounds that must follow the transport's code.
+void FinishForDriver(spirv::Editor& module, const Kernel& kernel, const Target& target);
+
 /// Applies, to a module that will be stored, the forms of those workarounds that are right on every
 /// device, so that a program which loads it needs none of its own.
 ///

@@ -107,6 +107,8 @@ constexpr Row kRows[] = {
     {Quirk::kFlushedSubnormals, "flushed-subnormals", MayFlushDoubles},
 
     {Quirk::kInlinedCalls, "inlined-calls", IsLavapipe},
+    {Quirk::kPairedUses, "paired-uses", IsLikeOldLavapipe},
+    {Quirk::kZeroedArrays, "zeroed-arrays", IsLavapipe},
 };
 
 }  // namespace

@@ -8,10 +8,9 @@ using spirv::Word;
 using spv::Scope;
 using Semantics = spv::MemorySemanticsMask;
 
-void KeepBarriers(spirv::Editor& module) {
+void KeepBarriers(spirv::Editor& module, const spirv::ModuleIndex& index) {
   constexpr uint32_t kShared = Word(Semantics::WorkgroupMemory) | Word(Semantics::UniformMemory);
   constexpr uint32_t kOrder = Word(Semantics::AcquireRelease);
-  const spirv::ModuleIndex index(module);
   PatchCode(module, index, [&](spirv::Code& code, const spirv::Instruction& inst, spirv::Words&) {
     if (inst.op() != spv::Op::OpControlBarrier) return true;
     if (index.ConstantValue(inst[1]) != Word(Scope::Workgroup)) return true;
@@ -19,8 +18,9 @@ void KeepBarriers(spirv::Editor& module) {
     const uint64_t semantics = index.ConstantValue(inst[3]).value_or(0);
     const bool is_kept = (scope == Word(Scope::Workgroup) || scope == Word(Scope::Device)) &&
                          (semantics & kOrder) != 0 && (semantics & kShared) != 0;
-    if (!is_kept) code.Effect(inst.op(), {inst[1], inst[1], code.Constant(kOrder | kShared)});
-    return true;
+    if (is_kept) return true;
+    code.Effect(inst.op(), {inst[1], inst[1], code.Constant(kOrder | kShared)});
+    return index.ConstantValue(inst[3]) != 0U;
   });
 }
 

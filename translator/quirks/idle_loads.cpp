@@ -85,8 +85,8 @@ void GuardIdleLoads(ir::Function& kernel) {
   });
 }
 
-void GuardIdleLoadsInPlace(spirv::Editor& module, const ReadableAddress& readable_address) {
-  const spirv::ModuleIndex index(module);
+void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& index,
+                           const ReadableAddress& readable_address) {
   const Id entry = index[spirv::Section::kEntryPoints][0][2];
   spirv::Generator generator(module);
   const std::unordered_set<Id> shared_loads = FindSharedLoadsInLoops(index);

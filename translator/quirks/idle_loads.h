@@ -3,6 +3,7 @@
 #include "translator/ir/module.h"
 #include "translator/quirks/adapt_to_driver.h"
 #include "translator/spirv/editor.h"
+#include "translator/spirv/module_index.h"
 
 // lavapipe 26.2 carries out a global load whose address is the same in all lanes even when no lane
 // is active: after a loop's last `break`, or in a short `if` that was not taken. It then reads past
@@ -23,6 +24,7 @@ void GuardIdleLoads(ir::Function& kernel);
 /// For a module of any origin, as it is loaded.
 ///
 /// Needs: one entry point.
-void GuardIdleLoadsInPlace(spirv::Editor& module, const ReadableAddress& readable_address);
+void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& index,
+                           const ReadableAddress& readable_address);
 
 }  // namespace clprintf2vk

@@ -56,8 +56,7 @@ bool IsKeptOrUpdated(const ModuleIndex& index, const Instruction& phi) {
 
 }  // namespace
 
-void KeepConditionalUpdatesRolled(spirv::Editor& module) {
-  const ModuleIndex index(module);
+void KeepConditionalUpdatesRolled(spirv::Editor& module, const spirv::ModuleIndex& index) {
   std::unordered_set<Id> merges;
   std::vector<const Instruction*> phis;
   for (const Instruction& inst : index[spirv::Section::kFunctions]) {

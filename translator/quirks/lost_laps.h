@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/spirv/editor.h"
+#include "translator/spirv/module_index.h"
 
 namespace clprintf2vk {
 
@@ -9,6 +10,6 @@ namespace clprintf2vk {
 /// NVIDIA 580 unrolls `do { if (c) b = (id >> 3) + (b & 7); } while (i-- > 0);` wrongly: from the
 /// third lap on, `b` lacks some of its updates. So it does with `b | 8` or `b << 4 >> 4` in place
 /// of `b & 7`. Its rule is not known, but the same loops are right when they stay rolled.
-void KeepConditionalUpdatesRolled(spirv::Editor& module);
+void KeepConditionalUpdatesRolled(spirv::Editor& module, const spirv::ModuleIndex& index);
 
 }  // namespace clprintf2vk

@@ -1,6 +1,5 @@
 #include "translator/quirks/number_subgroups.h"
 
-#include <array>
 #include <map>
 
 #include "translator/quirks/patch_code.h"
@@ -17,21 +16,6 @@ using spirv::Instruction;
 using spirv::Section;
 using spv::BuiltIn;
 using spv::Op;
-
-std::array<CodeValue, 3> GroupSize(Code& code, const spirv::ModuleIndex& index) {
-  for (const Instruction& decoration : index[Section::kDecorations]) {
-    if (!spirv::DecoratesBuiltIn(decoration, BuiltIn::WorkgroupSize)) continue;
-    const Id type = code.VectorType(3);
-    const bool is_unsigned = index.Definition(decoration[1]).type() == type;
-    const Id size = is_unsigned ? decoration[1] : code.Value(Op::OpBitcast, type, {decoration[1]});
-    return {code.Extract(size, 0), code.Extract(size, 1), code.Extract(size, 2)};
-  }
-  for (const Instruction& mode : index[Section::kExecutionModes]) {
-    if (mode[2] == spirv::Word(spv::ExecutionMode::LocalSize))
-      return {code.Number(mode[3]), code.Number(mode[4]), code.Number(mode[5])};
-  }
-  return {code.Number(1), code.Number(1), code.Number(1)};
-}
 
 }  // namespace
 

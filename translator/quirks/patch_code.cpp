@@ -1,9 +1,10 @@
 #include "translator/quirks/patch_code.h"
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 
-#include <algorithm>
+#include "translator/spirv/classify.h"
 
 namespace clprintf2vk {
 
@@ -40,6 +41,22 @@ void DisguiseLoopTests(spirv::Editor& module, const std::unordered_set<spirv::Id
     if (!is_merge) operands[0] = std::exchange(condition, 0);
     return true;
   });
+}
+
+std::array<spirv::CodeValue, 3> GroupSize(spirv::Code& code, const spirv::ModuleIndex& index) {
+  for (const spirv::Instruction& decoration : index[spirv::Section::kDecorations]) {
+    if (!spirv::DecoratesBuiltIn(decoration, spv::BuiltIn::WorkgroupSize)) continue;
+    const spirv::Id type = code.VectorType(3);
+    const bool is_unsigned = index.Definition(decoration[1]).type() == type;
+    const spirv::Id size =
+        is_unsigned ? decoration[1] : code.Value(spv::Op::OpBitcast, type, {decoration[1]});
+    return {code.Extract(size, 0), code.Extract(size, 1), code.Extract(size, 2)};
+  }
+  for (const spirv::Instruction& mode : index[spirv::Section::kExecutionModes]) {
+    if (mode[2] == spirv::Word(spv::ExecutionMode::LocalSize))
+      return {code.Number(mode[3]), code.Number(mode[4]), code.Number(mode[5])};
+  }
+  return {code.Number(1), code.Number(1), code.Number(1)};
 }
 
 void UseSubgroups(spirv::Editor& module) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <unordered_set>
 
@@ -19,6 +20,9 @@ void PatchCode(spirv::Editor& module, const spirv::ModuleIndex& index, const Pat
 /// yields true. The driver can then conclude no more about the loop than about that value.
 void DisguiseLoopTests(spirv::Editor& module, const std::unordered_set<spirv::Id>& loop_merges,
                        const std::function<spirv::Id(spirv::Code&)>& never);
+
+/// The work-group's size in each dimension, which is a constant once the module is specialized.
+std::array<spirv::CodeValue, 3> GroupSize(spirv::Code& code, const spirv::ModuleIndex& index);
 
 /// Lets `module` read the subgroup's built-ins.
 void UseSubgroups(spirv::Editor& module);

@@ -22,8 +22,7 @@ bool IsPrivateElement(const spirv::ModuleIndex& index, const Instruction& inst) 
 
 }  // namespace
 
-void CopyPrivateIndexes(spirv::Editor& module) {
-  const spirv::ModuleIndex index(module);
+void CopyPrivateIndexes(spirv::Editor& module, const spirv::ModuleIndex& index) {
   PatchCode(module, index, [&](spirv::Code& code, const Instruction& inst, spirv::Words& operands) {
     if (!IsPrivateElement(index, inst)) return true;
     for (Id& element : std::span(operands).subspan(3)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/spirv/editor.h"
+#include "translator/spirv/module_index.h"
 
 namespace clprintf2vk {
 
@@ -11,6 +12,6 @@ namespace clprintf2vk {
 ///
 /// Each index that is not a constant passes through a minimum that changes nothing. That result
 /// feeds no phi, and still folds when a loop is unrolled. It is right on every device.
-void CopyPrivateIndexes(spirv::Editor& module);
+void CopyPrivateIndexes(spirv::Editor& module, const spirv::ModuleIndex& index);
 
 }  // namespace clprintf2vk

@@ -7,8 +7,7 @@ namespace clprintf2vk {
 using spirv::Word;
 using spv::Scope;
 
-void RemoveSubgroupBarriers(spirv::Editor& module) {
-  const spirv::ModuleIndex index(module);
+void RemoveSubgroupBarriers(spirv::Editor& module, const spirv::ModuleIndex& index) {
   PatchCode(module, index, [&](spirv::Code& code, const spirv::Instruction& inst, spirv::Words&) {
     if (inst.op() != spv::Op::OpControlBarrier) return true;
     if (index.ConstantValue(inst[1]) != Word(Scope::Subgroup)) return true;

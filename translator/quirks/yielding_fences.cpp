@@ -115,8 +115,7 @@ bool IsBesideUpdate(const Instruction& fence) {
 
 }  // namespace
 
-void WidenFences(spirv::Editor& module) {
-  const ModuleIndex index(module);
+void WidenFences(spirv::Editor& module, const spirv::ModuleIndex& index) {
   bool among_fences = false;
   PatchCode(module, index, [&](Code& code, const Instruction& inst, Words& operands) {
     if (inst.op() == Op::OpFunction) among_fences = HasFence(index, index[index.Function(inst[2])]);
@@ -125,8 +124,7 @@ void WidenFences(spirv::Editor& module) {
   });
 }
 
-void ReplaceFences(spirv::Editor& module) {
-  const ModuleIndex index(module);
+void ReplaceFences(spirv::Editor& module, const spirv::ModuleIndex& index) {
   const bool among_fences = HasFence(index, index[Section::kFunctions]);
   spirv::Generator generator(module);
   Id spare_word = 0;

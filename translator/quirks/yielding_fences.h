@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/spirv/editor.h"
+#include "translator/spirv/module_index.h"
 
 // lavapipe 22.3 runs each subgroup as a coroutine, and ends a work-group when any one of them ends.
 // Whatever orders memory at work-group or device scope yields as a barrier does: a fence, an atomic
@@ -16,12 +17,12 @@ namespace clprintf2vk {
 /// Orders at queue-family scope, which holds the whole dispatch and so is right on every device.
 ///
 /// Needs: the Vulkan memory model, and no fence in a function that is called.
-void WidenFences(spirv::Editor& module);
+void WidenFences(spirv::Editor& module, const spirv::ModuleIndex& index);
 
 /// For that driver alone. Atomics on a spare word of local memory take a fence's place, because it
 /// compiles them as sequentially consistent.
 ///
 /// Needs: one entry point.
-void ReplaceFences(spirv::Editor& module);
+void ReplaceFences(spirv::Editor& module, const spirv::ModuleIndex& index);
 
 }  // namespace clprintf2vk

@@ -46,7 +46,6 @@
 #include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
 #include "translator/quirks/idle_loads.h"
-#include "translator/quirks/keep_empty_barriers.h"
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_subnormals.h"
 #include "translator/quirks/promote_arrays.h"
@@ -185,7 +184,6 @@ class ModuleLowering {
       Apply("CountArrivals", function, CountArrivals);
     if (Has(Quirk::kSubgroupCount)) Apply("CountPartialSubgroups", function, CountPartialSubgroups);
     if (Has(Quirk::kStrayShuffles)) Apply("WrapShuffles", function, WrapShuffles);
-    if (Has(Quirk::kEmptyBarriers)) Apply("KeepEmptyBarriers", function, KeepEmptyBarriers);
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);

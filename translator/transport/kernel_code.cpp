@@ -26,6 +26,7 @@ KernelCode::Loadable KernelCode::ForDevice(const Kernel& kernel, const Target& t
     return stream.Address(code, offsetof(StreamParameters, tallies_address)).id;
   });
   transport::AttachStream(generator, stream, shape_, target, options);
+  FinishForDriver(module, kernel, target);
 
   std::vector<spv::Capability> capabilities;
   for (const auto& declared : spirv::SplitInstructions(module[spirv::Section::kCapabilities])) {
