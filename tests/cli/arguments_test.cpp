@@ -153,10 +153,106 @@ kernel void show(Point a, global Point* b) {
     EXPECT_EQ(Output("vk-run k.cl --arg " + words), "1 2 3,4 1 2 3,4\n");
 }
 
-TEST_F(ArgumentsTest, RowsOfThreeDrawAWarningForVectorsOfThree) {
-  sandbox.Write("k.cl", "kernel void k(global float3* a, global float* b) {}");
-  EXPECT_THAT(Errors(0, "vk-run k.cl --arg 'f32[4,3]' --arg null"), HasSubstr("room of four"));
-  Output("vk-run k.cl --arg 'f32[3,4]' --arg 'f32[4,3]'");
+TEST_F(ArgumentsTest, FieldsMeetByNameAsFarAsNamesGo) {
+  sandbox.Write("k.cl", R"(
+typedef struct { float x, y, mass; } Point;
+kernel void show(Point a, global Point* b) { printf("%g %g %g %g %g %g\n", a.x, a.y, a.mass, b->x, b->y, b->mass); })");
+  sandbox.Write("in.csv", "m,Y,X\n3,2,1\n");
+  WithNumPy(R"(
+np.save('in.npy', np.array([(3, 2, 1)], [('m', 'f4'), ('Y', 'f4'), ('X', 'f4')]))
+np.save('other.npy', np.array([(1, 2, 3)], [('u', 'f4'), ('v', 'f4'), ('mass', 'f4')]))
+np.save('plain.npy', np.array([(1, 2, 3)], 'f4,f4,f4')))");
+  for (const std::string words :
+       {"@in.npy --arg @in.npy", "@in.csv --arg 'struct[]=@in.csv'", "@plain.npy --arg @plain.npy"})
+    EXPECT_EQ(Output("vk-run k.cl --arg " + words), "1 2 3 1 2 3\n");
+  EXPECT_THAT(Errors(0, "vk-run k.cl --arg @in.npy --arg @other.npy"),
+              HasSubstr("matched in order, such as 'u' to 'x' and 'v' to 'y'"));
+}
+
+TEST_F(ArgumentsTest, AModuleWithoutNamesOrSignsDrawsWarnings) {
+  sandbox.Write("k.spvasm", R"(
+    OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %main "k"
+    %void = OpTypeVoid
+    %int = OpTypeInt 32 0
+    %pair = OpTypeStruct %int %int
+    %pointer = OpTypePointer CrossWorkgroup %pair
+    %type = OpTypeFunction %void %pair %pointer
+    %main = OpFunction %void None %type
+    %value = OpFunctionParameter %pair
+    %out = OpFunctionParameter %pointer
+    %entry = OpLabel
+    OpStore %out %value
+    OpReturn
+    OpFunctionEnd)");
+  WithNumPy(R"(
+np.save('named.npy', np.zeros(1, [('low', 'u4'), ('high', 'u4')]))
+np.save('plain.npy', np.zeros(1, 'u4,u4')))");
+  const std::string run = "vk-run k.spvasm --print 1 --arg ";
+  EXPECT_EQ(Output(run + "'{1,2}' --arg 'struct[1]'"), "f0 f1\n1 2\n");
+  EXPECT_EQ(Output(run + "'{1,4000000000}' --arg @plain.npy"), "f0 f1\n1 4000000000\n");
+  EXPECT_THAT(Errors(0, run + "'{1,4000000000}' --arg 'struct[1]'"),
+              HasSubstr("whether 'f1' has a sign, so its -294967296 may mean 4000000000"));
+  for (const std::string words : {"@named.npy --arg 'struct[1]'", "'{1,2}' --arg @named.npy",
+                                  "'{1,2}' --arg 'struct[]=@named.npy'"})
+    EXPECT_THAT(Errors(0, run + words), HasSubstr("'low' to 'f0' and 'high' to 'f1'"));
+}
+
+TEST_F(ArgumentsTest, AFileIsNeverCutIntoOtherRows) {
+  WithNumPy("np.save('tall.npy', np.arange(6).reshape(3, 2))");
+  sandbox.Write("tall.csv", "a,b\n0,1\n2,3\n4,5\n");
+  const std::string run = "vk-run k.cl --entry keep --arg null --arg ";
+  for (const std::string file : {"tall.npy", "tall.csv"}) {
+    for (const std::string shape : {"2,3", "4,3", "2,1,3"}) {
+      EXPECT_THAT(Errors(2, run + "'i32[" + shape + "]=@" + file + "'"),
+                  HasSubstr(file + " has the shape [3,2]"));
+    }
+    for (const std::string shape : {"", "6", "3,2", "3,1,2", "1,6", "6,1"})
+      Output(run + "'i32[" + shape + "]=@" + file + "' --expect 1=" + file);
+    EXPECT_EQ(Output(run + "'i32[2,3,2]=@" + file + "' --print 1"),
+              "0 1\n2 3\n4 5\n0 1\n2 3\n4 5\n");
+    EXPECT_THAT(Errors(1, run + "'i32[2,3]=iota' --expect 1=" + file),
+                HasSubstr("has the shape [3,2], and the buffer has [2,3]"));
+  }
+  // Text has no more than rows and columns, or is only wrapped.
+  Output(run + "'i32[2,3,4]=iota' --save 1=cube.csv");
+  Output(run + "'i32[2,3,4]=@cube.csv' --expect 1=cube.csv");
+  sandbox.Write("wrapped.txt", "0 1 2 3\n4 5\n");
+  Output(run + "'i32[2,3]=iota' --expect 1=wrapped.txt");
+}
+
+TEST_F(ArgumentsTest, NumbersWithoutTheirElementsPaddingDrawAWarning) {
+  sandbox.Write("k.cl", R"(kernel void k(global float3* p) { printf("%g\n", p[1].x); })");
+  const auto write_shader = [&](const char* name, const std::string& layout, const char* member,
+                                const char* value) {
+    sandbox.Write(name,
+                  "#version 450\n#extension GL_EXT_debug_printf : enable\n"
+                  "#extension GL_EXT_scalar_block_layout : enable\nlayout(binding = 0, " +
+                      layout + ") buffer B { " + member +
+                      "; };\nvoid main() { debugPrintfEXT(\"%g\", " + value + "); }");
+  };
+  write_shader("vectors.comp", "std430", "vec3 p[]", "p[1].x");
+  write_shader("matrices.comp", "std430", "mat2x3 p[]", "p[0][1].x");
+  write_shader("packed.comp", "scalar", "vec3 p[]", "p[1].x");
+  write_shader("floats.comp", "std140", "float p[]", "p[3]");
+  sandbox.Write("rows.csv", "1,2,3\n4,5,6\n7,8,9\n10,11,12\n");
+  for (const std::string module : {"k.cl", "vectors.comp", "matrices.comp", "floats.comp"}) {
+    const std::string run = "vk-run " + module + " --arg ";
+    EXPECT_THAT(Errors(0, run + "'f32[24]=iota'"), HasSubstr("lack the padding")) << module;
+    EXPECT_EQ(Output(run + "'struct[]=1,2,3,4,5,6'"), "4\n");
+    EXPECT_EQ(Output(run + "'f32[1024]'"), "0\n");
+  }
+  for (const std::string module : {"k.cl", "vectors.comp"}) {
+    const std::string run = "vk-run " + module + " --arg ";
+    for (const char* tight : {"'f32[4,3]'", "'f32[30]'", "'f32[]=@rows.csv'"})
+      EXPECT_THAT(Errors(0, run + tight), HasSubstr("lack the padding")) << tight;
+    EXPECT_EQ(Output(run + "'struct[]=@rows.csv'"), "4\n");
+    EXPECT_EQ(Output(run + "'f32[3,4]=iota'"), "4\n");
+    EXPECT_EQ(Output(run + "'f32[]=1,2,3,0,4,5,6,0,7,8,9,0'"), "4\n");
+  }
+  EXPECT_EQ(Output("vk-run packed.comp --arg 'f32[]=@rows.csv'"), "4\n");
 }
 
 TEST_F(ArgumentsTest, AShadersFieldsAreMatchedByName) {

@@ -19,6 +19,7 @@ struct Array {
   std::string channels{};         ///< A colour image's, such as "bgra", for saving it as a picture.
   std::optional<Record> record{};  ///< Set if the elements are structs, and `type` is then u8.
   bool is_from_raw_file = false;
+  uint64_t text_columns = 0;  ///< The numbers in each row of a text file, if all have as many.
 
   /// An array with no values yet, whose elements are like this one's.
   Array EmptyCopy() const { return {.type = type, .record = record}; }

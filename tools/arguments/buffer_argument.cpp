@@ -6,6 +6,7 @@
 
 #include "tools/arguments/data_file.h"
 #include "tools/arguments/list_text.h"
+#include "tools/arguments/shape.h"
 #include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk {
@@ -27,6 +28,7 @@ void Repeat(Array& array, uint64_t count) {
   size_t filled = array.bytes.size();
   array.Resize(count);
   array.shape.clear();
+  array.text_columns = 0;
   for (; filled != 0 && filled < array.bytes.size(); filled *= 2) {
     std::memcpy(&array.bytes[filled], array.bytes.data(),
                 std::min(filled, array.bytes.size() - filled));
@@ -117,6 +119,13 @@ Array ParseBuffer(std::string_view text, const std::optional<StructLayout>& poin
         FailUsage("{} has the shape [{}]\n  note: leave the brackets empty", values.substr(1),
                   fmt::join(array.shape, ","));
       }
+      if (!ShapesAgree(ShapeInFile(array), shape)) {
+        FailUsage(
+            "{} has the shape [{}], whose rows are not those of [{}]\n"
+            "  note: '{}[]={}' takes its values in their order",
+            values.substr(1), fmt::join(ShapeInFile(array), ","), fmt::join(shape, ","), type_name,
+            values);
+      }
     } else if (NamesGenerator(values)) {
       if (shape.empty()) FailUsage("{1} needs a size, as in '{0}[64]={1}'", type_name, values);
       array.Resize(count);
@@ -126,7 +135,10 @@ Array ParseBuffer(std::string_view text, const std::optional<StructLayout>& poin
     }
   }
   if (!shape.empty()) Repeat(array, count);
-  if (shape.size() > 1) array.shape = shape;
+  if (shape.size() > 1) {
+    array.shape = shape;
+    array.text_columns = 0;
+  }
   if (array.bytes.empty())
     FailUsage("a buffer needs a size or values, as in '{0}[64]' or '{0}[]=1,2,3'", type_name);
   return array;

@@ -13,6 +13,7 @@
 #include "tools/arguments/data_file.h"
 #include "tools/arguments/list_text.h"
 #include "tools/arguments/png_file.h"
+#include "tools/arguments/shape.h"
 #include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk {
@@ -52,11 +53,6 @@ std::string PlaceOf(const Array& array, size_t index, const Column& column) {
     index /= std::exchange(place[axis], index % place[axis]);
   return fmt::format("[{}]{}{}", fmt::join(place, ","), column.name.empty() ? "" : ".",
                      column.name);
-}
-
-std::vector<uint64_t> WithoutOnes(std::vector<uint64_t> shape) {
-  std::erase(shape, 1);
-  return shape;
 }
 
 }  // namespace
@@ -102,11 +98,9 @@ Array ParseExpected(const std::string& path, std::string bytes, const Array& buf
     Fail(ErrorCode::kInvalidData, "{} has {} {}, and the buffer has {}", path, expected.size(),
          buffer.record ? "records" : "values", buffer.size());
   }
-  const std::vector<uint64_t> theirs = WithoutOnes(expected.shape);
-  const std::vector<uint64_t> ours = WithoutOnes(buffer.shape);
-  if (theirs.size() > 1 && theirs.size() == ours.size() && theirs != ours) {
+  if (!ShapesAgree(ShapeInFile(expected), buffer.shape)) {
     Fail(ErrorCode::kInvalidData, "{} has the shape [{}], and the buffer has [{}]", path,
-         fmt::join(expected.shape, ","), fmt::join(buffer.shape, ","));
+         fmt::join(ShapeInFile(expected), ","), fmt::join(buffer.shape, ","));
   }
   return expected;
 }

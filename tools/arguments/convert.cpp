@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "clprintf2vk/fail.h"
+#include "tools/arguments/match_columns.h"
 
 namespace clprintf2vk {
 namespace {
@@ -49,7 +50,7 @@ void ConvertRecords(const Array& from, const Record& given, const Record& wanted
   for (size_t i = 0, size = from.size(); i < size; ++i) {
     for (size_t c = 0; c < wanted.columns.size(); ++c) {
       const Column& column = wanted.columns[c];
-      to.Set(i, column, ConvertScalar(from, i, given.columns[(*matches)[c]], column.type));
+      to.Set(i, column, ConvertScalar(from, i, given.columns[(*matches)[c].given], column.type));
     }
   }
 }
@@ -64,6 +65,7 @@ void FillRecords(const Array& from, const Record& wanted, Array& to) {
   }
   const Column number{"", from.type};
   to.Resize(from.size() / width);
+  if (has_rows && count == width) to.shape.assign(from.shape.begin(), from.shape.end() - 1);
   for (size_t i = 0, size = from.size(); i < size; ++i) {
     const Column& column = wanted.columns[i % width];
     to.Set(i / width, column, ConvertScalar(from, i, number, column.type));

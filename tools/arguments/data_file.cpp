@@ -6,6 +6,7 @@
 
 #include "runner/platform/files.h"
 #include "tools/arguments/convert.h"
+#include "tools/arguments/match_columns.h"
 #include "tools/arguments/npy.h"
 #include "tools/arguments/png_file.h"
 #include "tools/arguments/text_table.h"
@@ -142,6 +143,19 @@ Array ParseRaw(const std::string& path, std::string bytes, const Array& model) {
   return array;
 }
 
+/// For a format that states the type of its values. `model` is null if that type is wanted.
+Array ParseTyped(const std::string& path, std::string bytes, Format format, const Array* model,
+                 const WarningCallback& warn) {
+  Array stored = format == Format::kPng ? ParsePng(bytes) : ParseNpy(std::move(bytes));
+  if (model == nullptr) return stored;
+  if (format == Format::kPng && model->type.is_float()) stored = NormalizeSamples(stored);
+  if (stored.record && model->record) {
+    if (const auto doubt = DoubtAboutOrder(NameOf(path), *stored.record, *model->record))
+      warn(*doubt);
+  }
+  return Convert(std::move(stored), *model);
+}
+
 /// `model` is null if the file's own type is wanted.
 Array Parse(const std::string& path, std::string bytes, const Array* model,
             const WarningCallback& warn) {
@@ -162,12 +176,7 @@ Array Parse(const std::string& path, std::string bytes, const Array* model,
   Array array = format == Format::kRaw
                     ? ParseRaw(path, std::move(bytes), model != nullptr ? *model : Array{})
                     : NamingFile(path, [&] {
-                        Array stored =
-                            format == Format::kPng ? ParsePng(bytes) : ParseNpy(std::move(bytes));
-                        if (model == nullptr) return stored;
-                        if (format == Format::kPng && model->type.is_float())
-                          stored = NormalizeSamples(stored);
-                        return Convert(std::move(stored), *model);
+                        return ParseTyped(path, std::move(bytes), format, model, warn);
                       });
   if (array.bytes.empty()) Fail(ErrorCode::kInvalidData, "{} holds no values", NameOf(path));
   return array;

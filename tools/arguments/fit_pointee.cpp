@@ -1,11 +1,14 @@
 #include "tools/arguments/fit_pointee.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
 #include "tools/arguments/convert.h"
 #include "tools/arguments/data_file.h"
+#include "tools/arguments/match_columns.h"
+#include "tools/arguments/shape.h"
 #include "tools/arguments/usage_error.h"
 
 namespace clprintf2vk {
@@ -14,7 +17,7 @@ namespace {
 /// What the parameter points to, if the module tells. Compilers call a pointer of any type a
 /// pointer to bytes, so that tells nothing.
 std::optional<Record> PointeeOf(const Parameter& parameter) {
-  if (parameter.pointee) return Record::Of(*parameter.pointee);
+  if (const std::optional<StructLayout> element = ElementOf(parameter)) return Record::Of(*element);
   if (parameter.fields.empty() || parameter.fields.front().bits == 8) return std::nullopt;
   return Record::Of(NumberType::Of(parameter.fields.front()));
 }
@@ -36,7 +39,7 @@ std::optional<Record> LayOutLike(Record given, const Record& wanted) {
   const auto matches = MatchColumns(given, wanted);
   if (!matches) return std::nullopt;
   for (size_t i = 0; i < matches->size(); ++i) {
-    Column& column = given.columns[(*matches)[i]];
+    Column& column = given.columns[(*matches)[i].given];
     if (!IsSameKind(column.type, wanted.columns[i].type)) return std::nullopt;
     column.offset = wanted.columns[i].offset;
   }
@@ -47,6 +50,7 @@ std::optional<Record> LayOutLike(Record given, const Record& wanted) {
 void FitStruct(Array& array, const Record& given, const Record& wanted, std::string_view file,
                bool can_convert, const WarningCallback& warn) {
   if (std::optional<Record> layout = LayOutLike(given, wanted)) {
+    if (const auto doubt = DoubtAboutOrder(file, given, wanted)) warn(*doubt);
     const bool is_in_place =
         layout->size == given.size &&
         std::ranges::equal(layout->columns, given.columns, {}, &Column::offset, &Column::offset);
@@ -67,9 +71,8 @@ void FitStruct(Array& array, const Record& given, const Record& wanted, std::str
 void FitRecords(Array& array, const Record& given, std::string_view file,
                 const Parameter& parameter, const WarningCallback& warn) {
   const std::optional<Record> pointee = PointeeOf(parameter);
-  if (parameter.pointee)
-    return FitStruct(array, given, Record::Of(*parameter.pointee), file, /*can_convert=*/true,
-                     warn);
+  if (const std::optional<StructLayout> element = ElementOf(parameter))
+    return FitStruct(array, given, Record::Of(*element), file, /*can_convert=*/true, warn);
   if (!parameter.members.empty() && parameter.size != 0)
     return FitStruct(array, given, Record::Of(StructLayout{parameter.size, parameter.members}),
                      file, /*can_convert=*/false, warn);
@@ -89,29 +92,55 @@ void FitRecords(Array& array, const Record& given, std::string_view file,
   }
 }
 
-/// Whether it points to vectors of three, which take the room of four.
-bool PointsToThreeVectors(const Parameter& parameter) {
-  return !parameter.pointee && !parameter.fields.empty() && parameter.type.ends_with("3*");
+/// Whether a number other than 0 lies where the kernel sees only padding.
+bool HasValueInGap(const Array& array, const Record& element) {
+  const size_t bytes = array.type.bytes();
+  std::vector<bool> is_gap((element.size + bytes - 1) / bytes, true);
+  for (const Column& column : element.columns) is_gap[column.offset / bytes] = false;
+  for (size_t i = 0, size = array.size(); i < size; ++i) {
+    if (is_gap[i % is_gap.size()] && array[i] != 0) return true;
+  }
+  return false;
 }
 
-/// Whether the array's rows, or its records, are three numbers with no gap after them.
-bool HasRowsOfThree(const Array& array) {
-  if (array.record) return array.record->size == 3 * array.record->columns.front().type.bytes();
-  return array.shape.size() > 1 && array.shape.back() == 3;
+/// Whether the numbers seem to lack the gaps that each `element` has. Rows tell if there are any,
+/// and otherwise the values do.
+bool LacksPadding(const Array& array, const Record& element) {
+  const size_t scalars = element.columns.size();
+  const bool is_of_its_type = std::ranges::all_of(
+      element.columns, [&](const Column& column) { return IsSameKind(column.type, array.type); });
+  if (!is_of_its_type || scalars * array.type.bytes() == element.size) return false;
+  const std::vector<uint64_t> shape = ShapeInFile(array);
+  uint64_t row = 1;
+  for (size_t axis = shape.size(); axis-- > 1;) {
+    row *= shape[axis];
+    if (row == scalars && row > 1) return true;
+    if (row * array.type.bytes() == element.size) return false;
+  }
+  return array.size() % scalars == 0 &&
+         (array.bytes.size() % element.size != 0 || HasValueInGap(array, element));
 }
 
 }  // namespace
+
+std::optional<StructLayout> ElementOf(const Parameter& parameter) {
+  const bool has_three_vectors = !parameter.fields.empty() && parameter.type.ends_with("3*");
+  if (parameter.pointee || !has_three_vectors) return parameter.pointee;
+  StructLayout layout;
+  for (const char* name : {"x", "y", "z"}) {
+    Field field = parameter.fields.front();
+    field.offset = layout.size;
+    layout.members.push_back({.name = name, .offset = field.offset, .fields = {field}});
+    layout.size += field.bits / 8;
+  }
+  layout.size = std::bit_ceil(layout.size);
+  return layout;
+}
 
 void FitPointee(Array& array, std::string_view text, const Parameter& parameter,
                 const WarningCallback& warn) {
   const bool has_type = !text.starts_with('@');
   const std::string file(text.substr(1));
-  if (PointsToThreeVectors(parameter) && HasRowsOfThree(array)) {
-    warn(
-        fmt::format("{} has rows of three, and a vector of three takes the room of four\n"
-                    "  note: add a fourth column, or have the kernel use vload3 and vstore3",
-                    has_type ? Quoted(text) : file));
-  }
   if (array.record) {
     if (!has_type) FitRecords(array, array.layout(), file, parameter, warn);
     return;
@@ -119,15 +148,25 @@ void FitPointee(Array& array, std::string_view text, const Parameter& parameter,
   const std::optional<Record> pointee = PointeeOf(parameter);
   if (!pointee) return;
   if (array.is_from_raw_file && !has_type) RefuseText(file, array.bytes);
+  if (!array.is_from_raw_file && LacksPadding(array, *pointee)) {
+    const size_t at = text.find('@');
+    warn(
+        fmt::format("{} seems to lack the padding of the parameter's elements, which are {}\n"
+                    "  note: {} adds it",
+                    has_type ? Quoted(text) : file, pointee->Describe(),
+                    at != std::string_view::npos ? fmt::format("'struct[]={}'", text.substr(at))
+                                                 : "the type 'struct'"));
+  }
   if (HasKind(*pointee, array.type)) return;
   // Bytes are how to pass memory of any type.
   if (array.type.bits == 8 &&
       (array.is_from_raw_file || array.bytes.find_first_not_of('\0') == std::string::npos))
     return;
-  const std::string wanted = parameter.pointee ? "struct" : pointee->columns[0].type.name();
+  const bool is_struct = parameter.fields.empty();
+  const std::string wanted = is_struct ? "struct" : pointee->columns[0].type.name();
   warn(fmt::format("{} holds {} values, and the parameter points to {}\n  note: {}",
                    has_type ? Quoted(text) : file, array.type.name(),
-                   parameter.pointee ? pointee->Describe() : wanted,
+                   is_struct ? pointee->Describe() : wanted,
                    has_type ? fmt::format("write {} before the brackets", wanted)
                             : fmt::format("'{}[]=@{}' converts them", wanted, file)));
 }

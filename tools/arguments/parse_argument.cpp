@@ -61,9 +61,12 @@ ParsedArgument ReadValue(std::string_view reference, const Parameter& parameter,
   std::map<uint32_t, std::string> names;
   const Record named = Record::Of(StructLayout{parameter.size, parameter.members});
   for (const Column& column : named.columns) names[column.offset] = column.name;
-  for (const Field& field : parameter.fields)
-    record.columns.push_back(
-        {names[field.offset], NumberType::Of(field.kind, field.bits), field.offset});
+  const bool is_struct = parameter.type.starts_with("struct");
+  for (const Field& field : parameter.fields) {
+    std::string name = names[field.offset];
+    if (name.empty() && is_struct) name = fmt::format("f{}", record.columns.size());
+    record.columns.push_back({name, NumberType::Of(field.kind, field.bits), field.offset});
+  }
   const Array array = ReadDataFileAs(reference, {.record = record}, context);
   if (array.size() != 1) {
     FailUsage("it takes one value, and {} holds {} of them", reference.substr(1), array.size());
@@ -190,7 +193,7 @@ ParsedArgument ParseArgument(std::string_view text, const Parameter& parameter,
     parsed.argument = NullArgument{};
   } else {
     if (!IsBuffer(text)) FailKind(text, parameter);
-    Array array = ParseBuffer(text, parameter.pointee, context);
+    Array array = ParseBuffer(text, ElementOf(parameter), context);
     FitPointee(array, text, parameter, context.warn);
     parsed.argument = AddBuffer(parsed, std::move(array));
   }
@@ -208,7 +211,7 @@ std::string ExampleArgument(const Parameter& parameter) {
     return can_be_typed ? ExampleArgument(*block) : fmt::format("u8[{}]", block->size);
   }
   if (parameter.kind != Parameter::Kind::kValue) {
-    if (parameter.pointee) return fmt::format("{}[1024]", kStructType);
+    if (parameter.pointee && parameter.fields.empty()) return fmt::format("{}[1024]", kStructType);
     const std::string name =
         parameter.fields.empty() ? "u8" : NumberType::Of(parameter.fields.front()).name();
     return (NumberType::Named(name) ? name : "u8") + "[1024]";

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
-#include <numeric>
 
 #include "tools/arguments/npy_type.h"
 
@@ -28,32 +26,6 @@ bool IsMemberPath(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '[' || c == ']';
   });
-}
-
-/// The matches, if each column of `wanted` has its own column of `given` with the same key.
-template <typename Key>
-std::optional<std::vector<size_t>> MatchBy(const Record& given, const Record& wanted,
-                                           Key Column::* key) {
-  std::map<Key, size_t> indices;
-  for (size_t i = 0; i < given.columns.size(); ++i) indices.emplace(given.columns[i].*key, i);
-  std::vector<size_t> matches;
-  for (const Column& column : wanted.columns) {
-    const auto match = indices.extract(column.*key);
-    if (match.empty()) return std::nullopt;
-    matches.push_back(match.mapped());
-  }
-  return matches;
-}
-
-/// Names each column by its outermost member and its place in that, so that "cell.y" of a file
-/// meets "cell[1]" of a vector.
-Record NamedByOuterMember(Record record) {
-  std::map<std::string, size_t> counts;
-  for (Column& column : record.columns) {
-    const std::string member = column.name.substr(0, column.name.find_first_of(".["));
-    column.name = fmt::format("{}[{}]", member, counts[member]++);
-  }
-  return record;
 }
 
 }  // namespace
@@ -113,23 +85,10 @@ bool IsSameKind(NumberType a, NumberType b) {
   return a.bytes() == b.bytes() && a.is_float() == b.is_float();
 }
 
-std::optional<std::vector<size_t>> MatchColumns(const Record& given, const Record& wanted) {
-  const bool are_as_many = given.columns.size() == wanted.columns.size();
-  if (auto matches = MatchBy(given, wanted, &Column::name); matches && are_as_many) return matches;
-  if (are_as_many) {
-    if (auto matches =
-            MatchBy(NamedByOuterMember(given), NamedByOuterMember(wanted), &Column::name))
-      return matches;
-    std::vector<size_t> matches(wanted.columns.size());
-    std::iota(matches.begin(), matches.end(), 0);
-    return matches;
-  }
-  auto matches = MatchBy(given, wanted, &Column::offset);
-  if (!matches || given.size != wanted.size) return std::nullopt;
-  for (size_t i = 0; i < matches->size(); ++i) {
-    if (!IsSameKind(given.columns[(*matches)[i]].type, wanted.columns[i].type)) return std::nullopt;
-  }
-  return matches;
+bool IsMadeUpName(std::string_view name) {
+  const std::string_view member = name.substr(0, name.find_first_of(".["));
+  return name.empty() || (member.size() > 1 && member[0] == 'f' &&
+                          member.find_first_not_of("0123456789", 1) == std::string_view::npos);
 }
 
 }  // namespace clprintf2vk

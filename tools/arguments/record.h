@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tools/arguments/number.h"
@@ -38,9 +38,7 @@ struct Record {
 /// module seldom tells them.
 bool IsSameKind(NumberType a, NumberType b);
 
-/// For each column of `wanted`, the index of its counterpart in `given`: by name if both have the
-/// same names, and otherwise in order. `given` may have more only if they fill the gaps of the same
-/// layout, as the fourth float of a float3 does. No value if there is no such match.
-std::optional<std::vector<size_t>> MatchColumns(const Record& given, const Record& wanted);
+/// Whether it is none, or such as "f0" or "f1[2]", which stand for a member that has no name.
+bool IsMadeUpName(std::string_view name);
 
 }  // namespace clprintf2vk

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "clprintf2vk/fail.h"
+#include "tools/arguments/match_columns.h"
 #include "tools/arguments/missing_value.h"
 
 namespace clprintf2vk {
@@ -254,7 +255,15 @@ class TableReader {
     if (is_blank && (rows_ == 0 || quoted_empty_.number == 0)) return;
     if (quoted_empty_.number != 0) FailMissing(quoted_empty_);
     if (rows_ == 0) CheckHeadings();
+    const size_t before = array_.size();
     ReadRow(text);
+    NoteWidth(array_.size() - before);
+  }
+
+  void NoteWidth(size_t values) {
+    if (array_.record) return;
+    if (rows_ == 1) array_.text_columns = values;
+    if (values != array_.text_columns) array_.text_columns = 0;
   }
 
   /// A # starts a comment, unless it belongs to what a program writes in place of a number.
@@ -345,17 +354,14 @@ class TableReader {
     next_column_ = (next_column_ + 1) % columns_.size();
   }
 
-  /// Puts a record's columns in the order of the heading, if that has just their names.
+  /// Puts a record's columns where a heading with a cell for each names them.
   void FollowHeading() {
     if (cells_.size() != columns_.size()) return;
-    std::map<std::string, Column, std::less<>> by_name;
-    for (const Column& column : columns_) by_name.emplace(Trim(HeadingCell(column.name)), column);
-    std::vector<Column> ordered;
-    for (const std::string_view cell : cells_) {
-      const auto found = by_name.find(cell);
-      if (found == by_name.end()) return;
-      ordered.push_back(by_name.extract(found).mapped());
-    }
+    std::vector<std::string> names;
+    for (const Column& column : columns_) names.emplace_back(Trim(HeadingCell(column.name)));
+    const std::vector<ColumnMatch> matches = MatchNames({cells_.begin(), cells_.end()}, names);
+    std::vector<Column> ordered(columns_.size());
+    for (size_t i = 0; i < matches.size(); ++i) ordered[matches[i].given] = columns_[i];
     columns_ = std::move(ordered);
   }
 

@@ -1,6 +1,7 @@
 #include "tools/vk-run/buffer_outputs.h"
 
 #include <algorithm>
+#include <map>
 
 #include "runner/platform/files.h"
 #include "tools/arguments/assign_arguments.h"
@@ -32,6 +33,25 @@ std::string ToJsonLine(size_t index, const Array& buffer) {
                      buffer.record ? std::string(kStructType) : buffer.type.name(),
                      FormatJsonValues(buffer)) +
          "\n";
+}
+
+/// A warning, if a number is negative only because its member was taken to have a sign.
+std::optional<std::string> DoubtAboutSign(const Array& buffer) {
+  if (!buffer.record) return std::nullopt;
+  for (const Column& column : buffer.record->columns) {
+    if (column.type.kind != NumberType::Kind::kSignless || !IsMadeUpName(column.name)) continue;
+    for (size_t i = 0, size = buffer.size(); i < size; ++i) {
+      const uint64_t bits = buffer.Get(i, column);
+      if (bits >> (column.type.bits - 1) == 0) continue;
+      std::string shown;
+      AppendNumber(shown, bits, column.type);
+      return fmt::format(
+          "the module does not tell whether {} has a sign, so its {} may mean {}\n"
+          "  note: give the kernel as source, or a .npy file of records, which keep their types",
+          Quoted(column.name), shown, bits);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -120,7 +140,19 @@ void BufferOutputs::Deliver(Console& console) const {
     console.Print(json_ ? ToJsonLine(print.index, *print.buffer)
                         : FormatTextTable(*print.buffer, ' '));
   }
+  WarnOfSigns(console);
   Compare(console);
+}
+
+void BufferOutputs::WarnOfSigns(Console& console) const {
+  if (kernel_.is_shader) return;
+  std::map<size_t, const Array*> shown;
+  for (const Request& print : prints_) shown[print.index] = print.buffer;
+  for (const Request& save : saves_) shown[save.index] = save.buffer;
+  for (const auto& [index, buffer] : shown) {
+    if (const auto doubt = DoubtAboutSign(*buffer))
+      console.Warn(fmt::format("{}: {}", LabelOf(index, kernel_.parameters), *doubt));
+  }
 }
 
 void BufferOutputs::Compare(Console& console) const {

@@ -33,6 +33,7 @@ class BufferOutputs {
   Request FindBufferAndFile(std::string_view option, std::string_view word) const;
   void AddSave(std::string_view word, const InputOptions& input);
   void AddExpectation(std::string_view word, Console& console);
+  void WarnOfSigns(Console& console) const;
   void Compare(Console& console) const;
 
   const Kernel& kernel_;

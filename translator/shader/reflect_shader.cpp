@@ -190,7 +190,7 @@ class EntryReflector {
       if (buffer.name.empty()) buffer.name = annotations_.MemberName(block[1], 0);
       Instruction element = module_.Definition(block[2]);
       buffer.type += ' ' + TypeName(element, 0);
-      if (is_storage && IsArray(element)) buffer.pointee = ReflectElement(element);
+      if (is_storage && IsArray(element)) buffer.pointee = ReflectElement(block, buffer.name);
       for (const Op wrapper : {Op::OpTypeRuntimeArray, Op::OpTypeArray, Op::OpTypeVector}) {
         if (element.op() == wrapper) element = module_.Definition(element[2]);
       }
@@ -204,14 +204,24 @@ class EntryReflector {
     return buffer;
   }
 
-  /// No value unless the array's elements are structs that can be described.
-  std::optional<StructLayout> ReflectElement(const Instruction& array) {
+  /// No value unless the array's elements can be described, and are structs or have padding.
+  std::optional<StructLayout> ReflectElement(const Instruction& block, const std::string& name) {
+    const Instruction array = module_.Definition(block[2]);
     const Instruction element = module_.Definition(array[2]);
     const uint32_t stride =
         annotations_.DecorationValue(array[1], Decoration::ArrayStride).value_or(0);
-    if (element.op() != Op::OpTypeStruct || stride > StructLayout::kMaxBytes) return std::nullopt;
+    if (stride > StructLayout::kMaxBytes) return std::nullopt;
     FieldList list{.max_bytes = stride, .max_scalars = StructLayout::kMaxScalars};
-    StructLayout layout{stride, ListMembers(element, list)};
+    StructLayout layout{stride};
+    if (element.op() == Op::OpTypeStruct) {
+      layout.members = ListMembers(element, list);
+    } else {
+      AddFields(element, 0, MatrixLayoutOf(block, 0), 0, list, 1);
+      uint64_t bits = 0;
+      for (const Field& field : list.fields) bits += field.bits;
+      if (bits / 8 == stride) return std::nullopt;
+      layout.members = {{name, TypeName(element, 0), 0, list.fields}};
+    }
     std::erase_if(layout.members, [](const BlockMember& member) { return member.fields.empty(); });
     const auto overhangs = [&](const Field& field) {
       return field.offset + field.bits / 8 > stride;
@@ -302,13 +312,16 @@ class EntryReflector {
     return *offset;
   }
 
-  void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base, FieldList& list,
-                       int depth) {
-    const MatrixLayout matrix{
+  MatrixLayout MatrixLayoutOf(const Instruction& owner, uint32_t member) const {
+    return {
         annotations_.MemberDecorationValue(owner[1], member, Decoration::MatrixStride).value_or(0),
         annotations_.MemberDecorationValue(owner[1], member, Decoration::RowMajor).has_value()};
-    AddFields(module_.Definition(owner[member + 2]), base + OffsetOf(owner, member), matrix, 0,
-              list, depth + 1);
+  }
+
+  void AddMemberFields(const Instruction& owner, uint32_t member, uint64_t base, FieldList& list,
+                       int depth) {
+    AddFields(module_.Definition(owner[member + 2]), base + OffsetOf(owner, member),
+              MatrixLayoutOf(owner, member), 0, list, depth + 1);
   }
 
   /// `step` is the distance between a vector's components, or 0 if they are adjacent.
