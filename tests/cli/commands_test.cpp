@@ -311,11 +311,18 @@ TEST_F(CommandTest, AModuleOfEachFormatRuns) {
   for (const std::string name : {"format1.spv", "format2.spv"}) {
     fs::copy(SourceFolder() / "tests/compatibility" / name, sandbox / name);
     for (const char* transport : {"layer", "direct"}) {
-      EXPECT_EQ(Output("vk-run " + name +
-                       " --global 2 --local 2 --offset 5 --sort --arg '{-3,0.25}' "
-                       "--arg 'f32[]=1,2,3,4.5' --arg local:8 --arg 'u8[]=104,105,0' --transport " +
-                       transport),
-                "zero of 2: -3 0.25 1,2 11 hi\none of 2: -3 0.25 3,4.5 10 hi 41\n");
+      const Subprocess::Result result =
+          sandbox.Run("vk-run " + name +
+                      " --global 2 --local 2 --offset 5 --sort --arg '{-3,0.25}' "
+                      "--arg 'f32[]=1,2,3,4.5' --arg local:8 --arg 'u8[]=104,105,0' --transport " +
+                      transport);
+      EXPECT_EQ(result.status, 0) << result.errors;
+      EXPECT_EQ(result.output, "zero of 2: -3 0.25 1,2 11 hi\none of 2: -3 0.25 3,4.5 10 hi 41\n");
+      if (name == "format1.spv") {
+        EXPECT_THAT(result.errors, HasSubstr("translate the original again"));
+      } else {
+        EXPECT_EQ(result.errors, "");
+      }
     }
   }
 }

@@ -1,2 +1,2 @@
-clprintf2vk_add_tests(driver_tests LABEL e2e LIBRARIES clprintf2vk_test_support)
+clprintf2vk_add_tests(driver_tests LABEL e2e LIBRARIES clprintf2vk_test_support clprintf2vk_quirks)
 add_dependencies(driver_tests vk-run)

@@ -204,8 +204,9 @@ std::string ToCompactJson(const Reflection& reflection) {
 
 namespace clprintf2vk {
 
-Reflection FromJson(std::string_view text) {
-  using namespace metadata;
+Reflection FromJson(std::string_view text) { return metadata::ReadVersioned(text).reflection; }
+
+metadata::Versioned metadata::ReadVersioned(std::string_view text) {
   const Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!document.is_object()) FailDamaged("it is not a JSON object");
   Reader member(document);
@@ -226,7 +227,7 @@ Reflection FromJson(std::string_view text) {
   Reflection reflection;
   Describe(member, reflection);
   CheckReflection(reflection);
-  return reflection;
+  return {std::move(reflection), version};
 }
 
 std::string ToJson(const Reflection& reflection) {

@@ -12,4 +12,12 @@ namespace clprintf2vk::metadata {
 /// ToJson's document with no white space and no byte outside ASCII, so that it can be cut anywhere.
 std::string ToCompactJson(const Reflection& reflection);
 
+struct Versioned {
+  Reflection reflection;
+  uint32_t version = 0;  ///< Of the format that it was stored in.
+};
+
+/// FromJson, with the version.
+Versioned ReadVersioned(std::string_view text);
+
 }  // namespace clprintf2vk::metadata

@@ -12,6 +12,7 @@
 #include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/number_subgroups.h"
 #include "translator/quirks/separate_shader_counters.h"
+#include "translator/quirks/shader_integers.h"
 #include "translator/quirks/stack_arrays.h"
 #include "translator/quirks/stale_indexes.h"
 #include "translator/quirks/subgroup_barriers.h"
@@ -53,6 +54,10 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module, index.Current());
   if (target.Has(Quirk::kIdleLoads))
     GuardIdleLoadsInPlace(module, index.Current(), readable_address);
+  if (kernel.is_shader && target.Has(Quirk::kLostLaps)) KeepVariableUpdatesRolled(module);
+  if (kernel.is_shader && target.Has(Quirk::kSignExtensions)) HideShaderSignExtensions(module);
+  if (kernel.is_shader && target.Has(Quirk::kWideCompares)) SplitShaderCompares(module);
+  if (kernel.is_shader && target.Has(Quirk::kWideShifts)) SplitShaderShifts(module);
   if (kernel.is_shader && target.Has(Quirk::kDeletedLoops)) KeepShaderLoops(module);
   if (kernel.is_shader && target.Has(Quirk::kSharedCounters)) SeparateShaderCounters(module);
   if (kernel.is_shader && target.Has(Quirk::kLostLoopValues)) {

@@ -59,10 +59,32 @@ class ShaderLoopGuard {
         generator_(module),
         index_(module),
         uses_(index_),
-        block_at_(index_.size()) {}
+        block_at_(index_.size()) {
+    for (const spirv::ModuleIndex::Range& function : index_.functions()) ReadBlocks(function);
+  }
+
+  /// No phi can carry a pointer or an image, so one that outlives its loop is made again where it
+  /// is used. Returns whether the module has changed, and so needs a new guard.
+  bool RemakeHandles() {
+    bool is_needed = false;
+    for (Position i = 0; i < index_.size(); ++i) {
+      if (block_at_[i] == nullptr) continue;
+      ForEachUse(i, [&](size_t word, const Block* user) {
+        is_needed |= IsEscapingHandle(index_[i][word], user);
+      });
+    }
+    if (!is_needed) return false;
+    PatchCode(module_, index_, [&](Code& code, const Instruction& inst, Words& operands) {
+      if (block_at_[PositionOf(inst)] == nullptr || inst.op() == Op::OpPhi) return true;
+      ForEachUse(PositionOf(inst), [&](size_t word, const Block* user) {
+        operands[word - 1] = Remade(code, inst[word], user);
+      });
+      return true;
+    });
+    return true;
+  }
 
   void Run() {
-    for (const spirv::ModuleIndex::Range& function : index_.functions()) ReadBlocks(function);
     ChooseLoops();
     if (std::ranges::none_of(blocks_, [](const auto& entry) { return entry.second.is_guarded(); }))
       return;
@@ -76,6 +98,10 @@ class ShaderLoopGuard {
   }
 
  private:
+  Position PositionOf(const Instruction& inst) const {
+    return static_cast<Position>(&inst - index_.instructions().data());
+  }
+
   std::vector<Block*> SuccessorsOf(const Block* block) {
     std::vector<Block*> successors;
     for (const Id id : uses_[block->terminator]) {
@@ -154,18 +180,42 @@ class ShaderLoopGuard {
     return loops;
   }
 
+  bool IsHandle(Id value) const {
+    const Instruction& type = index_.TypeOf(value);
+    if (type.op() == Op::OpTypePointer)
+      return type[2] != spirv::Word(spv::StorageClass::PhysicalStorageBuffer);
+    return type.op() == Op::OpTypeImage || type.op() == Op::OpTypeSampler ||
+           type.op() == Op::OpTypeSampledImage;
+  }
+
+  /// Any other instruction that makes a handle needs variable pointers, which a phi can carry.
+  bool IsEscapingHandle(Id value, const Block* user) const {
+    const Op op = index_.Definition(value).op();
+    const bool can_be_remade = op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain ||
+                               op == Op::OpCopyObject || op == Op::OpImageTexelPointer ||
+                               op == Op::OpImage || op == Op::OpSampledImage ||
+                               (op == Op::OpLoad && index_.TypeOf(value).op() != Op::OpTypePointer);
+    return can_be_remade && block_at_[index_.PositionOf(value)] != nullptr && IsHandle(value) &&
+           !LoopsLeft(value, user).empty();
+  }
+
+  Id Remade(Code& code, Id value, const Block* user) {
+    if (!IsEscapingHandle(value, user)) return value;
+    const Instruction& inst = index_.Definition(value);
+    Words operands(inst.words().begin() + 3, inst.words().end());
+    // Only the first two can be handles, and a load's second is a literal.
+    operands[0] = Remade(code, operands[0], user);
+    if (inst.op() == Op::OpSampledImage) operands[1] = Remade(code, operands[1], user);
+    return code.Value(inst.op(), inst.type(), operands);
+  }
+
   void ChooseLoops() {
     for (Position i = 0; i < index_.size(); ++i) {
       Block* block = block_at_[i];
       if (block == nullptr) continue;
       const Instruction& inst = index_[i];
       ForEachUse(i, [&](size_t word, const Block* user) {
-        for (Block* loop : LoopsLeft(inst[word], user)) {
-          const Op type = index_.TypeOf(inst[word]).op();
-          loop->needs_guard = true;
-          loop->cannot_be_guarded |= type == Op::OpTypePointer || type == Op::OpTypeImage ||
-                                     type == Op::OpTypeSampler || type == Op::OpTypeSampledImage;
-        }
+        for (Block* loop : LoopsLeft(inst[word], user)) loop->needs_guard = true;
       });
       Block* loop = block->loop;
       if (loop == nullptr) continue;
@@ -185,11 +235,16 @@ class ShaderLoopGuard {
   bool CanTakeAnotherExit(const Block* header) {
     const Block& merge = blocks_[header->loop_merge[1]];
     // Dead code after an endless loop need not be valid once it can be reached.
-    if (merge.predecessors.empty() && index_[merge.terminator].op() != Op::OpUnreachable)
-      return false;
-    // Away from the header, any other choice would need a merge block of its own.
+    return !merge.predecessors.empty() || index_[merge.terminator].op() == Op::OpUnreachable;
+  }
+
+  /// Away from the header, a choice that does not end the lap needs a merge block of its own.
+  bool NeedsOwnMerge(const Block* header) const {
     const Instruction& branch = index_[header->terminator];
-    return branch.op() == Op::OpBranch || branch[2] == merge.label || branch[3] == merge.label;
+    const auto ends_lap = [&](Id label) {
+      return label == header->loop_merge[1] || label == header->loop_merge[2];
+    };
+    return branch.op() != Op::OpBranch && !ends_lap(branch[2]) && !ends_lap(branch[3]);
   }
 
   /// `value`, through a phi at the end of each guarded loop that it leaves on its way to `user`.
@@ -214,7 +269,7 @@ class ShaderLoopGuard {
     }
     const Block* unsplit = nullptr;
     PatchCode(module_, index_, [&](Code& code, const Instruction& inst, Words& operands) {
-      const auto position = static_cast<Position>(&inst - index_.instructions().data());
+      const Position position = PositionOf(inst);
       const Block* block = block_at_[position];
       if (block == nullptr) return true;
       if (inst.op() == Op::OpLabel) {
@@ -234,7 +289,15 @@ class ShaderLoopGuard {
       } else if (unsplit != nullptr && !spirv::IsLine(inst.op())) {
         AppendExit(code, std::exchange(unsplit, nullptr));
       }
-      return inst.op() != Op::OpLoopMerge || !block->is_guarded();
+      if (!block->is_guarded()) return true;
+      if (position != block->terminator || !NeedsOwnMerge(block))
+        return inst.op() != Op::OpLoopMerge;
+      const Id merge = module_.NewId();
+      code.Effect(Op::OpSelectionMerge, {merge, spirv::Word(spv::SelectionControlMask::MaskNone)});
+      spirv::Append(code.words(), inst.op(), operands);
+      code.Effect(Op::OpLabel, {merge});
+      code.Effect(Op::OpUnreachable, {});
+      return false;
     });
   }
 
@@ -298,7 +361,9 @@ bool HasLoop(const spirv::Editor& module) {
 }  // namespace
 
 void GuardShaderLoops(spirv::Editor& module) {
-  if (HasLoop(module)) ShaderLoopGuard(module).Run();
+  if (!HasLoop(module)) return;
+  if (ShaderLoopGuard guard(module); !guard.RemakeHandles()) return guard.Run();
+  ShaderLoopGuard(module).Run();
 }
 
 void ShutOutSpareLanes(spirv::Editor& module) {

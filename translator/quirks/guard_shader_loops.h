@@ -9,8 +9,6 @@ namespace clprintf2vk {
 /// Gives a loop that sets a variable or makes a value before it ends one more exit, at its header,
 /// which no lane takes. Whatever outlives the loop then does so in a phi with two sources.
 ///
-/// It leaves alone a loop that a pointer or an image outlives, since no phi can carry those.
-///
 /// Needs: one entry point.
 void GuardShaderLoops(spirv::Editor& module);
 

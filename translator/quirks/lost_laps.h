@@ -12,4 +12,7 @@ namespace clprintf2vk {
 /// of `b & 7`. Its rule is not known, but the same loops are right when they stay rolled.
 void KeepConditionalUpdatesRolled(spirv::Editor& module, const spirv::ModuleIndex& index);
 
+/// Likewise for a shader that holds the integer in a variable, as glslang's do.
+void KeepVariableUpdatesRolled(spirv::Editor& module);
+
 }  // namespace clprintf2vk

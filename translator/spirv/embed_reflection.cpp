@@ -43,6 +43,12 @@ void EmbedReflection(spirv::Editor& module, const Reflection& reflection) {
 }
 
 std::optional<Reflection> ReadReflection(std::span<const uint32_t> module) {
+  std::optional<metadata::Versioned> stored = ReadEmbedded(module);
+  if (!stored) return std::nullopt;
+  return std::move(stored->reflection);
+}
+
+std::optional<metadata::Versioned> ReadEmbedded(std::span<const uint32_t> module) {
   std::optional<Id> set;
   std::map<Id, std::string_view> strings;
   for (const Instruction& instruction : spirv::SplitModule(module)) {
@@ -60,7 +66,7 @@ std::optional<Reflection> ReadReflection(std::span<const uint32_t> module) {
       if (!string) metadata::FailDamaged("a part of it is missing");
       text += string.mapped();
     }
-    return FromJson(text);
+    return metadata::ReadVersioned(text);
   }
   if (set) metadata::FailDamaged("it has been removed");
   return std::nullopt;

@@ -65,10 +65,16 @@ spirv::Editor Lower(std::span<const uint32_t> module, const TranslateOptions& op
 
 Translation Translate(std::span<const uint32_t> module, const TranslateOptions& options) {
   Translation result;
-  if (std::optional<Reflection> stored = ReadReflection(module)) {
+  if (std::optional<metadata::Versioned> stored = ReadEmbedded(module)) {
     result.module.assign(module.begin(), module.end());
-    result.reflection = std::move(*stored);
+    result.reflection = std::move(stored->reflection);
     result.was_translated = true;
+    if (stored->version == 1 &&
+        !std::ranges::all_of(result.reflection.kernels, &Kernel::is_shader)) {
+      result.warnings.emplace_back(
+          "clprintf2vk 0.1.0 translated this module, so it lacks workarounds without which some "
+          "drivers give wrong results\n  note: translate the original again");
+    }
   } else {
     spirv::Editor output = Lower(module, options, result);
     if (result.reflection.kernels.empty()) FailWithoutKernels(result.reflection, options.entry);
