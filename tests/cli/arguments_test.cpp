@@ -165,8 +165,18 @@ np.save('plain.npy', np.array([(1, 2, 3)], 'f4,f4,f4')))");
   for (const std::string words :
        {"@in.npy --arg @in.npy", "@in.csv --arg 'struct[]=@in.csv'", "@plain.npy --arg @plain.npy"})
     EXPECT_EQ(Output("vk-run k.cl --arg " + words), "1 2 3 1 2 3\n");
-  EXPECT_THAT(Errors(0, "vk-run k.cl --arg @in.npy --arg @other.npy"),
-              HasSubstr("matched in order, such as 'u' to 'x' and 'v' to 'y'"));
+  for (const char* text : {"mass;y;x;\n3;2;1;\n", "# mass, y, x\n3 2 1\n", "# mass in kg\n1 2 3\n",
+                           "mass,y,x\nkg,m,m\n3,2,1\n"}) {
+    sandbox.Write("in.csv", text);
+    EXPECT_EQ(Output("vk-run k.cl --arg @in.csv --arg 'struct[]=@in.csv'"), "1 2 3 1 2 3\n");
+  }
+  sandbox.Write("other.csv", "u,v,mass\n1,2,3\n");
+  for (const std::string other : {"@other.npy", "'struct[]=@other.csv'"}) {
+    EXPECT_THAT(Errors(0, "vk-run k.cl --arg @in.npy --arg " + other),
+                HasSubstr("matched in order, such as 'u' to 'x' and 'v' to 'y'"));
+  }
+  Output("clprintf2vk k.cl -q -o k.spv");
+  EXPECT_EQ(Output("vk-run k.spv --arg @in.npy --arg @in.npy"), "1 2 3 1 2 3\n");
 }
 
 TEST_F(ArgumentsTest, AModuleWithoutNamesOrSignsDrawsWarnings) {

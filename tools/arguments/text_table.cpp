@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <optional>
 #include <span>
 
 #include "clprintf2vk/fail.h"
@@ -129,6 +130,9 @@ std::string HeadingCell(const std::string& name) {
   return cell;
 }
 
+/// What Trim leaves of that cell, which takes a last bracket for padding.
+std::string NameInHeading(const std::string& name) { return std::string(Trim(HeadingCell(name))); }
+
 class TableReader {
  public:
   TableReader(std::string_view name, const Array& model, const WarningCallback& warn)
@@ -153,6 +157,7 @@ class TableReader {
       FailMixed(mixed_headings_.front());
     }
     if (array_.record) CheckRecords();
+    if (doubt_about_order_) warn_(*doubt_about_order_);
     CheckSingleColumn();
     CheckGroupingPoints();
     for (const Heading& heading : mixed_headings_) {
@@ -245,6 +250,8 @@ class TableReader {
     separator_ = SeparatorOf(text, marks);
     SplitCells(text, separator_, cells_);
     const bool is_blank = std::ranges::all_of(cells_, &std::string_view::empty);
+    if (rows_ == 0 && is_blank && array_.record && text.size() < line_.text.size())
+      FollowComment(line_.text.substr(text.size() + 1));
     if (rows_ == 0 && !is_blank && ReadHeading()) {
       quoted_empty_ = {};
       return;
@@ -311,7 +318,7 @@ class TableReader {
   bool ReadHeading() {
     const auto word = std::ranges::find_if(cells_, IsWord);
     if (word == cells_.end()) return false;
-    if (array_.record) FollowHeading();
+    if (array_.record) FollowHeading(cells_, /*is_comment=*/false);
     heading_width_ = separator_ == kSpace ? 1 : cells_.size();
     semicolons_or_tabs_ |= separator_ == kSemicolon && cells_.size() > 1 && !cells_[1].empty();
     if (std::ranges::any_of(cells_, IsNumber)) mixed_headings_.push_back({line_, *word});
@@ -354,15 +361,33 @@ class TableReader {
     next_column_ = (next_column_ + 1) % columns_.size();
   }
 
-  /// Puts a record's columns where a heading with a cell for each names them.
-  void FollowHeading() {
-    if (cells_.size() != columns_.size()) return;
+  /// Puts a record's columns where a heading with a cell for each names them. A later one that
+  /// names none gives units or the like, and a comment must name them all.
+  void FollowHeading(Cells cells, bool is_comment) {
+    std::erase(cells, std::string_view());
+    if (cells.size() != columns_.size()) return;
+    Record wanted = *array_.record;
     std::vector<std::string> names;
-    for (const Column& column : columns_) names.emplace_back(Trim(HeadingCell(column.name)));
-    const std::vector<ColumnMatch> matches = MatchNames({cells_.begin(), cells_.end()}, names);
-    std::vector<Column> ordered(columns_.size());
-    for (size_t i = 0; i < matches.size(); ++i) ordered[matches[i].given] = columns_[i];
-    columns_ = std::move(ordered);
+    for (Column& column : wanted.columns) names.push_back(column.name = NameInHeading(column.name));
+    const std::vector<ColumnMatch> matches = MatchNames({cells.begin(), cells.end()}, names);
+    const bool has_name = std::ranges::any_of(matches, &ColumnMatch::is_by_name);
+    if (!has_name && has_named_columns_) return;
+    if (is_comment && !std::ranges::all_of(matches, &ColumnMatch::is_by_name)) return;
+    has_named_columns_ = has_name;
+    Record given = wanted;
+    for (size_t i = 0; i < matches.size(); ++i) {
+      const size_t cell = matches[i].given;
+      columns_[cell] = array_.record->columns[i];
+      given.columns[cell] = {std::string(cells[cell]), wanted.columns[i].type};
+    }
+    doubt_about_order_ = DoubtAboutOrder(name_, given, wanted);
+  }
+
+  /// NumPy's savetxt writes its heading as a comment.
+  void FollowComment(std::string_view comment) {
+    Cells cells;
+    SplitCells(comment, kSemicolon | kComma | kTab | kSpace, cells);
+    FollowHeading(std::move(cells), /*is_comment=*/true);
   }
 
   /// One record may lie in several rows, and one row may hold several records. Otherwise each row
@@ -503,6 +528,8 @@ class TableReader {
   const WarningCallback& warn_;
   Array array_;
   std::vector<Column> columns_;
+  bool has_named_columns_ = false;
+  std::optional<std::string> doubt_about_order_;
   size_t next_column_ = 0;
   Line odd_row_;  ///< The first that has not one value for each column.
 

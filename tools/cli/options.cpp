@@ -367,6 +367,7 @@ std::variant<TranslateCommand, Reply> ParseTranslateCommand(std::vector<std::str
     parser.Refuse(fmt::format("only vk-run takes --check for {} shader",
                               language == Language::kGlsl ? "a GLSL" : "an HLSL"));
   }
+  command.input.source.name_struct_members = true;
   command.input.source.list_prerequisites = command.depfile.has_value();
   command.assembly |= ExtensionOf(command.output) == ".spvasm";
   return command;
@@ -396,7 +397,8 @@ std::variant<RunCommand, Reply> ParseRunCommand(std::vector<std::string> words) 
   parser.Flag("--tag", command.tag, "Start each call with its work-item and source line");
   parser.Flag("--json", command.json, "Write JSON: an object for each call, or for a list");
   parser.List("--print", "INDEX", command.prints, "Show a buffer argument, counted from 0");
-  parser.List("--save", "INDEX=FILE", command.saves, "Write one as .npy, .csv, .tsv, .txt or raw");
+  parser.List("--save", "INDEX=FILE", command.saves,
+              "Write one as .npy, .csv, .tsv, .txt, .png or raw");
   parser.List("--expect", "INDEX=FILE", command.expectations,
               "Fail unless it holds a data file's values");
   parser.Value("--tolerance", "ERROR", command.tolerance,
