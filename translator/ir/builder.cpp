@@ -1,5 +1,6 @@
 #include "translator/ir/builder.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "translator/ir/cfg.h"
@@ -198,6 +199,8 @@ void Rewrite(Function& function, const std::function<Value(Builder&, Inst*)>& lo
   Builder builder(function);
   const size_t block_count = function.blocks.size();
   std::vector<Block*> tails(block_count);
+  const uint32_t inst_count = function.inst_count();
+  bool has_replaced = false;
   Values insts;
   for (size_t i = 0; i < block_count; ++i) {
     Block* block = function.blocks[i];
@@ -214,13 +217,14 @@ void Rewrite(Function& function, const std::function<Value(Builder&, Inst*)>& lo
         builder.Append(inst);
       } else {
         inst->replacement = result;
+        has_replaced = true;
       }
     }
     tails[i] = builder.block();
     tails[i]->successors = std::move(successors);
     tails[i]->cases = std::move(cases);
   }
-  ResolveOperands(function);
+  if (has_replaced || function.inst_count() != inst_count) ResolveOperands(function);
   if (function.blocks.size() == block_count) return;
   // The edges that left an old block now leave the last of the blocks that it became.
   for (size_t i = 0; i < block_count; ++i) {
@@ -229,6 +233,14 @@ void Rewrite(Function& function, const std::function<Value(Builder&, Inst*)>& lo
     }
   }
   SortBlocks(function);
+}
+
+void Rewrite(Function& function, std::initializer_list<Op> ops,
+             const std::function<Value(Builder&, Inst*)>& lower) {
+  if (std::ranges::none_of(ops, [&](Op op) { return function.MayContain(op); })) return;
+  Rewrite(function, [&](Builder& builder, Inst* inst) {
+    return std::ranges::count(ops, inst->op) != 0 ? lower(builder, inst) : inst;
+  });
 }
 
 void EmitAtEntry(Function& function, const std::function<void(Builder&)>& emit) {

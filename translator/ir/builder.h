@@ -160,6 +160,9 @@ class Builder {
 /// keep it; otherwise it emits what takes its place, which may add blocks, and returns the new
 /// value or null.
 void Rewrite(Function& function, const std::function<Value(Builder&, Inst*)>& lower);
+/// Likewise, but `lower` sees only these ops, and a function without them costs nothing.
+void Rewrite(Function& function, std::initializer_list<Op> ops,
+             const std::function<Value(Builder&, Inst*)>& lower);
 
 /// Emits instructions, but no blocks, ahead of everything else in the function.
 void EmitAtEntry(Function& function, const std::function<void(Builder&)>& emit);

@@ -56,8 +56,14 @@ Inst* Function::NewInst(const Inst& model, std::span<const Value> operands) {
   inst->id = inst_count_++;
   inst->block = nullptr;
   inst->replacement = nullptr;
-  SetOperands(inst, operands);
+  ChangeOp(inst, model.op, operands);
   return inst;
+}
+
+void Function::ChangeOp(Inst* inst, Op op, std::span<const Value> operands) {
+  inst->op = op;
+  ops_made_[static_cast<size_t>(op)] = true;
+  SetOperands(inst, operands);
 }
 
 void Function::SetOperands(Inst* inst, std::span<const Value> operands) {
@@ -84,6 +90,7 @@ Value Function::Leaf(Op op, unsigned bits, uint64_t immediate, Variable* variabl
 
 Values Function::UsedLeaves(Op op) const {
   Values leaves;
+  if (!MayContain(op)) return leaves;
   std::vector<bool> seen(inst_count_);
   ForEachInst([&](const Inst* inst) {
     for (Value operand : inst->operands) {
@@ -96,9 +103,9 @@ Values Function::UsedLeaves(Op op) const {
 }
 
 bool Function::Contains(Op op) const {
-  return std::ranges::any_of(blocks, [&](const Block* block) {
-    return std::ranges::find(block->insts, op, &Inst::op) != block->insts.end();
-  });
+  return MayContain(op) && std::ranges::any_of(blocks, [&](const Block* block) {
+           return std::ranges::find(block->insts, op, &Inst::op) != block->insts.end();
+         });
 }
 
 Value Function::AddParameter(unsigned bits) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -177,6 +178,7 @@ class Function {
   /// A copy of `model` with its own id and operands, in no block.
   Inst* NewInst(const Inst& model, std::span<const Value> operands);
   void SetOperands(Inst* inst, std::span<const Value> operands);
+  void ChangeOp(Inst* inst, Op op, std::span<const Value> operands = {});
   Value Leaf(Op op, unsigned bits, uint64_t immediate, Variable* variable = nullptr);
   Value AddParameter(unsigned bits);
 
@@ -184,6 +186,8 @@ class Function {
   /// The leaves of one kind that some instruction uses, in order of first use.
   Values UsedLeaves(Op op) const;
   bool Contains(Op op) const;
+  /// Whether it has ever had such an instruction, which takes no walk over the code.
+  bool MayContain(Op op) const { return ops_made_[static_cast<size_t>(op)]; }
 
   template <typename Visit>
   void ForEachInst(Visit visit) const {
@@ -208,6 +212,7 @@ class Function {
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<LeafKey, Value, LeafHash> leaf_index_{&arena_};
   uint32_t inst_count_ = 0;
+  std::bitset<UINT8_MAX + 1> ops_made_;
 };
 
 /// The types of one printf's operands, which untyped values cannot tell.

@@ -146,8 +146,7 @@ uint32_t DemotePhis(Function& function) {
         builder.EmitAtEnd(block->predecessors[i],
                           [&] { builder.WriteSlot(slot, phi->operands[i]); });
       }
-      phi->op = Op::kSlotRead;
-      phi->operands = {};
+      function.ChangeOp(phi, Op::kSlotRead);
       phi->immediate = slot++;
     }
   }

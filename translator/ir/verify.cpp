@@ -93,6 +93,7 @@ std::optional<std::string> FindViolation(const Function& function) {
           (IsTerminator(inst.op) && position + 1 != block->insts.size())) {
         return violation("is out of place");
       }
+      if (!function.MayContain(inst.op)) return violation("got its op without ChangeOp");
       if (!WidthsAgree(function, inst)) return violation("has operands of the wrong width");
       for (size_t i = 0; i < inst.operands.size(); ++i) {
         const Inst* operand = inst.operands[i];

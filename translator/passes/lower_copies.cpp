@@ -105,8 +105,7 @@ bool UnrollShortCopies(ir::Function& function) {
     return address && promotable.contains(address->variable);
   };
   bool changed = false;
-  ir::Rewrite(function, [&](Builder& b, Inst* inst) -> Value {
-    if (inst->op != Op::kCopy) return inst;
+  ir::Rewrite(function, {Op::kCopy}, [&](Builder& b, Inst* inst) -> Value {
     const Inst* size = inst->operands[2];
     const bool frees_both = is_promotable(inst->operands[0]) && is_promotable(inst->operands[1]);
     if (!size->is_constant() ||
@@ -120,8 +119,7 @@ bool UnrollShortCopies(ir::Function& function) {
 }
 
 void LowerCopies(ir::Function& function) {
-  ir::Rewrite(function, [](Builder& b, Inst* inst) -> Value {
-    if (inst->op != Op::kCopy) return inst;
+  ir::Rewrite(function, {Op::kCopy}, [](Builder& b, Inst* inst) -> Value {
     CopyInLoop(b, inst);
     return nullptr;
   });

@@ -23,28 +23,30 @@ bool ComputesInDouble(const ir::Function& function) {
 
 void LowerFloatConversions(ir::Function& function, reader::DeviceLibrary& library) {
   const bool has_double = ComputesInDouble(function);
-  ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) -> Value {
-    if (inst->op != Op::kFConvert && inst->op != Op::kSToF && inst->op != Op::kUToF) return inst;
-    Value x = inst->operands[0];
-    Value mode = b.U32(inst->immediate);
-    const bool is_nearest = inst->immediate == static_cast<uint64_t>(ir::Rounding::kNearestEven);
-    const unsigned bits = inst->bits;
-    if (inst->op != Op::kFConvert) {
-      if (is_nearest || x->bits < bits) return inst;
-      const bool is_signed = inst->op == Op::kSToF;
-      x = b.Resize(x, 64, is_signed);
-      Value is_negative = is_signed ? b.SLt(x, 0) : b.Bool(false);
-      return library.Call(b, bits == 32 ? "f32_from_u64" : "f64_from_u64", bits,
-                          {b.Select(is_negative, b.Negate(x), x), is_negative, mode});
-    }
-    if (bits == 16)
-      return library.Call(b, x->bits == 32 ? "half_from_f32" : "half_from_f64", 16, {x, mode});
-    if (x->bits == 64)
-      return is_nearest && has_double ? inst : library.Call(b, "f32_from_f64", 32, {x, mode});
-    if (x->bits == 16) x = library.Call(b, "f32_from_half", 32, {x});
-    if (bits == 32) return x;
-    return has_double ? b.Emit(Op::kFConvert, 64, {x}) : library.Call(b, "f64_from_f32", 64, {x});
-  });
+  ir::Rewrite(
+      function, {Op::kFConvert, Op::kSToF, Op::kUToF}, [&](ir::Builder& b, Inst* inst) -> Value {
+        Value x = inst->operands[0];
+        Value mode = b.U32(inst->immediate);
+        const bool is_nearest =
+            inst->immediate == static_cast<uint64_t>(ir::Rounding::kNearestEven);
+        const unsigned bits = inst->bits;
+        if (inst->op != Op::kFConvert) {
+          if (is_nearest || x->bits < bits) return inst;
+          const bool is_signed = inst->op == Op::kSToF;
+          x = b.Resize(x, 64, is_signed);
+          Value is_negative = is_signed ? b.SLt(x, 0) : b.Bool(false);
+          return library.Call(b, bits == 32 ? "f32_from_u64" : "f64_from_u64", bits,
+                              {b.Select(is_negative, b.Negate(x), x), is_negative, mode});
+        }
+        if (bits == 16)
+          return library.Call(b, x->bits == 32 ? "half_from_f32" : "half_from_f64", 16, {x, mode});
+        if (x->bits == 64)
+          return is_nearest && has_double ? inst : library.Call(b, "f32_from_f64", 32, {x, mode});
+        if (x->bits == 16) x = library.Call(b, "f32_from_half", 32, {x});
+        if (bits == 32) return x;
+        return has_double ? b.Emit(Op::kFConvert, 64, {x})
+                          : library.Call(b, "f64_from_f32", 64, {x});
+      });
 }
 
 }  // namespace clprintf2vk

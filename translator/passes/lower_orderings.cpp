@@ -68,9 +68,8 @@ Value LowerBarrier(Builder& b, Inst* barrier) {
 }  // namespace
 
 void LowerOrderings(ir::Function& function) {
-  ir::Rewrite(function, [](Builder& b, Inst* inst) {
-    if (inst->op == Op::kAtomic) return LowerAtomic(b, inst);
-    return inst->op == Op::kBarrier ? LowerBarrier(b, inst) : inst;
+  ir::Rewrite(function, {Op::kAtomic, Op::kBarrier}, [](Builder& b, Inst* inst) {
+    return inst->op == Op::kAtomic ? LowerAtomic(b, inst) : LowerBarrier(b, inst);
   });
 }
 

@@ -53,8 +53,7 @@ class SlotSharer {
           b.EmitAtEnd(block, [&] { b.WriteSlot(number, write.second); });
       }
       for (Inst* phi : slots_[number].phis) {
-        phi->op = Op::kSlotRead;
-        phi->operands = {};
+        function_.ChangeOp(phi, Op::kSlotRead);
         phi->immediate = number;
       }
     }

@@ -120,8 +120,7 @@ bool FoldBranches(ir::Function& function) {
   for (Block* block : function.blocks) {
     Block* target = CertainSuccessor(block);
     if (target == nullptr) continue;
-    block->terminator()->op = Op::kBranch;
-    block->terminator()->operands = {};
+    function.ChangeOp(block->terminator(), Op::kBranch);
     block->successors = {target};
     block->cases.clear();
     changed = true;

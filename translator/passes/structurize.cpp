@@ -50,8 +50,7 @@ void DropEdgesToUnreachable(ir::Function& function) {
       const auto dead = std::ranges::find_if(successors, is_dead_end);
       if (dead == successors.end()) continue;
       successors.erase(dead);
-      block->terminator()->op = Op::kBranch;
-      block->terminator()->operands = {};
+      function.ChangeOp(block->terminator(), Op::kBranch);
     } else if (is_dead_end(successors[0])) {
       const auto last = static_cast<uint32_t>(successors.size() - 1);
       successors[0] = successors[last];

@@ -7,7 +7,7 @@
 namespace clprintf2vk {
 
 void DivideExactly(ir::Function& function, reader::DeviceLibrary& library) {
-  ir::Rewrite(function, [&](ir::Builder& b, ir::Inst* inst) {
+  ir::Rewrite(function, {ir::Op::kFDiv, ir::Op::kFMath}, [&](ir::Builder& b, ir::Inst* inst) {
     const bool divides = inst->op == ir::Op::kFDiv;
     const bool is_root = inst->op == ir::Op::kFMath && inst->immediate == GLSLstd450Sqrt;
     if (inst->bits != 64 || (!divides && !is_root)) return inst;

@@ -131,9 +131,7 @@ class LoopGuard {
   }
 
   void AddExit(Block* header, Value condition) {
-    Inst* branch = header->terminator();
-    branch->op = Op::kCondBranch;
-    function_.SetOperands(branch, ir::Values{condition});
+    function_.ChangeOp(header->terminator(), Op::kCondBranch, ir::Values{condition});
     header->successors.insert(header->successors.begin(), header->merge);
     header->merge->predecessors.push_back(header);
     for (Inst* phi : header->merge->phis()) {

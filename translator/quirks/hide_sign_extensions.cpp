@@ -5,11 +5,10 @@
 namespace clprintf2vk {
 
 void HideSignExtensions(ir::Function& function) {
-  ir::Rewrite(function, [&](ir::Builder& b, ir::Inst* inst) {
-    if (inst->op != ir::Op::kSExt) return inst;
+  ir::Rewrite(function, {ir::Op::kSExt}, [&](ir::Builder& b, ir::Inst* inst) {
     // Changed in place, because the builder would fold it too.
-    function.SetOperands(inst, ir::Values{b.Shl(b.Resize(inst->operands[0], 64), 32), b.U64(32)});
-    inst->op = ir::Op::kAShr;
+    function.ChangeOp(inst, ir::Op::kAShr,
+                      ir::Values{b.Shl(b.Resize(inst->operands[0], 64), 32), b.U64(32)});
     return inst;
   });
 }
