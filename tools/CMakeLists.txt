@@ -16,11 +16,6 @@ function(clprintf2vk_add_program name)
 endfunction()
 
 clprintf2vk_add_program(clprintf2vk)
-# With it, a large module takes a quarter less time. A sanitizer brings an allocator of its own.
-find_package(mimalloc CONFIG QUIET)
-if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_link_libraries(clprintf2vk PRIVATE "-Wl,--push-state,--no-as-needed" mimalloc "-Wl,--pop-state")
-endif()
 clprintf2vk_add_program(vk-run clprintf2vk_runner clprintf2vk_hosted nlohmann_json::nlohmann_json)
 add_dependencies(vk-run clprintf2vk_opencl clprintf2vk_cuda)
 include(GNUInstallDirs)

@@ -16,7 +16,7 @@ esac
 
 packages=(g++ cmake ninja-build libvulkan-dev vulkan-validationlayers mesa-vulkan-drivers
           glslang-tools glslang-dev spirv-tools spirv-headers libfmt-dev nlohmann-json3-dev
-          libcli11-dev libpng-dev libmimalloc-dev opencl-c-headers)
+          libcli11-dev libpng-dev opencl-c-headers)
 if [[ $tests == ON ]]; then
   packages+=(libgtest-dev libgmock-dev git dpkg-dev file python3 python3-numpy zsh groff-base
              ocl-icd-opencl-dev clinfo python3-pyopencl oclgrind)
