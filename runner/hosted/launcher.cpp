@@ -80,7 +80,7 @@ void Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
   if (is_named && !settings_.capture_folder.empty()) CaptureLaunch(launch, number, kernel);
   if (launch.plan.options.uses_layer) {
     queue_.Drain();
-    layer_records_.emplace(queue_.context()->instance().inbox());
+    layer_records_.emplace(queue_.context()->instance().inbox(), launch.plan);
   }
   // Under the layer, queueing a launch also waits for it.
   std::optional<Timed> running;
@@ -155,8 +155,7 @@ void Launcher::OnEnd(const QueuedLaunch& launch, const runtime::RecordArea& area
   const bool is_counted = ended.is_named && settings_.stats;
   const Timed printing(board_.output_nanoseconds, is_counted);
   if (launch.plan.options.uses_layer) {
-    if (ending.kind == runtime::Ending::Kind::kFinished &&
-        !layer_records_->Replace(area, launch.plan))
+    if (ending.kind == runtime::Ending::Kind::kFinished && !layer_records_->Replace(area))
       ReportFailure(ended.number, runtime::LayerShortfall({}));
     board_.layer_messages += layer_records_->messages();
     layer_records_.reset();

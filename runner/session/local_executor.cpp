@@ -46,7 +46,7 @@ class LocalExecutor::Station {
     trace_.compile_seconds = stopwatch_.Restart();
 
     vulkan::LayerInbox& inbox = context_->instance().inbox();
-    layer_records_.emplace(inbox);
+    if (order.plan.options.uses_layer) layer_records_.emplace(inbox, order.plan);
     is_running_ = true;
     queue_.Enqueue(std::move(launch), [&](const QueuedLaunch&) {
       trace_.setup_seconds += stopwatch_.Restart();
@@ -94,11 +94,11 @@ class LocalExecutor::Station {
     return buffers;
   }
 
-  void OnEnd(const QueuedLaunch& launch, const RecordArea& area, const Ending& ending) {
+  void OnEnd(const QueuedLaunch&, const RecordArea& area, const Ending& ending) {
     trace_.ending = ending;
-    if (ending.kind == Ending::Kind::kFinished && launch.plan.options.uses_layer) {
+    if (ending.kind == Ending::Kind::kFinished && layer_records_) {
       trace_.layer_messages = layer_records_->messages();
-      trace_.layer_fell_short = !layer_records_->Replace(area, launch.plan);
+      trace_.layer_fell_short = !layer_records_->Replace(area);
     }
     layer_records_.reset();
   }

@@ -117,17 +117,17 @@ TEST(PrepareExactText, NeedsNoDescriptorOrCapability) {
 }
 
 TEST(PacketReceiver, PlacesTheWordsOfActiveLanesOnly) {
-  PacketReceiver receiver;
+  std::array<uint32_t, 6> stream{};
+  PacketReceiver receiver(stream);
   // Lanes 1 and 2 of four have two words each, for position 1. Lane 2 is in slot 1 ^ 2.
   receiver.Receive("framing | clprintf2vk/64:6000200000001,b0000000a,ff,ff,d0000000c; more");
-  std::array<uint32_t, 6> stream{};
-  receiver.CopyTo(stream);
   EXPECT_THAT(stream, ElementsAre(0, 0xA, 0xB, 0xC, 0xD, 0));
   EXPECT_EQ(receiver.messages(), 1);
 }
 
 TEST(PacketReceiver, IgnoresDamagedMessages) {
-  PacketReceiver receiver;
+  std::array<uint32_t, 4> stream{};
+  PacketReceiver receiver(stream);
   std::string endless = "clprintf2vk/64:1000200000000";
   for (int i = 0; i < 100; ++i) endless += ",1";
   for (const std::string& text : std::vector<std::string>{
@@ -136,8 +136,6 @@ TEST(PacketReceiver, IgnoresDamagedMessages) {
            "clprintf2vk/64:1000000000000,1;", "clprintf2vk/64:1ffff00000000,1;", endless + ";"}) {
     receiver.Receive(text);
   }
-  std::array<uint32_t, 4> stream{};
-  receiver.CopyTo(stream);
   EXPECT_THAT(stream, Each(0));
 }
 

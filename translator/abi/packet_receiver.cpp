@@ -12,7 +12,7 @@ void PacketReceiver::Receive(std::string_view layer_text) {
   std::array<uint32_t, kMaxMessageWords> storage;
   const auto message = ParseMessage(layer_text, OperandWidth::kTwoWords, storage);
   if (!message) return;
-  uint32_t position = (*message)[0];
+  uint64_t position = (*message)[0];
   const uint32_t mask = (*message)[1] >> kLaneMaskShift;
   const uint32_t size = (*message)[1] & ((1 << kLaneMaskShift) - 1);
   if (mask == 0 || size == 0) return;
@@ -24,20 +24,10 @@ void PacketReceiver::Receive(std::string_view layer_text) {
     const uint32_t slot = std::countr_zero(rest) ^ sender;
     if (slot >= lanes) return;
     const std::span<const uint32_t> words = payload.subspan(slot * Even(size), size);
-    runs_.push_back(position);
-    runs_.push_back(size);
-    runs_.insert(runs_.end(), words.begin(), words.end());
+    if (position + size <= stream_.size()) std::ranges::copy(words, &stream_[position]);
   }
   ++messages_;
   layer_words_ += kLayerOverheadWords + message->size();
-}
-
-void PacketReceiver::CopyTo(std::span<uint32_t> stream) const {
-  for (std::span rest(runs_); !rest.empty(); rest = rest.subspan(2 + rest[1])) {
-    const size_t position = rest[0];
-    const std::span<const uint32_t> words = rest.subspan(2, rest[1]);
-    if (position + words.size() <= stream.size()) std::ranges::copy(words, &stream[position]);
-  }
 }
 
 }  // namespace clprintf2vk

@@ -131,6 +131,9 @@ std::string_view LoopLimitNotes();
 /// Collects the parts of one stream that arrive as the layer's messages.
 class PacketReceiver {
  public:
+  /// Each part is put at its position, as far as `stream` reaches.
+  explicit PacketReceiver(std::span<uint32_t> stream) : stream_(stream) {}
+
   /// Ignores text that is not a packet.
   void Receive(std::string_view layer_text);
 
@@ -138,11 +141,8 @@ class PacketReceiver {
   /// It equals StreamCounters::layer_cursor once all that was sent is here.
   uint64_t layer_words() const { return layer_words_; }
 
-  /// Puts what has arrived at its positions, as far as `stream` reaches.
-  void CopyTo(std::span<uint32_t> stream) const;
-
  private:
-  std::vector<uint32_t> runs_;  ///< Each is a position, a size, and that many words.
+  std::span<uint32_t> stream_;
   uint64_t messages_ = 0;
   uint64_t layer_words_ = 0;
 };
