@@ -1,5 +1,6 @@
 #include "runner/platform/host_memory.h"
 
+#include <linux/mman.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
@@ -29,11 +30,12 @@ void PreferLargePages(std::span<std::byte> pages) {
 HostMemory::HostMemory(size_t size) : ticket_{.size = size}, reserved_(nullptr, {0}) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const size_t rounded = std::max<size_t>((size + page - 1) / page, 1) * page;
-  const size_t whole = rounded + 2 * kGuardBytes;
+  const size_t whole = rounded + 2 * kGuardBytes + kLargePageBytes;
   void* start = mmap(nullptr, whole, PROT_NONE, MAP_ANONYMOUS | MAP_NORESERVE | MAP_PRIVATE, -1, 0);
   if (start == MAP_FAILED) FailToMap(size);
   reserved_ = {static_cast<std::byte*>(start), {whole}};
-  pages_ = {reserved_.get() + kGuardBytes, rounded};
+  const size_t to_large_page = -reinterpret_cast<uintptr_t>(start) % kLargePageBytes;
+  pages_ = {reserved_.get() + to_large_page + kGuardBytes, rounded};
 }
 
 HostMemory::HostMemory(size_t size, Sharing sharing) : HostMemory(size) {
@@ -59,6 +61,16 @@ bool HostMemory::Attach() {
   if (shmat(ticket_.id, pages_.data(), SHM_REMAP) != pages_.data()) return false;
   PreferLargePages(pages_);
   return true;
+}
+
+void HostMemory::PrepareToWrite(std::span<const std::byte> part) const {
+  const size_t offset = part.data() - pages_.data();
+  for (size_t i = offset / kLargePageBytes; i < (offset + part.size()) / kLargePageBytes; ++i) {
+    std::byte* large_page = &pages_[i * kLargePageBytes];
+    // Linux joins small pages only where there is at least one.
+    madvise(large_page, 1, MADV_POPULATE_WRITE);
+    madvise(large_page, kLargePageBytes, MADV_COLLAPSE);
+  }
 }
 
 void HostMemory::Unmapper::operator()(std::byte* start) const { munmap(start, size); }

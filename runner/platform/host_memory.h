@@ -22,6 +22,8 @@ class HostMemory {
     uint64_t size = 0;
   };
 
+  static constexpr size_t kLargePageBytes = size_t{2} << 20;
+
   HostMemory(size_t size, Sharing sharing);
   explicit HostMemory(Ticket ticket);
 
@@ -29,6 +31,10 @@ class HostMemory {
   std::span<std::byte> bytes() const { return pages_.first(ticket_.size); }
   /// At least one whole page.
   std::span<std::byte> pages() const { return pages_; }
+
+  /// Only a hint, which changes no byte. Gives large pages to some of these bytes, which shared
+  /// memory does not get by itself: its small ones take ten times as long to fault in and free.
+  void PrepareToWrite(std::span<const std::byte> part) const;
 
  private:
   struct Unmapper {

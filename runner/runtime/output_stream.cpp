@@ -69,11 +69,13 @@ bool NeedsGathering(const StreamPlan& plan, const RecordArea& window) {
 }
 
 /// Copies a slot's records into an area of the plan's whole capacity.
-void Gather(const OutputStream::Slot& slot, const RecordArea& window, const RecordArea& whole) {
+void Gather(const OutputStream::Slot& slot, const RecordArea& window, const HostMemory& memory) {
+  const RecordArea whole(memory.bytes(), slot.plan);
   window.CopyTo(whole);
   if (!NeedsGathering(slot.plan, window)) return;
   if (window.header().counters_may_lag) return CopyMovingRing(window, slot.counters.bytes(), whole);
   whole.header().head_words = slot.plan.capacity;
+  memory.PrepareToWrite(std::as_bytes(whole.UsedHead()));
   slot.spill.buffer->Read(std::as_writable_bytes(whole.UsedHead()), slot.spill.offset);
   // Each record is in one of the two, and the other has zeros there.
   std::ranges::transform(window.UsedHead(), whole.head(), whole.head().begin(), std::bit_or());
@@ -106,11 +108,7 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
                                          std::shared_ptr<HostMemory> destination,
                                          uint64_t shadow_address) {
   Slot slot{.plan = plan, .destination = std::move(destination)};
-  const size_t window_bytes = RecordArea::Bytes(plan, plan.head_words);
-  slot.window =
-      in_place_ && slot.destination
-          ? Slice{std::make_shared<vulkan::Buffer>(context_, slot.destination), 0, window_bytes}
-          : windows_.Take(window_bytes);
+  slot.window = WindowFor(plan, slot.destination);
   if (plan.options.has_spill) slot.spill = spills_.Take(SpillBytes(plan));
   slot.counters = counters_.Take(CounterBytes(range));
   std::ranges::fill(slot.counters.bytes(), std::byte{0});
@@ -141,6 +139,23 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
   parameters_.Write(std::as_bytes(std::span(&parameters, 1)), used_slots_ * Arena::kAlignment);
   slot.parameters = &ParameterSet(used_slots_++);
   return slot;
+}
+
+Slice OutputStream::WindowFor(const StreamPlan& plan,
+                              const std::shared_ptr<HostMemory>& destination) {
+  const size_t bytes = RecordArea::Bytes(plan, plan.head_words);
+  // A GPU must pin the pages, which beats copying them only if there are many. Its ring would
+  // have to be gathered in any case.
+  const bool saves_a_copy = !plan.options.has_ring && bytes > kWindowsInDearMemory;
+  if (destination && (in_place_ || saves_a_copy)) {
+    try {
+      return {std::make_shared<vulkan::Buffer>(context_, destination), 0, bytes};
+    } catch (const Error&) {
+      // Some drivers take no pages of the host's, or none that processes share.
+      if (in_place_) throw;
+    }
+  }
+  return windows_.Take(bytes);
 }
 
 const vulkan::DescriptorSet& OutputStream::ParameterSet(size_t slot) {
@@ -177,7 +192,7 @@ void OutputStream::Collect(const Slot& slot, bool has_ended,
                            const std::function<void(const RecordArea&)>& use) {
   const RecordArea window(slot.window.bytes(), slot.plan);
   CompleteHeader(slot, window, has_ended);
-  if (in_place_ && slot.destination) return use(window);
+  if (slot.destination && slot.window.buffer->pages() == slot.destination.get()) return use(window);
 
   // Whatever `use` does, the next launch here must find zeros.
   const auto clear = [&](const RecordArea* area) {
@@ -190,7 +205,7 @@ void OutputStream::Collect(const Slot& slot, bool has_ended,
                                          HostMemory::Sharing::kPrivate);
   }
   const RecordArea records = whole ? RecordArea(whole->bytes(), slot.plan) : window;
-  if (whole) Gather(slot, window, records);
+  if (whole) Gather(slot, window, *whole);
   if (has_ended) ClearSpill(slot, window);
   use(records);
 }

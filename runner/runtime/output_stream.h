@@ -53,6 +53,8 @@ class OutputStream {
   void FreeAllSlots();
 
  private:
+  /// The destination itself if the kernel can write there, and otherwise memory of the device's.
+  Slice WindowFor(const StreamPlan& plan, const std::shared_ptr<HostMemory>& destination);
   /// Brings the counters into the window's header.
   void CompleteHeader(const Slot& slot, const RecordArea& window, bool has_ended) const;
   void ClearWindow(const RecordArea& window);

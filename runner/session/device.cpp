@@ -65,6 +65,7 @@ std::vector<std::shared_ptr<HostMemory>> CopyIn(const HostArguments& arguments,
   std::vector<std::shared_ptr<HostMemory>> copies;
   for (const BufferArgument& buffer : arguments.buffers()) {
     copies.push_back(std::make_shared<HostMemory>(buffer.data.size(), sharing));
+    copies.back()->PrepareToWrite(copies.back()->bytes());
     std::ranges::copy(buffer.data, copies.back()->bytes().begin());
   }
   return copies;

@@ -5,6 +5,7 @@
 #include "clprintf2vk/fail.h"
 #include "runner/platform/process.h"
 #include "runner/session/protocol.h"
+#include "runner/session/room_ahead.h"
 
 namespace clprintf2vk::session {
 namespace {
@@ -85,13 +86,15 @@ class WorkerExecutor::Worker {
 
   bool HasModule(uint64_t number) const { return number == latest_module_; }
 
-  RunTrace Run(RunRequest request, const RunWatcher& watcher, bool records_are_in_place) {
+  RunTrace Run(RunRequest request, const RunWatcher& watcher, RoomAhead room,
+               bool records_are_in_place) {
     is_idle_ = false;
     has_run_ = true;
     const uint64_t module = request.module_number;
     Send(channel_, std::move(request));
     for (bool has_started = false;;) {
-      if (!channel_.IsReady(runtime::kPollInterval)) {
+      if (!channel_.IsReady(room.Advance() ? std::chrono::milliseconds()
+                                           : runtime::kPollInterval)) {
         const std::optional<Ending> ending = watcher.should_stop();
         if (ending) return Stop(*ending, has_started && !records_are_in_place);
         continue;
@@ -193,7 +196,8 @@ RunTrace WorkerExecutor::Execute(const SharedModule& module, const RunOrder& ord
   if (!worker.HasModule(request.module_number)) AddModule(request, *module);
   request.order.kernel = 0;
   try {
-    RunTrace trace = worker.Run(std::move(request), watcher, facts_->shares_host_memory);
+    RunTrace trace = worker.Run(std::move(request), watcher, {*memory.records, order},
+                                facts_->shares_host_memory);
     if (trace.ending.kind != Ending::Kind::kFinished) worker_.reset();
     return trace;
   } catch (...) {
