@@ -30,6 +30,20 @@ TEST(LastLines, SurviveACrashAfterTheLimit) {
   EXPECT_THAT(run.error, AllOf(HasSubstr("faulted"), HasSubstr("about 47952 more are not")));
 }
 
+TEST(LastLines, SurviveACrashBetweenCallsThatShareAReservation) {
+  const Module kernel = OpenClModule(R"(kernel void k(global int* null, int n) {
+    printf("%d\n", n);
+    printf("%d %d\n", n + 1, n + 2);
+    *null = 1;
+    printf("too late\n");
+  })");
+  Device device({.isolate = true});
+  const RunOutcome run = TryRun(Translate(kernel).module, {NullArgument{}, ByValue(7)}, {},
+                                {.options = {.transport = Transport::kDirect}, .device = &device});
+  EXPECT_EQ(run.text, "7\n8 9\n");
+  EXPECT_THAT(run.error, HasSubstr("faulted"));
+}
+
 TEST(LastLines, OfAFloodThatTimesOutAreWhole) {
   const Module kernel = OpenClModule(R"(kernel void k() {
     uint i = get_global_id(0);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "clprintf2vk/fail.h"
 #include "translator/abi/packet.h"
@@ -73,11 +74,20 @@ class StreamWriter final : public MarkerReplacer {
     batch_ = {Reserve(code.Number(words), batch.size(), true), 0, words};
   }
 
+  void SaveBatchSoFar(Code&) override {
+    const std::vector<Id> words = std::exchange(batch_.unwritten, {});
+    if (!words.empty()) PutInRuns(batch_.start + (batch_.used - words.size()), words, words[0], 1);
+  }
+
   void Record(Code& code, const RecordMarker& record) override {
     if (record.site == kFaultSite) return RecordFault(code, record);
     std::vector<Id> words = RecordWords(code, record, options_.work_items);
     const uint32_t size = Size(record);
     const bool has_text = record.text_words != 0;
+
+    // Only in a ring or a packet does it matter where each record begins.
+    if (batch_.used < batch_.words && !options_.has_ring && !options_.uses_layer)
+      return AddToBatch(code, std::move(words));
 
     CodeValue start;
     if (batch_.used < batch_.words) {
@@ -98,13 +108,7 @@ class StreamWriter final : public MarkerReplacer {
     const CodeValue site = code.Number(record.site);
     if (has_text) words[0] = code.Constant(0);
     const Id sealed = has_text ? words[0] : Sealed(checksum, site);
-    const uint32_t lanes = has_text ? 1 : PackedLanes(size, options_.shared_lanes);
-    for (uint32_t end = size; end > 0;) {
-      const uint32_t begin = (end - 1) / kMaxPacketWords * kMaxPacketWords;
-      Put(start + begin, std::span(words).subspan(begin, end - begin),
-          begin == 0 ? sealed : words[begin], {.paired = true, .packed_lanes = lanes});
-      end = begin;
-    }
+    PutInRuns(start, words, sealed, has_text ? 1 : PackedLanes(size, options_.shared_lanes));
     if (!has_text) return;
 
     text_site_.Set(site);
@@ -157,7 +161,16 @@ class StreamWriter final : public MarkerReplacer {
     CodeValue start;
     uint32_t used = 0;
     uint32_t words = 0;
+    std::vector<Id> unwritten{};
   };
+
+  /// Records that are written together leave a driver far less to compile.
+  void AddToBatch(Code& code, std::vector<Id> words) {
+    words.resize(Even(words.size()), code.Constant(0));
+    batch_.unwritten.insert(batch_.unwritten.end(), words.begin(), words.end());
+    batch_.used += words.size();
+    if (batch_.used == batch_.words) SaveBatchSoFar(code);
+  }
 
   uint32_t Size(const RecordMarker& record) const {
     return 1 + (options_.work_items ? work_item_.size() : 0) + record.fixed.size();
@@ -312,6 +325,16 @@ class StreamWriter final : public MarkerReplacer {
 
   Id Sealed(CodeValue checksum, CodeValue site) const {
     return options_.has_ring ? Seal(checksum, site, shape_.site_limit).id : site.id;
+  }
+
+  /// Puts any number of words, last to first.
+  void PutInRuns(CodeValue start, std::span<const Id> words, Id first_in_ring, uint32_t lanes) {
+    for (uint32_t end = words.size(); end > 0;) {
+      const uint32_t begin = (end - 1) / kMaxPacketWords * kMaxPacketWords;
+      Put(start + begin, words.subspan(begin, end - begin),
+          begin == 0 ? first_in_ring : words[begin], {.paired = true, .packed_lanes = lanes});
+      end = begin;
+    }
   }
 
   /// Writes up to kMaxPacketWords words in the latest reservation. In the ring, `first_in_ring`

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/abi/record.h"
+#include "translator/spirv/classify.h"
 #include "translator/spirv/pruner.h"
 
 namespace clprintf2vk::transport {
@@ -29,6 +30,11 @@ std::vector<RecordMarker> FindBatch(std::span<const Instruction> instructions,
     batch.push_back(record);
   }
   return batch;
+}
+
+bool TouchesNoMemory(Op op) {
+  return spirv::IsLine(op) || (op >= Op::OpVectorExtractDynamic && op <= Op::OpTranspose) ||
+         (op >= Op::OpConvertFToU && op <= Op::OpBitCount);
 }
 
 /// The arithmetic behind a work-item that the replacer did not want goes, since old layers parse
@@ -65,6 +71,7 @@ void ReplaceMarkers(Generator& generator, MarkerReplacer& replacer) {
     const Instruction& instruction = *next;
     const std::optional<Marker> kind = markers.KindOf(instruction);
     if (!kind) {
+      if (left_in_batch != 0 && !TouchesNoMemory(instruction.op())) replacer.SaveBatchSoFar(code);
       rewritten.insert(rewritten.end(), instruction.words().begin(), instruction.words().end());
       continue;
     }

@@ -24,6 +24,8 @@ class MarkerReplacer {
   /// Announces that the next two or more records are made one after another, with nothing between
   /// them that other invocations could wait on. None has text or a status, or is a fault.
   virtual void BeginBatch(Code&, std::span<const RecordMarker>) {}
+  /// Comes inside a batch, ahead of any instruction that might crash.
+  virtual void SaveBatchSoFar(Code&) {}
   virtual void Record(Code& code, const RecordMarker& record) = 0;
   virtual void Text(Code& code, Id low, Id high) = 0;
   /// A transport that has no shadow to give leaves the variables zero.
