@@ -100,7 +100,6 @@ RecordDecoder::RecordDecoder(std::span<const PrintSite> sites, bool records_have
     state->shapes.push_back(
         {.layout = &layout,
          .words = LeadingWords(records_have_work_item) + layout.fixed_words,
-         .is_plain = layout.length_words.empty() && layout.choices.empty(),
          .typical_text_bytes =
              kCallOverheadBytes + (prepared.format ? prepared.format->typical_bytes() : 0)});
   }

@@ -28,14 +28,18 @@ namespace digits {
 
 inline constexpr uint64_t kGroup = 100'000'000;
 
-/// One digit's value in each byte, the most significant first in memory. Each step halves every
-/// lane, dividing by a multiplication that is exact in the lane's range.
-inline uint64_t Spread(uint64_t group) {
-  const uint64_t fours = group / 10000 | group % 10000 << 32;
-  const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
-  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
-  return tens | (twos - tens * 10) << 8;
+/// For each number below 10,000, one digit's value in each byte, the most significant first.
+inline constexpr auto kFourDigits = [] {
+  std::array<uint32_t, 10000> table{};
+  for (uint32_t i = 0; i < table.size(); ++i) {
+    table[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+  }
+  return table;
+}();
+
+/// Likewise for eight digits.
+inline uint64_t Spread(uint32_t group) {
+  return kFourDigits[group / 10000] | uint64_t{kFourDigits[group % 10000]} << 32;
 }
 
 /// Writes the last `count` of eight digits, at least one.

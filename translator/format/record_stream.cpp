@@ -91,29 +91,36 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
       summary_.damaged_words += *next++ != 0;
       continue;
     }
-    const uint32_t* first = next;
-    next += words;
-    if (SiteOf(first) == kFaultSite) {
-      faults_.push_back(first);
-    } else {
-      const RecordShape& shape = shapes_[SiteOf(first)];
-      const size_t record_bytes = shape.typical_text_bytes + words;
-      batch.push_back(first);
-      bytes += record_bytes;
-      // Neighbours usually print from the same site. Stepping by a known length lets the processor
-      // run ahead, where a look-up makes it wait for each header.
-      const uint32_t* last_start = end_ - words;
-      while (shape.is_plain && next <= last_start && *next == *first && bytes < kBatchTextBytes) {
-        batch.push_back(std::exchange(next, next + words));
-        bytes += record_bytes;
-      }
+    if (SiteOf(next) == kFaultSite) {
+      faults_.push_back(std::exchange(next, next + words));
+      record_words += words;
+      continue;
     }
-    record_words += next - first;
+    // Neighbours usually print from the same site. Stepping by a known length lets the processor
+    // run ahead, where a look-up makes it wait for each header.
+    const uint32_t header = *next;
+    const RecordShape& shape = shapes_[SiteOf(next)];
+    const bool has_fixed_length = shape.layout->length_words.empty();
+    const uint32_t* last_start = end_ - words;
+    do {
+      batch.push_back(std::exchange(next, next + words));
+      if (next != end_ && *next == 0) ++next;  // Padding.
+      record_words += words;
+      bytes += shape.typical_text_bytes + words;
+    } while (next <= last_start && *next == header && has_fixed_length && bytes < kBatchTextBytes &&
+             HasValidChoices(next, *shape.layout));
   }
   next_ = next;
   summary_.record_words += record_words;
   summary_.calls += batch.size() - size_before;
   return batch.size() > size_before;
+}
+
+bool RecordStream::HasValidChoices(Record record, const SiteLayout& layout) const {
+  const uint32_t* fixed = record + LeadingWords(has_work_item_);
+  return std::ranges::all_of(layout.choices, [&](const SiteLayout::Choice& choice) {
+    return fixed[choice.word] < choice.count;
+  });
 }
 
 size_t RecordStream::Measure(const uint32_t* start) const {
@@ -127,13 +134,8 @@ size_t RecordStream::Measure(const uint32_t* start) const {
   }
   const RecordShape& shape = shapes_[site];
   size_t words = shape.words;
-  if (words > available) return 0;
-  if (shape.is_plain) return words;
-
+  if (words > available || !HasValidChoices(start, *shape.layout)) return 0;
   const uint32_t* fixed = start + LeadingWords(has_work_item_);
-  for (const SiteLayout::Choice& choice : shape.layout->choices) {
-    if (fixed[choice.word] >= choice.count) return 0;
-  }
   for (const uint32_t word : shape.layout->length_words) {
     if (CopiedBytes(fixed[word]) > kMaxCopiedBytes) return 0;
     words += CopiedWords(fixed[word]);

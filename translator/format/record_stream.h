@@ -16,8 +16,7 @@ using Record = const uint32_t*;
 /// What is needed to find one site's records.
 struct RecordShape {
   const SiteLayout* layout = nullptr;
-  uint32_t words = 0;    ///< Without copied text.
-  bool is_plain = true;  ///< It has no copied text or known-string index, so any words will do.
+  uint32_t words = 0;  ///< Without copied text.
   size_t typical_text_bytes = 0;
 };
 
@@ -43,6 +42,7 @@ class RecordStream {
 
  private:
   bool Scan(std::vector<Record>& batch);
+  bool HasValidChoices(Record record, const SiteLayout& layout) const;
 
   const uint32_t* next_;
   const uint32_t* end_;
