@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "clprintf2vk/error.h"
+#include "runner/platform/environment.h"
 #include "runner/platform/files.h"
 
 namespace clprintf2vk {
@@ -25,11 +25,6 @@ std::string Digest(std::string_view bytes) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
 }
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 void MakeRoom(const fs::path& shelf) {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
   for (const fs::directory_entry& entry : fs::directory_iterator(shelf))
@@ -44,12 +39,12 @@ void MakeRoom(const fs::path& shelf) {
 }  // namespace
 
 std::optional<CacheFolder> CacheFolder::FromEnvironment() {
-  const std::string chosen = Variable("CLPRINTF2VK_CACHE");
+  const std::string chosen = VariableOr("CLPRINTF2VK_CACHE", "");
   if (chosen == "off") return std::nullopt;
   if (!chosen.empty()) return CacheFolder(chosen);
-  if (const fs::path caches = Variable("XDG_CACHE_HOME"); caches.is_absolute())
+  if (const fs::path caches = VariableOr("XDG_CACHE_HOME", ""); caches.is_absolute())
     return CacheFolder(caches / "clprintf2vk");
-  if (const fs::path home = Variable("HOME"); home.is_absolute())
+  if (const fs::path home = VariableOr("HOME", ""); home.is_absolute())
     return CacheFolder(home / ".cache" / "clprintf2vk");
   return std::nullopt;
 }

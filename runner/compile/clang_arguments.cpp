@@ -1,7 +1,11 @@
 #include "runner/compile/clang_arguments.h"
 
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
 #include "clprintf2vk/fail.h"
-#include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
 
@@ -22,13 +26,9 @@ void AddPreprocessorOptions(std::vector<std::string>& command, const SourceOptio
   if (options.warnings_are_errors) add({"-Werror"});
 }
 
-std::string ListPrerequisites(std::vector<std::string> command) {
-  command.insert(command.end(), {"-MM", "-MT", "target"});
-  const Subprocess::Result clang = Subprocess(std::move(command)).Wait();
-  if (!clang.succeeded())
-    Fail(ErrorCode::kInvalidSource, "cannot list the included files\n{}", clang.errors);
-  const std::string list = clang.output.substr(clang.output.find(':') + 1);
-  return list.substr(0, list.rfind('\n'));
+void RequireReadable(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0)
+    Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
 }
 
 }  // namespace clprintf2vk

@@ -15,7 +15,7 @@ std::string AsPath(const std::string& path);
 /// Adds the user's macros, folders, forced includes and choice of warnings.
 void AddPreprocessorOptions(std::vector<std::string>& command, const SourceOptions& options);
 
-/// Runs a compiling command for LoadedModule::prerequisites alone.
-std::string ListPrerequisites(std::vector<std::string> command);
+/// Throws Error unless Clang will be able to read the file.
+void RequireReadable(const std::string& path);
 
 }  // namespace clprintf2vk

@@ -7,14 +7,15 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
+#include <span>
 #include <sstream>
 #include <tuple>
 #include <utility>
 
-#include "clprintf2vk/error.h"
+#include "clprintf2vk/translate.h"
+#include "runner/platform/environment.h"
 #include "runner/platform/files.h"
 
 namespace clprintf2vk {
@@ -91,6 +92,12 @@ std::set<std::string> Rivals(const std::vector<std::string>& files, std::set<std
   return rivals;
 }
 
+/// Clang lists "./a" as "a".
+std::string_view WithoutLeadingDot(std::string_view path) {
+  while (path.starts_with("./")) path.remove_prefix(2);
+  return path;
+}
+
 bool IsUnchangedSince(const std::string& path, std::timespec time) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
@@ -101,7 +108,8 @@ bool IsUnchangedSince(const std::string& path, std::timespec time) {
 }  // namespace
 
 CompileCache::CompileCache(const std::vector<std::string>& programs, const std::string& source_path,
-                           const std::vector<std::string>& options) {
+                           const std::vector<std::string>& options)
+    : source_path_(WithoutLeadingDot(source_path)) {
   std::error_code ignored;
   if (!fs::is_regular_file(source_path, ignored)) folder_.reset();
   if (!folder_) return;
@@ -126,57 +134,82 @@ CompileCache::CompileCache(const std::vector<std::string>& programs, const std::
     previous = option;
   }
   for (const char* variable : kFolderVariables) {
-    const char* value = std::getenv(variable);
-    std::istringstream list(value == nullptr ? "" : value);
+    std::istringstream list(VariableOr(variable, ""));
     add(list.str());
     for (std::string folder; std::getline(list, folder, ':');) include_folders_.push_back(folder);
   }
-  if (std::getenv(kOptionVariable) != nullptr) folder_.reset();
+  if (!VariableOr(kOptionVariable, "").empty()) folder_.reset();
 }
 
 // What is kept is the results, the listed files with a null between them, and their fingerprint.
 
-std::optional<std::vector<std::string>> CompileCache::Find(const std::string& variant) const {
+std::optional<std::vector<std::string>> CompileCache::Find(const std::string& variant) {
   std::optional<std::vector<std::string>> kept =
       folder_ ? folder_->Find(KeyOf(variant)) : std::nullopt;
   if (!kept || kept->size() < 2) return std::nullopt;
-  std::vector<std::string> files;
+  files_.clear();
   std::istringstream list(kept->at(kept->size() - 2));
-  for (std::string file; std::getline(list, file, '\0');) files.push_back(file);
-  if (Fingerprint(files) != kept->back()) return std::nullopt;
+  for (std::string file; std::getline(list, file, '\0');) files_.push_back(file);
+  if (Fingerprint() != kept->back()) return std::nullopt;
   kept->resize(kept->size() - 2);
   return kept;
 }
 
+std::optional<LoadedModule> CompileCache::FindModule(const std::string& variant) {
+  const std::optional<std::vector<std::string>> kept = Find(variant);
+  if (!kept) return std::nullopt;
+  return LoadedModule{LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1)};
+}
+
 std::vector<std::string> CompileCache::ListingOptions() {
-  if (!folder_) return {};
   return {"-MD", "-MT", "target", "-MF", listings_.emplace_back("").path()};
 }
 
-void CompileCache::Keep(std::vector<std::string> results, const std::string& variant) const {
+void CompileCache::Keep(std::vector<std::string> results, const std::string& variant) {
   std::set<std::string> listed;
   for (const TextInMemory& listing : listings_)
     AddPrerequisites(ReadFile(listing.path(), kMaxFileBytes), listed);
+  files_.assign(listed.begin(), listed.end());
+  std::erase_if(files_, TextInMemory::IsPath);
   if (!folder_ || listed.empty()) return;
-  std::erase_if(listed, TextInMemory::IsPath);
-  const std::vector<std::string> files(listed.begin(), listed.end());
-  const std::optional<std::string> fingerprint = Fingerprint(files);
+  const std::optional<std::string> fingerprint = Fingerprint();
   if (!fingerprint) return;
-  results.push_back(fmt::to_string(fmt::join(files, std::string_view("\0", 1))));
+  results.push_back(fmt::to_string(fmt::join(files_, std::string_view("\0", 1))));
   results.push_back(*fingerprint);
   folder_->Keep(KeyOf(variant), results);
 }
 
-std::optional<std::string> CompileCache::Fingerprint(const std::vector<std::string>& files) const {
+void CompileCache::KeepModule(const LoadedModule& module, const std::string& variant) {
+  Keep({module.Bytes(), module.diagnostics}, variant);
+}
+
+std::string CompileCache::Prerequisites() const {
+  std::string list;
+  for (const std::string& file : files_) {
+    if (IsSource(file)) continue;
+    // Clang reaches the C++ library by a way with ".." after a link, which Ninja misreads.
+    const bool is_indirect = file.starts_with('/') && file.find("/../") != std::string::npos;
+    list += " " + EscapeForMake(is_indirect ? fs::weakly_canonical(file).string() : file);
+  }
+  return list;
+}
+
+bool CompileCache::IsSource(const std::string& file) const {
+  return WithoutLeadingDot(file) == source_path_;
+}
+
+std::optional<std::string> CompileCache::Fingerprint() const {
   std::string fingerprint;
-  for (const std::string& file : files) {
+  for (const std::string& file : files_) {
     if (access(file.c_str(), R_OK) != 0 || !IsUnchangedSince(file, start_)) return std::nullopt;
+    // Its text is in the key.
+    if (IsSource(file)) continue;
     const std::string text = ReadFile(fs::absolute(file), kMaxFileBytes);
     if (!IsSystemHeader(file) && MayVary(text)) return std::nullopt;
     fingerprint += fmt::format("{} {:x}\n", text.size(), std::hash<std::string>()(text));
   }
   for (const std::string& rival :
-       Rivals(files, {include_folders_.begin(), include_folders_.end()})) {
+       Rivals(files_, {include_folders_.begin(), include_folders_.end()})) {
     if (!IsUnchangedSince(rival, start_)) return std::nullopt;
     fingerprint += rival + '\n';
   }

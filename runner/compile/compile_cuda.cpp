@@ -1,12 +1,8 @@
 #include "runner/compile/compile_cuda.h"
 
-#include <elf.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
+#include <future>
 #include <iterator>
 #include <list>
 #include <span>
@@ -19,9 +15,11 @@
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/cuda_toolchain.h"
+#include "runner/compile/elf_symbols.h"
 #include "runner/compile/join_chevrons.h"
 #include "runner/compile/mend_cuda_ir.h"
 #include "runner/compile/text_in_memory.h"
+#include "runner/platform/attachments.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -39,13 +37,8 @@ Command Joined(Command command, const Command& more) {
   return command;
 }
 
-void RequireReadable(const std::string& path) {
-  if (access(path.c_str(), R_OK) != 0)
-    Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
-}
-
-/// `command` ends in the source's path.
-Subprocess::Result RunCompiler(Command command, CompileCache& cache) {
+/// `command` ends in the source's path. `listing` is CompileCache::ListingOptions.
+Subprocess::Result RunCompiler(Command command, const Command& listing) {
   const std::string path = command.back();
   const std::string source = ReadFile(path, kMaxProgramBytes);
   std::optional<TextInMemory> mended;
@@ -54,11 +47,9 @@ Subprocess::Result RunCompiler(Command command, CompileCache& cache) {
                                    path + ";" + mended.emplace(joined).path()});
   }
   // Clang 22's driver does not pass -MD on to the device's side.
-  if (const Command listing = cache.ListingOptions(); !listing.empty()) {
-    for (const std::string& word :
-         Command{"-sys-header-deps", "-MT", "target", "-dependency-file", listing.back()})
-      command.insert(command.end(), {"-Xclang", word});
-  }
+  for (const std::string& word :
+       Command{"-sys-header-deps", "-MT", "target", "-dependency-file", listing.back()})
+    command.insert(command.end(), {"-Xclang", word});
   Subprocess::Result result = Subprocess(std::move(command)).Wait();
   // Clang's count of its messages ends in the name of a GPU, and ours has none.
   constexpr std::string_view kNoName = " when compiling for .";
@@ -100,7 +91,7 @@ Command DeviceCommand(const OpenClToolchain& tools, const std::string& path, Lan
 }
 
 LoadedModule CompileDeviceCode(const OpenClToolchain& tools, const Command& command,
-                               bool keeps_variables, CompileCache& cache) {
+                               bool keeps_variables, const Command& listing) {
   const Command assemble = Joined({tools.clang, "--target=spirv64", "-w", "-fno-crash-diagnostics",
                                    "-x", "ir", "-", "-c", "-o", "-"},
                                   PointerOptions(tools));
@@ -117,7 +108,7 @@ LoadedModule CompileDeviceCode(const OpenClToolchain& tools, const Command& comm
                     ",+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_function_pointers",
                 "-", "-o", "-"});
   }
-  Subprocess::Result clang = RunCompiler(command, cache);
+  Subprocess::Result clang = RunCompiler(command, listing);
   std::string code = MendCudaIr(clang.output, keeps_variables);
   for (Filter& filter : filters) code = Converted(filter, code);
   std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(code)));
@@ -125,64 +116,29 @@ LoadedModule CompileDeviceCode(const OpenClToolchain& tools, const Command& comm
   return {std::move(words), std::move(clang.errors)};
 }
 
-template <typename T>
-std::string BytesOf(std::span<const T> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
-template <typename T>
-T ReadAt(std::string_view bytes, size_t offset) {
-  T value{};
-  bytes.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
-  return value;
-}
-
-bool DefinesMain(std::string_view object) {
-  const auto header = ReadAt<Elf64_Ehdr>(object, 0);
-  const auto section = [&](size_t index) {
-    return ReadAt<Elf64_Shdr>(object, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  for (size_t index = 0; index < header.e_shnum; ++index) {
-    const Elf64_Shdr table = section(index);
-    if (table.sh_type != SHT_SYMTAB) continue;
-    const std::string_view names = object.substr(section(table.sh_link).sh_offset);
-    for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
-      const auto symbol = ReadAt<Elf64_Sym>(object, table.sh_offset + at);
-      const std::string_view name = names.substr(symbol.st_name);
-      if (symbol.st_shndx != SHN_UNDEF && name.substr(0, name.find('\0')) == "main") return true;
-    }
-  }
-  return false;
-}
-
 bool IsHostSource(const std::string& path) {
   return std::ranges::count(std::initializer_list<std::string_view>{".c", ".cc", ".cpp", ".cxx"},
                             ExtensionOf(path)) != 0;
 }
 
-/// The object file for the host. That of a CUDA file holds its module, after a count of its words.
-std::string CompileObject(const OpenClToolchain& tools, const std::string& path,
-                          const SourceOptions& options, CompileCache& cache,
-                          std::string& diagnostics) {
+/// The object file for the host. Where Clang would put a CUDA file's kernels, it holds the index of
+/// the program's attachment that has them.
+Subprocess::Result CompileHostCode(const OpenClToolchain& tools, const std::string& path,
+                                   const SourceOptions& options, uint32_t attachment,
+                                   const Command& listing) {
   const Command output{"-c", "-fPIC", "-O" + options.optimization, "-o", "-", AsPath(path)};
   const Language language = LanguageOf(path, options.language);
   if (!IsCuda(language)) {
     Command command = PlainCommand(tools, options);
     if (ExtensionOf(path) != ".c") command.push_back(StandardOption(options));
-    Subprocess::Result clang = RunCompiler(Joined(command, output), cache);
-    diagnostics += clang.errors;
-    return std::move(clang.output);
+    return RunCompiler(Joined(command, output), listing);
   }
-  LoadedModule module =
-      CompileDeviceCode(tools, DeviceCommand(tools, path, language, options), true, cache);
-  diagnostics += module.diagnostics;
-  module.words.insert(module.words.begin(), static_cast<uint32_t>(module.words.size()));
-  const TextInMemory embedded(BytesOf<uint32_t>(module.words));
-  // The device's side has given the warnings of both.
+  const TextInMemory embedded({reinterpret_cast<const char*>(&attachment), sizeof attachment});
+  // The device's side gives the warnings of both.
   const Command host = Joined(CudaCommand(tools, options, language),
                               {"--cuda-host-only", "-w", "-ffp-contract=off", "-Xclang",
                                "-fcuda-include-gpubinary", "-Xclang", embedded.path()});
-  return RunCompiler(Joined(host, output), cache).output;
+  return RunCompiler(Joined(host, output), listing);
 }
 
 std::string LinkProgram(const OpenClToolchain& tools, const std::list<TextInMemory>& objects,
@@ -203,6 +159,49 @@ std::string LinkProgram(const OpenClToolchain& tools, const std::list<TextInMemo
   return ReadFile(program.path(), kMaxProgramBytes);
 }
 
+/// The program without its kernels. It is empty if no file defines `main`.
+CudaProgram BuildHostSide(const OpenClToolchain& tools, const std::vector<std::string>& paths,
+                          const SourceOptions& options, const std::string& library,
+                          const std::vector<Command>& listings) {
+  CudaProgram program;
+  std::list<TextInMemory> objects;
+  bool has_main = false;
+  for (uint32_t index = 0; index < paths.size(); ++index) {
+    const Subprocess::Result clang =
+        CompileHostCode(tools, paths[index], options, index, listings[index]);
+    program.diagnostics += clang.errors;
+    has_main |= DefinesSymbol(clang.output, "main");
+    objects.emplace_back(clang.output);
+  }
+  if (has_main) program.executable = LinkProgram(tools, objects, library);
+  return program;
+}
+
+/// The two sides need nothing of each other, so they are built at the same time.
+CudaProgram BuildBothSides(const OpenClToolchain& tools, const std::vector<std::string>& paths,
+                           const SourceOptions& options, const std::string& library,
+                           CompileCache& cache) {
+  std::vector<Command> host_listings(paths.size());
+  for (Command& listing : host_listings) listing = cache.ListingOptions();
+  std::future<CudaProgram> host_side = std::async(std::launch::async, [&] {
+    return BuildHostSide(tools, paths, options, library, host_listings);
+  });
+  std::vector<std::string> modules(paths.size());
+  std::string diagnostics;
+  for (size_t index = 0; index < paths.size(); ++index) {
+    const Language language = LanguageOf(paths[index], options.language);
+    if (!IsCuda(language)) continue;
+    const LoadedModule module = CompileDeviceCode(
+        tools, DeviceCommand(tools, paths[index], language, options), true, cache.ListingOptions());
+    modules[index] = module.Bytes();
+    diagnostics += module.diagnostics;
+  }
+  CudaProgram program = host_side.get();
+  program.diagnostics.insert(0, diagnostics);
+  if (!program.executable.empty()) Attach(program.executable, modules);
+  return program;
+}
+
 }  // namespace
 
 LoadedModule CompileCuda(const std::string& path, Language language, const SourceOptions& options) {
@@ -210,15 +209,13 @@ LoadedModule CompileCuda(const std::string& path, Language language, const Sourc
   const OpenClToolchain tools = FindCudaToolchain();
   const Command command = DeviceCommand(tools, path, language, options);
   CompileCache cache({tools.clang, tools.llvm_spirv}, path, command);
-  LoadedModule module;
-  if (const auto kept = cache.Find()) {
-    module = {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1)};
-  } else {
-    module = CompileDeviceCode(tools, command, false, cache);
-    cache.Keep({BytesOf<uint32_t>(module.words), module.diagnostics});
+  std::optional<LoadedModule> module = cache.FindModule();
+  if (!module) {
+    module = CompileDeviceCode(tools, command, false, cache.ListingOptions());
+    cache.KeepModule(*module);
   }
-  if (options.list_prerequisites) module.prerequisites = ListPrerequisites(command);
-  return module;
+  if (options.list_prerequisites) module->prerequisites = cache.Prerequisites();
+  return std::move(*module);
 }
 
 bool AreCudaSources(const std::vector<std::string>& paths, const SourceOptions& options) {
@@ -242,14 +239,7 @@ std::optional<CudaProgram> BuildCudaProgram(const std::vector<std::string>& path
   if (const auto kept = cache.Find()) {
     program = {kept->at(0), kept->at(1)};
   } else {
-    std::list<TextInMemory> objects;
-    bool has_main = false;
-    for (const std::string& path : paths) {
-      const std::string object = CompileObject(tools, path, options, cache, program.diagnostics);
-      has_main |= DefinesMain(object);
-      objects.emplace_back(object);
-    }
-    if (has_main) program.executable = LinkProgram(tools, objects, library);
+    program = BuildBothSides(tools, paths, options, library, cache);
     cache.Keep({program.executable, program.diagnostics});
   }
   if (program.executable.empty()) return std::nullopt;

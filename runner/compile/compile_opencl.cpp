@@ -2,10 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <functional>
-#include <future>
 #include <iterator>
 #include <optional>
 
@@ -39,9 +36,6 @@ constexpr const char* kAnyFormat = ",+SPV_EXT_relaxed_printf_string_address_spac
 /// An array of more than 65,532 constants needs this one, whose name depends on LLVM's version.
 constexpr const char* kLongArrays[] = {",+SPV_INTEL_long_composites",
                                        ",+SPV_INTEL_long_constant_composite"};
-
-/// With this much bitcode, a conversion that fails wastes more time than a needless second try.
-constexpr size_t kLargeBitcodeBytes = 64 << 10;
 
 /// The OpenCL extensions and features that go when a Vulkan feature is missing.
 struct Dependency {
@@ -175,15 +169,10 @@ Compilation CompileWithConverter(const std::vector<std::string>& command, const 
   Filter converter(convert);
   Subprocess::Result clang = run();
   if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
-  std::future<std::optional<std::string>> mended = std::async(
-      clang.output.size() >= kLargeBitcodeBytes ? std::launch::async : std::launch::deferred,
-      [&] { return ConvertMendedBitcode(clang.output, command, convert); });
-  Subprocess::Result converted = converter.Run(clang.output);
-  const bool is_whole = converted.succeeded() &&
-                        !MayHaveCutCases(LoadWords(std::as_bytes(std::span(converted.output))));
-  std::optional<std::string> module = is_whole ? std::move(converted.output) : mended.get();
-  if (!module) return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
-  return {Compilation::Kind::kCompiled, std::move(*module), std::move(clang.errors)};
+  Subprocess::Result converted = ConvertBitcode(clang.output, converter, command, convert);
+  if (!converted.succeeded())
+    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
+  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
 }
 
 Compilation Compile(const OpenClToolchain& tools, const std::string& path,
@@ -217,8 +206,7 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
 
 LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& given,
                                  bool keeps_refused_features) {
-  if (access(path.c_str(), R_OK) != 0)
-    Fail(ErrorCode::kSystem, "cannot read {}: {}", path, std::strerror(errno));
+  RequireReadable(path);
   const OpenClToolchain tools = FindOpenClToolchain();
   const TextInMemory prelude(OpenClPrelude(keeps_refused_features));
   SourceOptions options = given;
@@ -233,21 +221,17 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
   if (!tools.llvm_spirv.empty() && options.for_checks && options.optimization == "0")
     recipes.insert(recipes.begin(), {"0", Recipe::Debug::kVariables});
 
-  // The list is never cached, since it names this process's files in memory.
-  const auto prerequisites = [&] {
-    if (!options.list_prerequisites) return std::string();
-    std::string list = ListPrerequisites(ClangCommand(tools, path, options, recipes[0]));
-    prelude.RemoveFrom(list);
-    return list;
-  };
-
   std::vector<std::string> settings = ClangCommand(tools, path, options, recipes[0]);
   settings.push_back(fmt::format("{} {} {}", options.resolve_parameter_types,
                                  options.name_struct_members, options.for_linking));
   CompileCache cache({tools.clang, tools.llvm_spirv}, path, settings);
-  auto kept = cache.Find();
-  if (!kept && !options.only_kernel.empty()) kept = cache.Find(options.only_kernel);
-  if (kept) return {LoadWords(std::as_bytes(std::span(kept->at(0)))), kept->at(1), prerequisites()};
+  const auto with_prerequisites = [&](LoadedModule module) {
+    if (options.list_prerequisites) module.prerequisites = cache.Prerequisites();
+    return module;
+  };
+  std::optional<LoadedModule> kept = cache.FindModule();
+  if (!kept && !options.only_kernel.empty()) kept = cache.FindModule(options.only_kernel);
+  if (kept) return with_prerequisites(std::move(*kept));
 
   Compilation compilation{};
   for (const Recipe& recipe : recipes) {
@@ -265,10 +249,10 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
       if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
       if (options.for_linking && !IsCppStandard(options.standard))
         MarkInlineFunctions(words, command);
-      cache.Keep({{reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()},
-                  compilation.log},
-                 compilation.findings.emptied_other_kernels ? options.only_kernel : "");
-      return {std::move(words), std::move(compilation.log), prerequisites()};
+      LoadedModule module{std::move(words), std::move(compilation.log)};
+      cache.KeepModule(module,
+                       compilation.findings.emptied_other_kernels ? options.only_kernel : "");
+      return with_prerequisites(std::move(module));
     }
   }
   // Source that uses an extension without testing its macro may still have kernels that the device

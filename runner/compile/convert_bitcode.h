@@ -16,8 +16,15 @@ class Filter {
  public:
   explicit Filter(std::vector<std::string> command) : Filter(std::move(command), Channel::Pair()) {}
 
-  /// Gives it all of its input, and waits for it. Call it once.
-  Subprocess::Result Run(std::string_view input);
+  /// Gives it all of its input. Call each of these once.
+  void Feed(std::string_view input);
+  Subprocess::Result Wait() { return process_.Wait(); }
+  Subprocess::Result Run(std::string_view input) {
+    Feed(input);
+    return Wait();
+  }
+
+  bool HasEnded() const { return process_.HasEnded(); }
 
  private:
   Filter(std::vector<std::string> command, std::pair<Channel, Channel> ends)
@@ -27,10 +34,11 @@ class Filter {
   Subprocess process_;
 };
 
-/// A second try at `bitcode` that llvm-spirv rejected, with what MendLlvmIr knows of taken out. It
-/// keeps the work of Clang's front end and optimizer. No value if that does not help.
-std::optional<std::string> ConvertMendedBitcode(std::string_view bitcode,
-                                                const std::vector<std::string>& clang_command,
-                                                std::vector<std::string> converter_command);
+/// Has `converter`, which runs `converter_command`, turn Clang's `bitcode` into SPIR-V. If it
+/// cannot, there is a second try with what MendLlvmIr knows of taken out, and a failure has the
+/// first's log.
+Subprocess::Result ConvertBitcode(std::string_view bitcode, Filter& converter,
+                                  const std::vector<std::string>& clang_command,
+                                  const std::vector<std::string>& converter_command);
 
 }  // namespace clprintf2vk

@@ -31,9 +31,7 @@ LoadedModule CompileForDevice(const std::string& path, SourceOptions options,
 LoadedModule LoadCuda(const std::string& path, SourceOptions options) {
   std::list<TextInMemory> texts;
   const std::string readable = ReadableAgain(path, options, texts);
-  LoadedModule module = CompileCuda(readable, LanguageOf(path, options.language), options);
-  for (const TextInMemory& text : texts) text.RemoveFrom(module.prerequisites);
-  return module;
+  return CompileCuda(readable, LanguageOf(path, options.language), options);
 }
 
 LoadedModule LoadOpenCl(std::string path, SourceOptions options,
@@ -47,9 +45,7 @@ LoadedModule LoadOpenCl(std::string path, SourceOptions options,
         "#pragma OPENCL EXTENSION __cl_clang_non_portable_kernel_param_types : enable\n");
     options.forced_includes.insert(options.forced_includes.begin(), texts.back().path());
   }
-  LoadedModule module = CompileForDevice(path, std::move(options), target);
-  for (const TextInMemory& text : texts) text.RemoveFrom(module.prerequisites);
-  return module;
+  return CompileForDevice(path, std::move(options), target);
 }
 
 LoadedModule LoadBinary(const std::string& path) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 
 #include "clprintf2vk/fail.h"
+#include "runner/platform/environment.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -16,8 +16,8 @@ constexpr int kOldestBackEnd = 20;
 
 /// The program that an environment variable names, or nothing if it is not set.
 std::string Chosen(const char* variable) {
-  const char* name = std::getenv(variable);
-  if (name == nullptr || *name == '\0') return "";
+  const std::string name = VariableOr(variable, "");
+  if (name.empty()) return "";
   std::string path = FindProgram(name);
   if (path.empty())
     Fail(ErrorCode::kNoCompiler, "{} is '{}', and there is no such program", variable, name);

@@ -48,7 +48,11 @@ struct LoadedModule {
   std::vector<uint32_t> words;
   std::string diagnostics;  ///< The compiler's warnings, as it wrote them.
   /// On request, the files that the source includes, as they follow the colon of a Make rule.
-  std::string prerequisites;
+  std::string prerequisites{};
+
+  std::string Bytes() const {
+    return {reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()};
+  }
 };
 
 /// The module in a file of any Language; "-" is standard input.

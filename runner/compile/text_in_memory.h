@@ -19,11 +19,6 @@ class TextInMemory {
 
   std::string path() const { return Folder() + std::to_string(file_.get()); }
 
-  void RemoveFrom(std::string& prerequisites) const {
-    const size_t at = prerequisites.find(path());
-    if (at != std::string::npos) prerequisites.erase(at, path().size());
-  }
-
  private:
   static std::string Folder() { return fmt::format("/proc/{}/fd/", getpid()); }
 

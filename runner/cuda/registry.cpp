@@ -3,11 +3,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "clprintf2vk/demangle.h"
 #include "clprintf2vk/fail.h"
 #include "runner/cuda/context.h"
+#include "runner/platform/attachments.h"
 
 namespace clprintf2vk::cuda {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 struct Wrapper {
   uint32_t magic;
   uint32_t version;
-  const uint32_t* embedded;  ///< A count of words, and then those of the module.
+  const uint32_t* attachment;  ///< The index of the one that has the file's module.
 };
 
 bool NamesLambda(const std::string& name) {
@@ -33,6 +35,13 @@ const hosted::Module& Load(Registry::File& file) {
       hosted::Session::Get().Write(&address, {}, *pointer, {}, {sizeof address});
   }
   return module;
+}
+
+/// For the calls before main. The program has no way to ask, and would crash at its first use of
+/// the answer.
+template <typename Answer>
+void QueryOrExit(void** place, Answer answer) {
+  if (Query(place, answer) != cudaSuccess) std::exit(EXIT_FAILURE);
 }
 
 }  // namespace
@@ -94,10 +103,12 @@ void Registry::Unload() {
 using namespace clprintf2vk::cuda;
 
 void* __hipRegisterFatBinary(const void* wrapper) {
-  const uint32_t* embedded = static_cast<const Wrapper*>(wrapper)->embedded;
   void* file = nullptr;
-  Query(&file,
-        [&](Context& context) { return &context.registry.AddFile({embedded + 1, *embedded}); });
+  QueryOrExit(&file, [&](Context& context) {
+    const std::string module =
+        clprintf2vk::ReadOwnAttachment(*static_cast<const Wrapper*>(wrapper)->attachment);
+    return &context.registry.AddFile(clprintf2vk::LoadWords(std::as_bytes(std::span(module))));
+  });
   return file;
 }
 
@@ -119,11 +130,9 @@ void __hipRegisterVar(void* module, const void* symbol, const char* name, const 
 
 void __hipRegisterManagedVar(void* module, void** pointer, const void* initial, const char* name,
                              size_t size, unsigned) {
-  const cudaError_t status = Query(pointer, [&](Context& context) {
+  QueryOrExit(pointer, [&](Context& context) {
     const clprintf2vk::DeviceBuffer memory = NewBuffer(size, MemoryKind::kManaged);
     static_cast<Registry::File*>(module)->managed_variables.push_back({name, memory});
     return std::memcpy(context.allocations.Add(memory, MemoryKind::kManaged), initial, size);
   });
-  // The program has no way to ask, and would crash at the variable's first use.
-  if (status != cudaSuccess) std::exit(EXIT_FAILURE);
 }

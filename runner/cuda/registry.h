@@ -4,8 +4,8 @@
 #include <list>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runner/hosted/session.h"
@@ -22,12 +22,12 @@ class Registry {
       std::string name;
       DeviceBuffer memory;
     };
-    std::span<const uint32_t> words;
+    std::vector<uint32_t> words;
     std::vector<ManagedVariable> managed_variables{};
     std::optional<hosted::Module> module{};
   };
 
-  File& AddFile(std::span<const uint32_t> words) { return files_.emplace_back(File{words}); }
+  File& AddFile(std::vector<uint32_t> words) { return files_.emplace_back(File{std::move(words)}); }
   void AddName(File& file, const void* address, std::string name);
 
   /// Each throws a Refusal if the address stands for no such thing.

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <cstdlib>
 #include <optional>
 
 #include "clprintf2vk/fail.h"
 #include "runner/compile/source.h"
 #include "runner/hosted/session.h"
 #include "runner/opencl/platform.h"
+#include "runner/platform/environment.h"
 
 namespace clprintf2vk::opencl {
 namespace {
@@ -17,12 +17,6 @@ namespace {
 constexpr cl_device_type kKnownTypes = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                        CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                        CL_DEVICE_TYPE_CUSTOM;
-
-std::optional<std::string_view> Override(const char* variable) {
-  const char* value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
 
 cl_uint ParseVendorId(std::string_view text) {
   const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
@@ -53,11 +47,11 @@ Device* Open() {
                                 ? std::max(session.settings().checks, hosted::Checks::kDefault)
                                 : hosted::Checks::kNone};
     device.has_subgroups = HasExtension(device.target.missing_features, "cl_khr_subgroups");
-    device.type = ParseType(Override("CLPRINTF2VK_DEVICE_TYPE")
-                                .value_or(device.description.type == "CPU" ? "cpu" : "gpu"));
-    const auto vendor = Override("CLPRINTF2VK_VENDOR_ID");
-    device.vendor_id = vendor ? ParseVendorId(*vendor) : device.limits.vendor_id;
-    device.driver_version = Override("CLPRINTF2VK_DRIVER_VERSION").value_or(CLPRINTF2VK_VERSION);
+    device.type = ParseType(
+        VariableOr("CLPRINTF2VK_DEVICE_TYPE", device.description.type == "CPU" ? "cpu" : "gpu"));
+    const std::string vendor = VariableOr("CLPRINTF2VK_VENDOR_ID", "");
+    device.vendor_id = vendor.empty() ? device.limits.vendor_id : ParseVendorId(vendor);
+    device.driver_version = VariableOr("CLPRINTF2VK_DRIVER_VERSION", CLPRINTF2VK_VERSION);
     return new Device(std::move(device));
   } catch (const Error& error) {
     hosted::ReportError(error.what());

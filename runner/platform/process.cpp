@@ -8,11 +8,11 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <utility>
 
+#include "runner/platform/environment.h"
 #include "runner/platform/system_call.h"
 
 namespace clprintf2vk {
@@ -142,8 +142,7 @@ int Process::Kill() {
 }
 
 std::string TunablesWith(std::string_view defaults) {
-  const char* own = std::getenv(kTunablesVariable);
-  return fmt::format("{}:{}", defaults, own == nullptr ? "" : own);
+  return fmt::format("{}:{}", defaults, VariableOr(kTunablesVariable, ""));
 }
 
 std::string DescribeStatus(int status) {
@@ -154,8 +153,8 @@ std::string DescribeStatus(int status) {
 
 std::string FindProgram(const std::string& name) {
   if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? name : "";
-  const char* variable = std::getenv("PATH");
-  for (std::string_view rest = variable != nullptr ? variable : "/usr/bin"; !rest.empty();) {
+  const std::string folders = VariableOr("PATH", "/usr/bin");
+  for (std::string_view rest = folders; !rest.empty();) {
     const std::string_view folder = rest.substr(0, rest.find(':'));
     rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
     std::string path = fmt::format("{}/{}", folder, name);

@@ -26,6 +26,7 @@ class Subprocess {
     /// Inside a program that ignores or reaps its children, only the output can tell.
     bool succeeded() const { return status == 0 || (status == kUnknownStatus && !output.empty()); }
   };
+  bool HasEnded() const { return process_->HasEnded(); }
   Result Wait();
 
  private:

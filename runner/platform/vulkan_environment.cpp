@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "clprintf2vk/error.h"
+#include "runner/platform/environment.h"
 #include "runner/platform/files.h"
 
 namespace clprintf2vk {
@@ -31,11 +32,6 @@ bool IsLayerSetting(std::string_view variable) {
   return !variable.starts_with("VK_LAYER_PATH=") &&
          std::ranges::any_of(kSettingPrefixes,
                              [&](std::string_view prefix) { return variable.starts_with(prefix); });
-}
-
-std::string VariableOr(const char* name, const std::string& fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
 }
 
 void HideUserSettings() {
