@@ -19,8 +19,7 @@ bool IsTeamMeeting(const ir::Inst* inst) {
     case Op::kBarrier: return !IsGroupBarrier(inst);
     case Op::kSubgroup:
       return ir::SubgroupOperation::Unpack(inst->immediate).op != spv::Op::OpGroupNonUniformElect;
-    case Op::kWarp:
-      return static_cast<ir::WarpOperation>(inst->immediate) != ir::WarpOperation::kConverge;
+    case Op::kWarp: return ir::WaitsForMask(static_cast<ir::WarpOperation>(inst->immediate));
     default: return false;
   }
 }

@@ -16,6 +16,11 @@ enum class WarpOperation : uint8_t {
   kBallot,  ///< Waits likewise. Gives the lanes of the mask whose value is not 0.
   /// Waits for the lanes that are earlier in the code, and gives those that are then here.
   kConverge,
+  kNothing,  ///< Only has ScheduleWarps take charge of the kernel's barriers.
 };
+
+constexpr bool WaitsForMask(WarpOperation operation) {
+  return operation == WarpOperation::kShuffle || operation == WarpOperation::kBallot;
+}
 
 }  // namespace clprintf2vk::ir

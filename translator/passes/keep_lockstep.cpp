@@ -16,11 +16,9 @@ using ir::Inst;
 using ir::Op;
 using ir::Value;
 
-void Converge(ir::Builder& b) {
+void EmitUnasked(ir::Builder& b, ir::WarpOperation operation) {
   // The source does not ask for it, so it hides no race from the checks.
-  Inst model{.op = Op::kWarp,
-             .bits = 64,
-             .immediate = static_cast<uint64_t>(ir::WarpOperation::kConverge)};
+  Inst model{.op = Op::kWarp, .bits = 64, .immediate = static_cast<uint64_t>(operation)};
   model.is_unchecked = true;
   b.Emit(model, {b.U32(0), b.U32(0), b.U32(0)});
 }
@@ -34,7 +32,7 @@ void ConvergeAtVolatileAccesses(ir::Function& function) {
     if (!targets.local && !targets.global) return inst;
     const bool is_another_load = last != nullptr && last->block == inst->block &&
                                  last->op == Op::kLoad && inst->op == Op::kLoad;
-    if (!is_another_load) Converge(b);
+    if (!is_another_load) EmitUnasked(b, ir::WarpOperation::kConverge);
     last = inst;
     return inst;
   });
@@ -106,7 +104,7 @@ void KeepLockstep(ir::Function& function) {
   if (!function.module.is_cuda) return;
   ConvergeAtVolatileAccesses(function);
   if (!function.Contains(Op::kWarp) && MayLeaveOthersWaiting(function))
-    ir::EmitAtEntry(function, Converge);
+    ir::EmitAtEntry(function, [](ir::Builder& b) { EmitUnasked(b, ir::WarpOperation::kNothing); });
 }
 
 }  // namespace clprintf2vk

@@ -28,16 +28,30 @@ using ir::Value;
 using ir::WarpOperation;
 using Wait = WarpMeeting::Wait;
 
-enum Slot : uint32_t { kMayMove, kWait, kSite, kMask, kValue, kLane, kRound, kResult, kSlotCount };
+/// Each slot that the sites write costs a phi at every join of the round, so there are few.
+enum Slot : uint32_t { kTarget, kStand, kMask, kValue, kRound, kResult, kIsStuck, kSlotCount };
 
-constexpr uint32_t kStartSite = 0;
-constexpr uint32_t kNoSite = ~uint32_t{0};
+/// A target says where a thread goes in a round. Those after these two are places in the code.
+enum Target : uint32_t { kStays, kHasArrived, kFirstSite };
+
+/// A stand holds the thread's Wait, the lane that it reads, and the number of its site.
+constexpr unsigned kWaitBits = 3;
+constexpr unsigned kLaneBits = 6;
+constexpr unsigned kSiteShift = kWaitBits + kLaneBits;
+static_assert(kFirstSite + ir::Module::kMaxInstructions <= ir::Mask(32 - kSiteShift));
+
+constexpr uint32_t kWholeWarp = ~uint32_t{0};
+constexpr uint32_t kEndOfLoop = ~uint32_t{0};
 
 bool Is(const Inst* inst, WarpOperation operation) {
   return inst->op == Op::kWarp && inst->immediate == static_cast<uint64_t>(operation);
 }
 
 bool IsConvergence(const Inst* inst) { return Is(inst, WarpOperation::kConverge); }
+
+bool HasMask(const Inst* inst) {
+  return inst->op == Op::kWarp && ir::WaitsForMask(static_cast<WarpOperation>(inst->immediate));
+}
 
 bool IsBlockBarrier(const Inst* inst) {
   return inst->op == Op::kBarrier &&
@@ -64,6 +78,7 @@ class Scheduler {
       : function_(function), b_(function), first_slot_(ir::DemotePhis(function)) {}
 
   void Run() {
+    FindNeeds();
     FindSites();
     CutAtSites();
     BuildRounds();
@@ -77,6 +92,18 @@ class Scheduler {
   }
 
  private:
+  void FindNeeds() {
+    function_.ForEachInst([&](const Inst* inst) {
+      needs_.active_lanes |= std::ranges::any_of(inst->operands, IsConvergence);
+      needs_.convergence |= IsConvergence(inst);
+      if (!HasMask(inst)) return;
+      needs_.masks = true;
+      needs_.partial_masks |= !inst->operands[0]->is(kWholeWarp);
+      needs_.values |= Is(inst, WarpOperation::kShuffle);
+      needs_.votes |= Is(inst, WarpOperation::kBallot) && !inst->operands[1]->is(0);
+    });
+  }
+
   /// Sites are numbered in the order in which lanes in lockstep would come to them: a loop's are
   /// together, before those that follow it.
   void FindSites() {
@@ -91,24 +118,23 @@ class Scheduler {
         for (const ir::Loop* loop = innermost; loop != nullptr; loop = loop->parent)
           path.insert(path.begin(), loop->header->index);
         in_order.emplace(std::move(path), &(sites_[inst] = Site{wait}));
-        has_convergence_ |= wait == Wait::kConvergence;
       };
       // A lane starts a lap only when the others have ended theirs, and one that polls gives way.
       if (innermost != nullptr && innermost->header == block &&
           (converging.contains(innermost) || polling.contains(innermost))) {
         add(MarkLap(block), converging.contains(innermost) ? Wait::kConvergence : Wait::kNothing,
-            kNoSite);
+            kEndOfLoop);
       }
       for (const Inst* inst : block->insts) {
         if (sites_.contains(inst)) continue;
         if (IsBlockBarrier(inst)) add(inst, Wait::kBarrier, block->index);
-        if (inst->op == Op::kWarp)
-          add(inst, IsConvergence(inst) ? Wait::kConvergence : Wait::kMask, block->index);
+        if (IsConvergence(inst)) add(inst, Wait::kConvergence, block->index);
+        if (HasMask(inst)) add(inst, Wait::kMask, block->index);
       }
     }
     for (const auto& [path, site] : in_order) {
+      site->number = kFirstSite + static_cast<uint32_t>(ordered_.size());
       ordered_.push_back(site);
-      site->number = static_cast<uint32_t>(ordered_.size());
     }
   }
 
@@ -122,71 +148,126 @@ class Scheduler {
 
   void CutAtSites() {
     ir::Rewrite(function_, [&](Builder& b, Inst* inst) -> Value {
+      if (Is(inst, WarpOperation::kNothing)) return nullptr;
       const auto found = sites_.find(inst);
       if (found == sites_.end()) return inst;
       Site& site = found->second;
-      Write(b, kWait, b.U32(static_cast<uint32_t>(site.wait)));
-      Write(b, kSite, b.U32(site.number));
+      Value stand = b.U32(site.number << kSiteShift | static_cast<uint32_t>(site.wait));
       if (site.wait == Wait::kMask) {
         Write(b, kMask, inst->operands[0]);
         Write(b, kValue, inst->operands[1]);
-        Write(b, kLane,
-              Is(inst, WarpOperation::kBallot) ? b.U32(ir::kWarpLanes)
-                                               : b.And(inst->operands[2], ir::kWarpLanes - 1));
+        Value lane = Is(inst, WarpOperation::kBallot)
+                         ? b.U32(ir::kWarpLanes)
+                         : b.And(inst->operands[2], ir::kWarpLanes - 1);
+        stand = b.Or(stand, b.Shl(lane, kWaitBits));
       }
+      Write(b, kStand, stand);
       site.before = b.block();
       site.after = function_.NewBlock();
       b.Branch(site.after);
       b.Start(site.after);
-      return inst->op == Op::kWarp ? Read(b, kResult, 64) : nullptr;
+      if (inst->op != Op::kWarp) return nullptr;
+      return b.Concat(Read(b, kResult), b.Resize(Read(b, kIsStuck, 1), 32));
     });
   }
 
+  /// The blocks that a thread can come to after a site.
+  std::set<const Block*> FindLateBlocks() const {
+    std::set<const Block*> late;
+    std::vector<const Block*> work;
+    for (const Site* site : ordered_) work.push_back(site->after);
+    while (!work.empty()) {
+      const Block* block = work.back();
+      work.pop_back();
+      if (late.insert(block).second)
+        work.insert(work.end(), block->successors.begin(), block->successors.end());
+    }
+    return late;
+  }
+
+  /// The other blocks run before the first round, so that what they compute needs no phi in it.
   void BuildRounds() {
+    const std::set<const Block*> late = FindLateBlocks();
     const std::vector<Block*> code = std::exchange(function_.blocks, {});
+    Block* before_rounds = function_.NewBlock();
     Block* round = function_.NewBlock();
     Block* meeting_place = function_.NewBlock();
-    Block* end = function_.NewBlock();
 
     b_.Start(function_.NewBlock());
-    WarpMeeting meeting(b_, has_convergence_);
-    Write(b_, kMayMove, b_.Bool(true));
-    Write(b_, kSite, b_.U32(kStartSite));
-    b_.Branch(round);
+    WarpMeeting meeting(b_, needs_);
+    b_.Branch(code.front());
+    for (Block* block : code) function_.AppendBlock(block);
 
-    std::vector<std::pair<uint64_t, Block*>> starts{{kStartSite, code.front()}};
+    const auto go_to_meeting = [&](const Block* from) {
+      if (late.contains(from)) return b_.Branch(meeting_place);
+      Write(b_, kTarget, b_.U32(kHasArrived));
+      b_.Branch(before_rounds);
+    };
     for (Block* block : code) {
-      function_.AppendBlock(block);
       if (!block->successors.empty()) continue;
       Reopen(block);
-      Write(b_, kWait, b_.U32(static_cast<uint32_t>(Wait::kForever)));
-      b_.Branch(meeting_place);
+      Write(b_, kStand, b_.U32(static_cast<uint32_t>(Wait::kForever)));
+      Write(b_, kValue, b_.U32(0));
+      go_to_meeting(block);
     }
+    std::vector<std::pair<uint64_t, Block*>> targets;
     for (const Site* site : ordered_) {
       Reopen(site->before);
-      b_.Branch(meeting_place);
+      go_to_meeting(site->before);
       site->after->predecessors.clear();
-      starts.emplace_back(site->number, site->after);
+      targets.emplace_back(site->number, site->after);
+    }
+    for (Block* block : code) {
+      if (!late.contains(block)) continue;
+      Block* detour = DivertEarlyEdges(block, late);
+      if (detour == nullptr) continue;
+      b_.Start(detour);
+      Write(b_, kTarget, b_.U32(targets.emplace_back(kFirstSite + targets.size(), block).first));
+      b_.Branch(before_rounds);
     }
 
+    b_.Start(before_rounds);
+    b_.Branch(round);
     b_.Start(round);
-    Value may_move = Read(b_, kMayMove, 1);
-    b_.Switch(b_.Select(may_move, Read(b_, kSite), b_.U32(kNoSite)), meeting_place, starts);
-
+    b_.Switch(Read(b_, kTarget), meeting_place, targets);
     b_.Start(meeting_place);
-    const WarpMeeting::Verdict verdict = meeting.Meet({.has_moved = may_move,
-                                                       .wait = Read(b_, kWait),
-                                                       .site = Read(b_, kSite),
-                                                       .mask = Read(b_, kMask),
-                                                       .value = Read(b_, kValue),
-                                                       .lane = Read(b_, kLane),
-                                                       .round = Read(b_, kRound)});
-    Write(b_, kMayMove, verdict.may_move);
-    Write(b_, kResult, verdict.result);
-    Write(b_, kRound, b_.Add(Read(b_, kRound), 1));
-    b_.CondBranch(verdict.is_over, end, round);
+    Block* end = function_.NewBlock();
+    b_.CondBranch(Meet(meeting), end, round);
     b_.Start(end);
     b_.Return();
+  }
+
+  /// Leads the edges into `block` that are not from `late` to a new block, if there are any.
+  Block* DivertEarlyEdges(Block* block, const std::set<const Block*>& late) {
+    const auto is_early = [&](const Block* other) { return !late.contains(other); };
+    if (std::ranges::none_of(block->predecessors, is_early)) return nullptr;
+    Block* detour = function_.NewBlock();
+    for (Block* predecessor : block->predecessors) {
+      if (!is_early(predecessor)) continue;
+      std::ranges::replace(predecessor->successors, block, detour);
+      detour->predecessors.push_back(predecessor);
+    }
+    std::erase_if(block->predecessors, is_early);
+    return detour;
+  }
+
+  /// Returns whether the kernel is over.
+  Value Meet(WarpMeeting& meeting) {
+    Value stand = Read(b_, kStand);
+    Value site = b_.LShr(stand, kSiteShift);
+    const WarpMeeting::Verdict verdict =
+        meeting.Meet({.has_moved = b_.Ne(Read(b_, kTarget), uint32_t{kStays}),
+                      .wait = b_.And(stand, ir::Mask(kWaitBits)),
+                      .site = site,
+                      .mask = needs_.partial_masks ? Read(b_, kMask) : b_.U32(kWholeWarp),
+                      .value = Read(b_, kValue),
+                      .lane = b_.And(b_.LShr(stand, kWaitBits), ir::Mask(kLaneBits)),
+                      .round = Read(b_, kRound)});
+    Write(b_, kTarget, b_.Select(verdict.may_move, site, b_.U32(kStays)));
+    Write(b_, kResult, verdict.result);
+    Write(b_, kIsStuck, verdict.is_stuck);
+    Write(b_, kRound, b_.Add(Read(b_, kRound), 1));
+    return verdict.is_over;
   }
 
   /// Takes a block's terminator away, and continues there.
@@ -206,7 +287,7 @@ class Scheduler {
   uint32_t first_slot_;
   std::unordered_map<const Inst*, Site> sites_;
   std::vector<Site*> ordered_;
-  bool has_convergence_ = false;
+  WarpMeeting::Needs needs_;
 };
 
 }  // namespace

@@ -11,26 +11,37 @@ class WarpMeeting {
   /// What a thread waits for.
   enum class Wait : uint32_t { kNothing, kBarrier, kMask, kConvergence, kForever };
 
+  /// What the kernel's sites ask for. Each access to local memory costs lavapipe milliseconds of
+  /// compiling, so a meeting has only those that they need.
+  struct Needs {
+    bool masks = false;          ///< Some wait for Wait::kMask.
+    bool partial_masks = false;  ///< Not all of those name the whole warp.
+    bool values = false;         ///< Some are shuffles.
+    bool votes = false;          ///< Some are ballots that may be true.
+    bool convergence = false;    ///< Some wait for Wait::kConvergence.
+    bool active_lanes = false;   ///< Some of those use their result.
+  };
+
   /// Where a thread stands. All have 32 bits, but `has_moved`.
   struct Arrival {
     ir::Value has_moved;  ///< It ran in this round.
     ir::Value wait;
     ir::Value site;  ///< Its place in the order of the code.
     ir::Value mask;
-    ir::Value value;
-    ir::Value lane;  ///< Whose value it takes, or kWarpLanes for a ballot.
+    ir::Value value;  ///< 0 once it has returned.
+    ir::Value lane;   ///< Whose value it takes, or kWarpLanes for a ballot.
     ir::Value round;
   };
 
   struct Verdict {
     ir::Value may_move;
-    ir::Value result;   ///< That of its Op::kWarp.
+    ir::Value result;  ///< The two halves of that of its Op::kWarp.
+    ir::Value is_stuck;
     ir::Value is_over;  ///< Every thread has returned. The same in all of them.
   };
 
-  /// Emits what must come before the first round. Without `has_convergence`, no thread may wait for
-  /// Wait::kConvergence.
-  WarpMeeting(ir::Builder& builder, bool has_convergence);
+  /// Emits what must come before the first round.
+  WarpMeeting(ir::Builder& builder, const Needs& needs);
 
   Verdict Meet(const Arrival& arrival);
 
@@ -38,7 +49,7 @@ class WarpMeeting {
   /// What the lanes of a warp gather in one round. Odd and even rounds have a set each, so that one
   /// can be cleared while the other is read.
   enum Word : uint32_t {
-    kLinked,           ///< The lanes whose mask is also that of the next lane in it.
+    kLinked,           ///< The lanes that hold up none of those in their mask.
     kVotes,            ///< The lanes whose ballot is true.
     kFirstConverging,  ///< The complement of the lowest site that waits for convergence.
     kFirstMasked,      ///< Likewise, for a mask.
@@ -48,6 +59,7 @@ class WarpMeeting {
 
   void Announce(const Arrival& arrival);
   ir::Value LiveLanes();
+  ir::Value Take(const Arrival& arrival, ir::Value live);
   void Link(const Arrival& arrival, ir::Value peers);
   void Clear(ir::Value round);
 
@@ -62,7 +74,7 @@ class WarpMeeting {
   void UpdateIf(ir::Value condition, spv::Op op, ir::Value address, ir::Value value);
 
   ir::Builder& b_;
-  bool has_convergence_;
+  Needs needs_;
   ir::Value self_;
   ir::Value lane_;
   ir::Value lane_bit_;
