@@ -1,8 +1,19 @@
 #include "runner/vulkan/submission.h"
 
+#include <algorithm>
+#include <thread>
 #include <utility>
 
 namespace clprintf2vk::vulkan {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A thread that sleeps in a GPU's driver wakes 25 to 250 us after the work has ended. So it polls
+/// until the work has taken this long, beside which that hardly matters.
+constexpr std::chrono::milliseconds kPollingTime{5};
+
+}  // namespace
 
 Submission::Submission(Context& context)
     : context_(context),
@@ -52,6 +63,8 @@ void Submission::Submit() {
   VkFence fence = fence_.get();
   Check(vkResetFences(context_.device(), 1, &fence), "vkResetFences");
   context_.Submit(commands_, fence);
+  // A CPU device needs the core that would poll.
+  if (!context_.physical().is_cpu()) polls_until_ = Clock::now() + kPollingTime;
   has_ended_ = false;
 }
 
@@ -63,6 +76,16 @@ bool Submission::WaitFor(std::chrono::nanoseconds patience) {
     return true;
   }
   if (has_ended_) return true;
+  const Clock::time_point start = Clock::now();
+  const Clock::time_point last_poll = std::min(polls_until_, start + patience);
+  for (auto now = start; now < last_poll; now = Clock::now()) {
+    if (WaitForFence({})) return true;
+    std::this_thread::yield();
+  }
+  return WaitForFence(start + patience - std::max(start, last_poll));
+}
+
+bool Submission::WaitForFence(std::chrono::nanoseconds patience) {
   VkFence fence = fence_.get();
   const VkResult result = vkWaitForFences(context_.device(), 1, &fence, VK_TRUE, patience.count());
   Check(result, "vkWaitForFences");

@@ -24,12 +24,15 @@ class Submission {
   void Wait();
 
  private:
+  bool WaitForFence(std::chrono::nanoseconds patience);
+
   Context& context_;
   OwnedCommandPool pool_;
   OwnedFence fence_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   bool is_recording_ = false;
   std::atomic<bool> has_ended_ = true;
+  std::chrono::steady_clock::time_point polls_until_;
   std::future<void> layer_wait_;
 };
 
