@@ -35,6 +35,9 @@ enum class Quirk : uint32_t {
   kInexactDivision,
   kFlushedSubnormals,
 
+  // Speed.
+  kScatteredLoads,
+
   // Compile time.
   kInlinedCalls,
   kPairedUses,

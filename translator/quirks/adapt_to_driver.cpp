@@ -11,6 +11,7 @@
 #include "translator/quirks/lost_laps.h"
 #include "translator/quirks/mend_rounding.h"
 #include "translator/quirks/number_subgroups.h"
+#include "translator/quirks/scattered_loads.h"
 #include "translator/quirks/separate_shader_counters.h"
 #include "translator/quirks/shader_integers.h"
 #include "translator/quirks/stack_arrays.h"
@@ -54,6 +55,8 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module, index.Current());
   if (target.Has(Quirk::kIdleLoads))
     GuardIdleLoadsInPlace(module, index.Current(), readable_address);
+  if (!kernel.is_shader && !target.is_portable && target.Has(Quirk::kScatteredLoads))
+    KeepWideLoadsTogether(module, index.Current());
   if (kernel.is_shader && target.Has(Quirk::kLostLaps)) KeepVariableUpdatesRolled(module);
   if (kernel.is_shader && target.Has(Quirk::kSignExtensions)) HideShaderSignExtensions(module);
   if (kernel.is_shader && target.Has(Quirk::kWideCompares)) SplitShaderCompares(module);

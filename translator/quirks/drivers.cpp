@@ -106,6 +106,8 @@ constexpr Row kRows[] = {
     {Quirk::kInexactDivision, "inexact-division", MayDivideInexactly},
     {Quirk::kFlushedSubnormals, "flushed-subnormals", MayFlushDoubles},
 
+    {Quirk::kScatteredLoads, "scattered-loads", IsNvidiasOwn},
+
     {Quirk::kInlinedCalls, "inlined-calls", IsLavapipe},
     {Quirk::kPairedUses, "paired-uses", IsLikeOldLavapipe},
     {Quirk::kZeroedArrays, "zeroed-arrays", IsLavapipe},
