@@ -2,7 +2,8 @@
 
 #include <iterator>
 
-#include "runner/cuda/context.h"
+#include "runner/cuda/status.h"
+#include "runner/hosted/session.h"
 #include "runner/runtime/handles.h"
 #include "runner/vulkan/buffer.h"
 
@@ -47,7 +48,7 @@ std::optional<Place> Allocations::Find(const void* pointer) const {
   return place;
 }
 
-std::optional<Place> Allocations::FindJustAfter(const void* pointer) const {
+std::optional<Place> Allocations::FindIfJustBefore(const void* pointer) const {
   constexpr uintptr_t kReach = 4096;
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const auto after = by_address_.upper_bound(address);

@@ -30,7 +30,7 @@ class Allocations {
   /// For a pointer into an allocation, or just after one.
   std::optional<Place> Find(const void* pointer) const;
   /// For a pointer a little before one, as for an array that counts from 1. Its offset wraps.
-  std::optional<Place> FindJustAfter(const void* pointer) const;
+  std::optional<Place> FindIfJustBefore(const void* pointer) const;
   void Remove(const void* pointer);
   void Clear() { by_address_.clear(); }
 

@@ -1,8 +1,8 @@
 #include "runner/cuda/context.h"
 
+#include <exception>
 #include <mutex>
 #include <new>
-#include <string_view>
 #include <utility>
 
 #include "runner/platform/float_modes.h"
@@ -13,56 +13,6 @@ namespace {
 using hosted::Session;
 
 thread_local cudaError_t last_error = cudaSuccess;
-
-cudaError_t StatusOf(const Error& error) {
-  switch (error.code()) {
-    case ErrorCode::kInvalidArgument: return cudaErrorInvalidValue;
-    case ErrorCode::kOutOfMemory: return cudaErrorMemoryAllocation;
-    case ErrorCode::kNoDevice: return cudaErrorNoDevice;
-    case ErrorCode::kUnsupported:
-    case ErrorCode::kMissingFeature: return cudaErrorNotSupported;
-    case ErrorCode::kLimitExceeded: return cudaErrorLaunchOutOfResources;
-    case ErrorCode::kTimedOut: return cudaErrorLaunchTimeout;
-    case ErrorCode::kDeviceLost:
-    case ErrorCode::kUnfinished: return cudaErrorLaunchFailure;
-    default: return cudaErrorUnknown;
-  }
-}
-
-/// What CUDA says of a launch that ends so. It takes no notice of a race or of lost text.
-cudaError_t StatusOfLaunch(const Error& failure) {
-  if (failure.code() == ErrorCode::kOutputLost) return cudaSuccess;
-  if (failure.code() != ErrorCode::kKernelFault) return StatusOf(failure);
-  constexpr std::pair<std::string_view, cudaError_t> kSummaries[] = {
-      {"failed an assertion", cudaErrorAssert},
-      {"out of bounds", cudaErrorIllegalAddress},
-      {"misaligned", cudaErrorMisalignedAddress},
-      {"trap", cudaErrorLaunchFailure},
-      {"unreachable", cudaErrorLaunchFailure}};
-  const std::string_view text = failure.what();
-  const std::string_view headline = text.substr(0, text.find('\n'));
-  const std::string_view summary = headline.substr(headline.rfind('\'') + 1);
-  for (const auto& [words, status] : kSummaries) {
-    if (summary.find(words) != std::string_view::npos) return status;
-  }
-  return cudaSuccess;
-}
-
-struct ErrorText {
-  cudaError_t error;
-  const char* name;
-  const char* description;
-};
-
-ErrorText TextOf(cudaError_t error) {
-#define ERROR_TEXT(name, number, description) {cuda##name, "cuda" #name, description},
-  constexpr ErrorText kTexts[] = {__CU_ERRORS(ERROR_TEXT)};
-#undef ERROR_TEXT
-  for (const ErrorText& text : kTexts) {
-    if (text.error == error) return text;
-  }
-  return {error, "unrecognized error code", "unrecognized error code"};
-}
 
 }  // namespace
 
@@ -89,6 +39,8 @@ void Context::Reset() {
   failure_ = cudaSuccess;
   allocations.Clear();
   registry.Unload();
+  for (const DeviceBuffer& variable : registry.ManagedVariables())
+    allocations.Add(variable, MemoryKind::kManaged);
   streams.clear();
   events.clear();
   limits.clear();
@@ -116,6 +68,9 @@ cudaError_t Call(const std::function<void(Context&)>& body) {
     return last_error = StatusOf(error);
   } catch (const std::bad_alloc&) {
     return last_error = cudaErrorMemoryAllocation;
+  } catch (const std::exception& error) {
+    hosted::ReportError(error.what());
+    return last_error = cudaErrorUnknown;
   }
 }
 
@@ -139,7 +94,3 @@ cudaError_t cudaGetLastError() {
   cudaPeekAtLastError();
   return std::exchange(last_error, cudaSuccess);
 }
-
-const char* cudaGetErrorName(cudaError_t error) { return TextOf(error).name; }
-
-const char* cudaGetErrorString(cudaError_t error) { return TextOf(error).description; }

@@ -2,13 +2,12 @@
 
 #include <deque>
 #include <functional>
-#include <list>
 #include <map>
-#include <set>
+#include <memory>
 
 #include "runner/cuda/allocations.h"
-#include "runner/cuda/include/cuda_runtime_api.h"
 #include "runner/cuda/registry.h"
+#include "runner/cuda/status.h"
 #include "runner/hosted/session.h"
 
 struct CUstream_st {};
@@ -19,15 +18,6 @@ struct CUevent_st {
 };
 
 namespace clprintf2vk::cuda {
-
-/// Ends a call with a status that the program is meant to read.
-struct Refusal {
-  cudaError_t status;
-};
-
-inline void Require(bool holds, cudaError_t status = cudaErrorInvalidValue) {
-  if (!holds) throw Refusal{status};
-}
 
 /// What the process has made through the API.
 class Context {

@@ -46,7 +46,7 @@ void RequireValid(const Kernel& kernel, dim3 grid, dim3 block, size_t shared_byt
 DeviceArgument PointerArgument(const Context& context, const Kernel& kernel,
                                const Parameter& parameter, const void* pointer) {
   std::optional<Place> place = context.allocations.Find(pointer);
-  if (!place) place = context.allocations.FindJustAfter(pointer);
+  if (!place) place = context.allocations.FindIfJustBefore(pointer);
   if (place) return DevicePointer{place->buffer, place->offset};
   if (pointer != nullptr) {
     hosted::ReportWarning(

@@ -203,8 +203,10 @@ cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t 
     const Place place =
         FindEnd(context, "target of a fill", to, pitch, {width, height}, true).value();
     const auto pattern = static_cast<std::byte>(byte);
-    for (size_t row = 0; row < height; ++row)
-      Session::Get().Fill(place.buffer, place.offset + row * pitch, width, std::span(&pattern, 1));
+    const Box rows = pitch == width ? Box{width * height} : Box{width, height};
+    for (size_t row = 0; row < rows.rows; ++row)
+      Session::Get().Fill(place.buffer, place.offset + row * pitch, rows.row_bytes,
+                          std::span(&pattern, 1));
     if (place.is_on_host()) context.Finish();
   });
 }

@@ -76,7 +76,9 @@ void Registry::RequireSameLambdas(const File& file) const {
 }
 
 DeviceBuffer Registry::VariableAt(const void* address) {
-  if (const DeviceBuffer* managed = ManagedVariableAt(address)) return *managed;
+  for (const DeviceBuffer& managed : ManagedVariables()) {
+    if (managed.mapped().data() == address) return managed;
+  }
   const auto found = names_.find(address);
   Require(found != names_.end(), cudaErrorInvalidSymbol);
   std::optional<DeviceBuffer> variable = Load(*found->second.file).FindVariable(found->second.text);
@@ -84,13 +86,13 @@ DeviceBuffer Registry::VariableAt(const void* address) {
   return std::move(*variable);
 }
 
-const DeviceBuffer* Registry::ManagedVariableAt(const void* address) const {
+std::vector<DeviceBuffer> Registry::ManagedVariables() const {
+  std::vector<DeviceBuffer> memories;
   for (const File& file : files_) {
-    for (const File::ManagedVariable& variable : file.managed_variables) {
-      if (variable.memory.mapped().data() == address) return &variable.memory;
-    }
+    for (const File::ManagedVariable& variable : file.managed_variables)
+      memories.push_back(variable.memory);
   }
-  return nullptr;
+  return memories;
 }
 
 void Registry::Unload() {

@@ -34,10 +34,10 @@ class Registry {
   const hosted::ModuleKernel& KernelAt(const void* address);
   DeviceBuffer VariableAt(const void* address);
 
-  /// The `__managed__` variable that holds the address, which is that of its memory.
-  const DeviceBuffer* ManagedVariableAt(const void* address) const;
+  /// The memory of each `__managed__` variable. It outlives Unload, since host code points to it.
+  std::vector<DeviceBuffer> ManagedVariables() const;
 
-  /// Variables start afresh.
+  /// The other variables start afresh.
   void Unload();
 
  private:

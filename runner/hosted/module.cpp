@@ -42,16 +42,13 @@ Module::Module(std::span<const uint32_t> words, const std::map<uint32_t, uint64_
     : named_(Load(words, spec_values, follows_host_pointers, ChecksOfNamed(words))),
       others_(named_) {
   const Settings& settings = Session::Get().settings();
-  if (settings.capture_folder.empty()) {
-    original_ = std::make_shared<std::vector<uint32_t>>();
-  } else {
-    original_ = std::make_shared<std::vector<uint32_t>>(words.begin(), words.end());
-  }
+  const std::span kept = words.first(settings.capture_folder.empty() ? 0 : words.size());
+  original_ = std::make_shared<std::vector<uint32_t>>(kept.begin(), kept.end());
   for (const std::string& warning : translation().warnings) ReportWarning(warning);
 
   const auto is_other = [&](const Kernel& kernel) { return !settings.AppliesTo(kernel.name); };
-  if (ChecksOfNamed(words) == Checks::kDefault ||
-      std::ranges::none_of(translation().reflection.kernels, is_other)) {
+  if (std::ranges::none_of(translation().reflection.kernels, is_other) ||
+      ChecksOfNamed(words) == Checks::kDefault) {
     return;
   }
   const DeviceModule others = Load(words, spec_values, follows_host_pointers, Checks::kDefault);

@@ -72,11 +72,14 @@ struct Journal {
   std::atomic<uint64_t> queued;
   std::atomic<uint64_t> sent;  ///< To the device.
   std::atomic<uint64_t> ended;
+  std::atomic<uint64_t> held_back;         ///< Those that a front end has taken and not yet queued.
   std::array<Launch, kLaunches> launches;  ///< By their count, modulo its size.
 
   /// Text of launches that have ended, which is not yet written.
   std::atomic<uint64_t> text_size;
   std::array<char, kTextBytes> text;
+
+  bool HasWorkLeft() const { return held_back != 0 || ended != queued || text_size != 0; }
 };
 
 /// The first message. vk-run answers it, once it has attached the journal.

@@ -3,12 +3,12 @@
 #include <pthread.h>
 
 #include <condition_variable>
-#include <cstdlib>
 #include <mutex>
 #include <thread>
 
 #include "clprintf2vk/fail.h"
 #include "runner/hosted/launcher.h"
+#include "runner/hosted/process_end.h"
 #include "runner/hosted/timed.h"
 #include "runner/hosted/timeline.h"
 #include "runner/platform/background_thread.h"
@@ -22,8 +22,10 @@ using runtime::Handles;
 
 /// How long commands wait for others to share their submission.
 constexpr std::chrono::milliseconds kBatchTime{2};
-/// How long the program's exit waits for kernels that it left running.
+/// How long the program's end waits for kernels that it left running, and before that for the
+/// queue.
 constexpr std::chrono::seconds kExitPatience{10};
+constexpr std::chrono::milliseconds kQueuePatience{500};
 
 /// The forks between the first process and this one.
 std::atomic<unsigned> forks = 0;
@@ -39,10 +41,14 @@ Runtime Open(const Settings& settings) {
 
 class Session::State {
  public:
-  State() { std::thread(&State::FlushInBackground, this).detach(); }
+  State() {
+    StartBackgroundThread([this] { FlushInBackground(); });
+  }
 
   const Settings& settings() const { return settings_; }
   const Runtime& runtime() const { return runtime_; }
+  Journal& journal() { return launcher_.link().journal(); }
+  void BeforeLastWait(void (*release)()) { release_held_ = release; }
 
   runtime::Region RegionOf(const DeviceBuffer& buffer, const BoxPlace& place,
                            const Box& box) const {
@@ -65,8 +71,10 @@ class Session::State {
       launcher_.Enqueue(kernel, arguments, range, outcome, [&] {
         timeline_.MoveStart();
         // Our handler must run before those that the driver's compiler has just registered.
-        std::atexit(FinishAtExit);
+        FinishBeforeNewExitHandlers();
       });
+      // A destructor's launch may be the last thing that the program does.
+      if (has_made_last_wait_) launcher_.DrainWithin(kExitPatience);
     };
     return Add(add, outcome);
   }
@@ -109,13 +117,17 @@ class Session::State {
     }
   }
 
-  static void FinishAtExit() {
-    const Session* session = current_session;
-    if (session == nullptr) return;
-    State& state = *session->state_;
-    // Another thread may be waiting for a kernel, or exit may have been called by a signal handler.
-    const std::unique_lock lock(state.mutex_, std::try_to_lock);
-    if (!lock) return;
+  static void MakeLastWait() {
+    State& state = *current_session.load()->state_;
+    if (const auto release = state.release_held_.load()) release();
+    // Another thread may hold the queue while a kernel runs, or may have crashed with it.
+    std::unique_lock lock(state.mutex_, std::defer_lock);
+    const auto deadline = std::chrono::steady_clock::now() + kQueuePatience;
+    while (!lock.try_lock()) {
+      if (std::chrono::steady_clock::now() > deadline) return;
+      std::this_thread::sleep_for(kBatchTime);
+    }
+    state.has_made_last_wait_ = true;
     try {
       state.launcher_.DrainWithin(kExitPatience);
       state.Settle();
@@ -201,6 +213,8 @@ class Session::State {
   std::optional<Error> breakdown_;
   std::condition_variable has_unsent_;
   bool flusher_sleeps_ = false;
+  std::atomic<void (*)()> release_held_ = nullptr;
+  bool has_made_last_wait_ = false;
 };
 
 Session::Session() {
@@ -216,10 +230,11 @@ Session& Session::Get() {
   const std::lock_guard lock(opening);
   if (Session* session = current_session) return *session;
   // It is never destroyed: the program's own destructors may still use it.
-  current_session = new Session;
+  auto* const session = new Session;
   pthread_atfork(nullptr, nullptr, State::ForgetInChild);
-  std::atexit(State::FinishAtExit);
-  return *current_session;
+  current_session = session;
+  FinishBeforeProcessEnds(State::MakeLastWait, session->state_->journal());
+  return *session;
 }
 
 const Settings& Session::settings() const { return state_->settings(); }
@@ -281,5 +296,9 @@ bool Session::HasEnded(const Event& event) {
 }
 
 void Session::Wait(const Event& event) { state_->Wait(event); }
+
+void Session::SetHeldLaunches(uint64_t count) { state_->journal().held_back = count; }
+
+void Session::BeforeLastWait(void (*release)()) { state_->BeforeLastWait(release); }
 
 }  // namespace clprintf2vk::hosted

@@ -67,6 +67,12 @@ class Session {
   void Wait(const Event& event);
   void Finish() { Wait(Mark()); }
 
+  // For a front end that holds commands back.
+  /// vk-run tells of those launches if the process dies.
+  void SetHeldLaunches(uint64_t count);
+  /// `release` is called as the process exits or crashes, before the session's last wait.
+  void BeforeLastWait(void (*release)());
+
  private:
   class State;
 

@@ -1,5 +1,6 @@
 #include "runner/opencl/binary.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -42,16 +43,19 @@ uint32_t ChecksumOf(const Binary& binary) {
 
 }  // namespace
 
-std::vector<std::byte> Encode(const Binary& binary) {
+size_t EncodedSize(const Binary& binary) {
+  if (binary.type == CL_PROGRAM_BINARY_TYPE_NONE) return 0;
+  return sizeof(Header) + std::span(binary.module).size_bytes();
+}
+
+void Encode(const Binary& binary, std::byte* place) {
+  if (EncodedSize(binary) == 0) return;
   const Header header{.type = binary.type,
                       .flags = FlagsOf(binary),
                       .module_words = static_cast<uint32_t>(binary.module.size()),
                       .checksum = ChecksumOf(binary)};
-  const std::span module = std::as_bytes(std::span(binary.module));
-  std::vector<std::byte> bytes(sizeof(header) + module.size());
-  std::memcpy(bytes.data(), &header, sizeof(header));
-  std::memcpy(&bytes[sizeof(header)], module.data(), module.size());
-  return bytes;
+  std::memcpy(place, &header, sizeof(header));
+  std::ranges::copy(std::as_bytes(std::span(binary.module)), place + sizeof(header));
 }
 
 Binary Decode(std::span<const std::byte> bytes) {

@@ -17,8 +17,9 @@ struct Binary {
   std::vector<uint32_t> module{};
 };
 
-/// The bytes of CL_PROGRAM_BINARIES.
-std::vector<std::byte> Encode(const Binary& binary);
+/// The bytes of CL_PROGRAM_BINARIES, of which a program that was never built has none.
+size_t EncodedSize(const Binary& binary);
+void Encode(const Binary& binary, std::byte* place);
 
 /// Throws Error if the bytes are not ours, are damaged or are of a newer version.
 Binary Decode(std::span<const std::byte> bytes);

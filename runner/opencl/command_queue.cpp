@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <string>
 #include <utility>
 
 #include "runner/opencl/callback_thread.h"
@@ -90,21 +91,28 @@ std::vector<std::shared_ptr<Event>> CommandQueue::Append(const Command& command,
 }
 
 void CommandQueue::NoteIssue(const Issue& issue, bool has_caller) {
+  NoteEndings();
   const std::lock_guard lock(mutex_);
-  ForgetEnded();
   if (issue.end && (!issue.end->has_ended || issue.end->failure)) unended_.push_back(issue.end);
   if (issue.was_refused() && !has_caller) failure_ = CL_OUT_OF_RESOURCES;
 }
 
 cl_int CommandQueue::TakeFailure() {
   const std::lock_guard lock(mutex_);
-  ForgetEnded();
   return std::exchange(failure_, CL_SUCCESS);
 }
 
-void CommandQueue::ForgetEnded() {
-  for (; !unended_.empty() && unended_.front()->has_ended; unended_.pop_front())
-    failure_ = std::min(failure_, StatusOf(unended_.front()));
+void CommandQueue::NoteEndings() {
+  std::vector<std::string> messages;
+  {
+    const std::lock_guard lock(mutex_);
+    for (; !unended_.empty() && unended_.front()->has_ended; unended_.pop_front()) {
+      const hosted::Event& ended = unended_.front();
+      failure_ = std::min(failure_, StatusOf(ended));
+      if (ended->failure) messages.emplace_back(ended->failure->what());
+    }
+  }
+  for (std::string& message : messages) context_->TellOfError(std::move(message));
 }
 
 extern "C" {

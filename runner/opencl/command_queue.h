@@ -32,13 +32,15 @@ class CommandQueue : public Object<CommandQueue, _cl_command_queue, CL_INVALID_C
 
   /// Remembers the failure, if it comes to one that no caller is there to hear of.
   void NoteIssue(const Issue& issue, bool has_caller);
+  /// Tells the context of the launches that have failed since the last call.
+  void NoteEndings();
   /// A failure that no blocking call has returned yet. A command need not have an event.
+  /// Call it after Event::Wait.
   cl_int TakeFailure();
 
  private:
   /// The events that a new command must follow, beside those of its wait list.
   std::vector<std::shared_ptr<Event>> Append(const Command& command, cl_command_type type);
-  void ForgetEnded();
 
   std::shared_ptr<Context> context_;
   cl_command_queue_properties flags_;
@@ -47,7 +49,7 @@ class CommandQueue : public Object<CommandQueue, _cl_command_queue, CL_INVALID_C
   std::mutex mutex_;
   std::weak_ptr<Event> gate_;  ///< The last command that every later one follows.
   std::vector<std::weak_ptr<Event>> since_gate_;
-  std::deque<hosted::Event> unended_;
+  std::deque<hosted::Event> unended_;  ///< Or not yet seen to have ended.
   cl_int failure_ = CL_SUCCESS;
 };
 

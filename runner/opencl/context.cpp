@@ -1,30 +1,30 @@
 #include "runner/opencl/context.h"
 
+#include "runner/opencl/callback_thread.h"
 #include "runner/opencl/device.h"
 #include "runner/opencl/platform.h"
 
 namespace clprintf2vk::opencl {
-namespace {
 
-using Notify = void (*)(const char*, const void*, size_t, void*);
-
-/// `notify` is never called: whatever it could tell is on standard error.
-std::shared_ptr<Context> NewContext(const cl_context_properties* properties, Notify notify,
-                                    void* user_data) {
-  auto context = std::make_shared<Context>(properties);
-  Require(notify != nullptr || user_data == nullptr, CL_INVALID_VALUE);
-  return context;
-}
-
-}  // namespace
-
-Context::Context(const cl_context_properties* properties)
+Context::Context(const cl_context_properties* properties, ErrorCallback on_error, void* user_data)
     : properties_(properties, {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC},
-                  CL_INVALID_PROPERTY) {
+                  CL_INVALID_PROPERTY),
+      on_error_(on_error),
+      user_data_(user_data) {
   const auto ours = reinterpret_cast<cl_context_properties>(Platform());
   Require(properties_.Find(CL_CONTEXT_PLATFORM).value_or(ours) == ours, CL_INVALID_PLATFORM);
   const auto synchronizes = properties_.Find(CL_CONTEXT_INTEROP_USER_SYNC).value_or(CL_FALSE);
   Require(synchronizes == CL_FALSE || synchronizes == CL_TRUE, CL_INVALID_PROPERTY);
+  Require(on_error != nullptr || user_data == nullptr, CL_INVALID_VALUE);
+}
+
+void Context::TellOfError(std::string message) const {
+  if (on_error_ == nullptr) return;
+  CallbackThread& callbacks = CallbackThread::Get();
+  callbacks.Add({.function = [self = shared_from_this(), message = std::move(message)](cl_int) {
+    self->on_error_(message.c_str(), nullptr, 0, self->user_data_);
+  }});
+  callbacks.CatchUp();
 }
 
 Answer Context::Info(cl_context_info name) const {
@@ -40,10 +40,10 @@ Answer Context::Info(cl_context_info name) const {
 extern "C" {
 
 cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_devices,
-                           const cl_device_id* devices, Notify pfn_notify, void* user_data,
-                           cl_int* errcode_ret) {
+                           const cl_device_id* devices, Context::ErrorCallback pfn_notify,
+                           void* user_data, cl_int* errcode_ret) {
   return Guard(errcode_ret, [&] {
-    const auto context = NewContext(properties, pfn_notify, user_data);
+    const auto context = std::make_shared<Context>(properties, pfn_notify, user_data);
     Require(devices != nullptr && num_devices > 0, CL_INVALID_VALUE);
     for (cl_device_id device : std::span(devices, num_devices)) Device::From(device);
     NoteContext();
@@ -52,10 +52,10 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_
 }
 
 cl_context clCreateContextFromType(const cl_context_properties* properties,
-                                   cl_device_type device_type, Notify pfn_notify, void* user_data,
-                                   cl_int* errcode_ret) {
+                                   cl_device_type device_type, Context::ErrorCallback pfn_notify,
+                                   void* user_data, cl_int* errcode_ret) {
   return Guard(errcode_ret, [&] {
-    const auto context = NewContext(properties, pfn_notify, user_data);
+    const auto context = std::make_shared<Context>(properties, pfn_notify, user_data);
     Device::OfType(device_type);
     NoteContext();
     return context->Share();

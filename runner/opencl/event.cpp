@@ -38,16 +38,14 @@ void Event::SetIssued(Issue issue) {
 cl_int Event::Status() const {
   if (!is_issued_) return is_user_event() ? CL_SUBMITTED : CL_QUEUED;
   if (!issue_.end) return issue_.failure;
-  const bool has_ended =
-      hosted::Session::Get().HasEnded(issue_.timed_end ? issue_.timed_end : issue_.end);
-  return has_ended ? StatusOf(issue_.end) : CL_SUBMITTED;
+  return hosted::Session::Get().HasEnded(issue_.last()) ? StatusOf(issue_.end) : CL_SUBMITTED;
 }
 
 cl_int Event::Wait() const {
   if (!is_issued_) Scheduler::Get().AwaitIssue(*this);
-  if (!issue_.end) return issue_.failure;
-  hosted::Session::Get().Wait(issue_.timed_end ? issue_.timed_end : issue_.end);
-  return StatusOf(issue_.end);
+  if (issue_.end) hosted::Session::Get().Wait(issue_.last());
+  if (queue_) queue_->NoteEndings();
+  return Status();
 }
 
 Answer Event::Info(cl_event_info name) const {

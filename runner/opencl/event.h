@@ -19,6 +19,7 @@ struct Issue {
   hosted::Event timed_start{};
   hosted::Event timed_end{};
 
+  const hosted::Event& last() const { return timed_end ? timed_end : end; }
   bool was_refused() const {
     return failure != CL_SUCCESS && failure != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   }

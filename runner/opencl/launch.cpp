@@ -48,14 +48,17 @@ void EnqueueLaunch(cl_command_type type, cl_command_queue command_queue, cl_kern
   const auto kernel = KernelObject::From(handle);
   Require(kernel->context() == queue->context(), CL_INVALID_CONTEXT);
   Launch launch = RangeOf(*kernel, dimensions, offset, global, local);
-  KernelObject::Arguments arguments = kernel->CurrentArguments();
+  const Context& context = *queue->context();
+  KernelObject::Arguments arguments =
+      context.TellingOfErrors([&] { return kernel->CurrentArguments(); });
   if (std::ranges::count(launch.global, 0) != 0) return queue->Mark(type, events);
   if (!launch.local.empty()) CheckLocalSize(*kernel, launch);
-  queue->Enqueue(type, events,
-                 {[translated = kernel->Translated(), arguments = std::move(arguments),
-                   launch = std::move(launch)](hosted::Session& session) {
-                   return session.Enqueue(translated, arguments.values, launch);
-                 }});
+  auto issue = [translated = context.TellingOfErrors([&] { return kernel->Translated(); }),
+                arguments = std::move(arguments),
+                launch = std::move(launch)](hosted::Session& session) {
+    return session.Enqueue(translated, arguments.values, launch);
+  };
+  queue->Enqueue(type, events, {.issue = std::move(issue), .is_launch = true});
 }
 
 }  // namespace

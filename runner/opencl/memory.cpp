@@ -47,7 +47,8 @@ bool ImageLayout::has_slices() const {
 }
 
 Memory::Memory(Description description)
-    : description_(std::move(description)), storage_(StorageFor(description_)) {
+    : description_(std::move(description)),
+      storage_(description_.context->TellingOfErrors([&] { return StorageFor(description_); })) {
   if (description_.parent) {
     auto* const base = static_cast<std::byte*>(description_.parent->description_.host_pointer);
     description_.host_pointer = base != nullptr ? base + description_.origin : nullptr;

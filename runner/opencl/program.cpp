@@ -13,10 +13,6 @@
 namespace clprintf2vk::opencl {
 namespace {
 
-std::vector<std::byte> BytesOf(const Binary& binary) {
-  return binary.type != CL_PROGRAM_BINARY_TYPE_NONE ? Encode(binary) : std::vector<std::byte>();
-}
-
 const ModuleInterface& InterfaceOf(const Program::Built& built) {
   Require(built.executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
   return built.executable->interface();
@@ -75,7 +71,7 @@ Answer Program::Info(cl_program_info name) const {
     case CL_PROGRAM_DEVICES: return Pointer(&Device::Get());
     case CL_PROGRAM_SOURCE: return Text(origin_.source.value_or(""));
     case CL_PROGRAM_IL: return List(origin_.il);
-    case CL_PROGRAM_BINARY_SIZES: return Size(BytesOf(built()->binary).size());
+    case CL_PROGRAM_BINARY_SIZES: return Size(EncodedSize(built()->binary));
     case CL_PROGRAM_NUM_KERNELS: return Size(InterfaceOf(*built()).kernels.size());
     case CL_PROGRAM_KERNEL_NAMES: return Text(KernelNamesOf(InterfaceOf(*built())));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -89,7 +85,7 @@ void Program::SendBinaries(const Reply& reply) const {
   if (reply.value != nullptr && reply.room >= sizeof(place))
     place = *static_cast<std::byte**>(reply.value);
   reply.Send(Pointer(place));
-  if (place != nullptr) std::ranges::copy(BytesOf(built()->binary), place);
+  if (place != nullptr) Encode(built()->binary, place);
 }
 
 Answer Program::BuildInfo(cl_program_build_info name) const {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 
 #include "runner/opencl/command_queue.h"
 #include "runner/opencl/device.h"
@@ -37,7 +36,9 @@ Issue CarryOut(const Command& command) {
 
 Issue TryToIssue(const Command& command, bool has_caller) {
   Issue issue;
-  const cl_int status = Guard([&] { issue = CarryOut(command); });
+  const cl_int status = Guard([&] {
+    issue = command.event->context()->TellingOfErrors([&] { return CarryOut(command); });
+  });
   if (status != CL_SUCCESS) issue.failure = status;
   Guard([&] { command.event->queue().NoteIssue(issue, has_caller); });
   return issue;
@@ -99,11 +100,12 @@ void Scheduler::Defer(Command command, std::span<const std::shared_ptr<Event>> e
   if (!has_thread_) {
     StartBackgroundThread([this] { Run(); });
     has_thread_ = true;
-    // Handlers run newest first, so the session's own follows this one.
-    std::atexit([] { Get().DrainAtExit(); });
+    hosted::Session::Get().BeforeLastWait([] { Get().DrainAtProcessEnd(); });
   }
   const auto deferred = std::make_shared<Deferred>(Deferred{std::move(command)});
   ++deferred_count_;
+  if (deferred->command.work.is_launch)
+    hosted::Session::Get().SetHeldLaunches(++deferred_launches_);
   for (const auto events : {earlier, {deferred->command.awaited}}) {
     for (const std::shared_ptr<Event>& event : events) {
       if (event->is_issued()) continue;
@@ -126,6 +128,7 @@ void Scheduler::Run() {
     is_issuing_ = true;
     lock.unlock();
     Issue issue = TryToIssue(command, /*has_caller=*/false);
+    const bool was_launch = command.work.is_launch;
     // Objects go before the event ends, and without the lock: one may wait for the device.
     command.work = {};
     command.awaited = {};
@@ -133,21 +136,22 @@ void Scheduler::Run() {
     MarkIssued(*command.event, std::move(issue));
     is_issuing_ = false;
     --deferred_count_;
+    if (was_launch) hosted::Session::Get().SetHeldLaunches(--deferred_launches_);
     lock.unlock();
     command.event = nullptr;
     lock.lock();
   }
 }
 
-void Scheduler::DrainAtExit() {
-  if (IsForkedChild()) return;
+void Scheduler::DrainAtProcessEnd() {
   std::unique_lock lock(mutex_);
   while (!IsIdle() && has_issued_.wait_for(lock, kPatienceAtExit) == std::cv_status::no_timeout) {
   }
   if (IsIdle() && deferred_count_ > 0) {
+    hosted::Session::Get().SetHeldLaunches(0);
     Guard([&] {
       hosted::ReportWarning(
-          fmt::format("the program exits with a user event that it never set, and {} command{} "
+          fmt::format("the program ends with a user event that it never set, and {} command{} "
                       "behind it did not run",
                       deferred_count_, deferred_count_ == 1 ? "" : "s"));
     });

@@ -17,6 +17,7 @@ struct Work {
   /// Gives it to the session. Whatever it writes in the host's memory is written when this returns.
   std::function<hosted::Event(hosted::Session&)> issue;
   bool may_wait = false;  ///< `issue` may wait for earlier commands.
+  bool is_launch = false;
 };
 
 struct Command {
@@ -56,7 +57,7 @@ class Scheduler {
   bool IsIdle() const { return ready_.empty() && !is_issuing_; }
 
   [[noreturn]] void Run();
-  void DrainAtExit();
+  void DrainAtProcessEnd();
 
   std::mutex mutex_;
   std::condition_variable has_work_;
@@ -65,6 +66,7 @@ class Scheduler {
   std::unordered_map<const Event*, std::vector<std::shared_ptr<Deferred>>> blocked_;
   std::deque<std::shared_ptr<Deferred>> ready_;
   size_t deferred_count_ = 0;
+  size_t deferred_launches_ = 0;
   bool is_issuing_ = false;
   bool has_thread_ = false;
 };

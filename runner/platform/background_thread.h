@@ -24,6 +24,13 @@ class SignalsBlocked {
   SignalsBlocked& operator=(const SignalsBlocked&) = delete;
   ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
+  /// Whether this thread is one of those, or of the driver's. No program singles out this signal.
+  static bool AreInThisThread() {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    return sigismember(&blocked, SIGVTALRM) == 1;
+  }
+
  private:
   sigset_t before_{};
 };

@@ -44,6 +44,17 @@ TEST_F(LanguagesTest, AKernelTakesAPointerToATemplate) {
   }
 }
 
+TEST_F(LanguagesTest, ARuleListsIncludedFilesWithAndWithoutTheCache) {
+  sandbox.Write("a value.h", "#define VALUE 1");
+  sandbox.Write("k.cl", "#include \"a value.h\"\nkernel void k(global int* a) { *a = VALUE; }");
+  for (const char* cache : {"off", "cache", "cache"}) {
+    EXPECT_THAT(Output(std::string("CLPRINTF2VK_CACHE=") + cache +
+                       " clprintf2vk k.cl -o k.spv --depfile -"),
+                testing::AllOf(testing::StartsWith("k.spv: k.cl "), HasSubstr("a\\ value.h")))
+        << cache;
+  }
+}
+
 TEST_F(LanguagesTest, WarningsCanBeHiddenOrMadeErrors) {
   sandbox.Write("k.cl", "#warning careful\nkernel void k() {}");
   sandbox.Write("k.glsl", "#version 450\n#extension GL_careful : enable\nvoid main() {}");

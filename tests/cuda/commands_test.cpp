@@ -1,3 +1,4 @@
+#include <csignal>
 #include <string>
 #include <utility>
 
@@ -93,6 +94,41 @@ TEST_F(CudaCommands, AFailedKernelFailsEveryCallUntilAReset) {
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.errors, AllOf(HasSubstr("'insist'"), HasSubstr("k.cu:2"), HasSubstr("x == 1"),
                                    HasSubstr("k.cu:3"), HasSubstr("'cells'")));
+}
+
+TEST_F(CudaCommands, AHostThatDiesBeforeItWaitsLosesNoText) {
+  sandbox.Write("k.cu", R"(
+    __global__ void say(int n) { printf("launch %d\n", n); }
+    struct Late { ~Late() { say<<<1, 1>>>(3); } } late;
+    int main(int, char** words) {
+      say<<<1, 1>>>(1);
+      say<<<1, 1>>>(2);
+      if (*words[1] == 't') throw 1;
+      if (*words[1] == 'n') *(volatile int*)words[2] = 0;
+      if (*words[1] == 'q') quick_exit(4);
+    })");
+  for (const auto& [way, status] :
+       {std::pair("throw", 128 + SIGABRT), {"null", 128 + SIGSEGV}, {"quick", 4}}) {
+    const Subprocess::Result result =
+        sandbox.Run(std::string("CLPRINTF2VK_CACHE=cache vk-run k.cu -- ") + way);
+    EXPECT_EQ(result.output, "launch 1\nlaunch 2\n") << way;
+    EXPECT_EQ(result.status, status) << way;
+  }
+  EXPECT_EQ(Output("CLPRINTF2VK_CACHE=cache vk-run k.cu -- return"),
+            "launch 1\nlaunch 2\nlaunch 3\n");
+}
+
+TEST_F(CudaCommands, AManagedVariableIsStillDeviceMemoryAfterAReset) {
+  sandbox.Write("k.cu", R"(
+    __managed__ int cell;
+    __global__ void store(int* place) { *place = 5; }
+    int main() {
+      cudaDeviceReset();
+      store<<<1, 1>>>(&cell);
+      cudaDeviceSynchronize();
+      printf("%d", cell);
+    })");
+  EXPECT_EQ(Output("vk-run k.cu"), "5");
 }
 
 TEST_F(CudaCommands, ReportsAMaskWhoseLanesNeverCome) {

@@ -24,7 +24,7 @@ class HostDeathTest : public DriverTest {
  protected:
   HostDeathTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 
-  void ExitWithWorkInFlight() {
+  void LeaveWorkInFlight() {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     cl_kernel kernel = KernelOf(Built(R"(kernel void k(int n) { printf("launch %d\n", n); })"));
     cl_event never = NewUserEvent();
@@ -35,17 +35,44 @@ class HostDeathTest : public DriverTest {
       Launch(kernel, 1);
       clEnqueueReadBuffer(queue, NewBuffer({0}), CL_FALSE, 0, 4, &host, 0, nullptr, nullptr);
     }
-    std::exit(3);
   }
 };
 
 TEST_F(HostDeathTest, ExitDeliversTheTextAndKeepsTheStatus) {
-  EXPECT_EXIT(ExitWithWorkInFlight(), ExitedWithCode(3),
+  EXPECT_EXIT((LeaveWorkInFlight(), std::exit(3)), ExitedWithCode(3),
               testing::AllOf(ContainsRegex("launch 1\n(.*\n)?launch 2\n"),
                              HasSubstr("1 command behind it did not run")));
 }
 
+TEST_F(HostDeathTest, ACrashDeliversTheTextAndKeepsItsSignal) {
+  EXPECT_EXIT((LeaveWorkInFlight(), std::raise(SIGTRAP)), testing::KilledBySignal(SIGTRAP),
+              ContainsRegex("launch 1\n(.*\n)?launch 2\n"));
+}
+
 using HostTest = DriverTest;
+
+TEST_F(HostTest, TheContextsCallbackHearsOfFaultsAndRefusals) {
+  std::vector<std::string> heard;
+  const auto listen = [](const char* message, const void*, size_t, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(message);
+  };
+  context = Kept(Expecting(CL_SUCCESS, clCreateContext, nullptr, 1, &device, +listen, &heard),
+                 clReleaseContext);
+  queue = NewQueue(0);
+  cl_program program = Built(R"(
+    kernel void k(global int* a) { a[get_global_id(0)] = 1; }
+    int Down(int n) { return n < 2 ? n : Down(n - 1) * Down(n - 2); }
+    kernel void recurse() { printf("%d", Down(get_global_id(0))); })");
+  cl_kernel kernel = KernelOf(program);
+  SetArguments(kernel, NewBuffer({0}));
+  EXPECT_OK(Launch(kernel, 1));
+  EXPECT_OK(clFinish(queue));
+  EXPECT_THAT(heard, testing::IsEmpty());
+  EXPECT_OK(Launch(kernel, 2));
+  EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(Launch(KernelOf(program, "recurse"), 1), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(heard, testing::ElementsAre(HasSubstr("out of bounds"), HasSubstr("recurs")));
+}
 
 TEST_F(HostTest, ForkedChildIsRefusedAndParentGoesOn) {
   cl_kernel kernel = KernelOf(Built("kernel void k(global int* a) { *a = 4; }"));

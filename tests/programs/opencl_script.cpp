@@ -3,7 +3,7 @@
 //
 //   KERNEL:ITEMS   launches it; each buffer has 16 ints, from 0 up, and a scalar has the bits
 //                  of 7, or of the latest word scalar:BITS
-//   wait  flush  show  say:TEXT  pause:SECONDS  fork  abort  kill  exit:STATUS  quit  leave
+//   wait  flush  show  fetch  say:TEXT  pause:SECONDS  fork  abort  kill  exit:STATUS  quit  leave
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -48,6 +48,7 @@ class Script {
     if (verb == "wait") return Check(clFinish(queue_));
     if (verb == "flush") return Check(clFlush(queue_));
     if (verb == "show") return Show();
+    if (verb == "fetch") return Read(CL_FALSE);
     if (verb == "abort") std::abort();
     if (verb == "exit") std::exit(std::stoi(operand));
     if (verb == "quit") _exit(0);
@@ -83,9 +84,13 @@ class Script {
     Check(clReleaseKernel(kernel));
   }
 
-  void Show() {
-    Check(clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, sizeof(values_), values_.data(), 0,
+  void Read(cl_bool blocks) {
+    Check(clEnqueueReadBuffer(queue_, buffer_, blocks, 0, sizeof(values_), values_.data(), 0,
                               nullptr, nullptr));
+  }
+
+  void Show() {
+    Read(CL_TRUE);
     std::printf("sum %d\n", std::accumulate(values_.begin(), values_.end(), 0));
   }
 

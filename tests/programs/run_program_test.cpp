@@ -139,6 +139,19 @@ TEST(RunProgram, EndsAProgramOfWhichOnlyTheDriversThreadsAreLeft) {
   EXPECT_EQ(running.Wait().status, 128 + SIGKILL);
 }
 
+TEST(RunProgram, FinishesLaunchesBeforeAnAbort) {
+  // The read that does not block holds the second launch back.
+  const ProgramResult result = RunScript({}, {"hello:1", "fetch", "add:1", "abort"});
+  EXPECT_EQ(result.output, "hello 0\n0 has 7\n");
+  EXPECT_EQ(result.status, 128 + SIGABRT);
+  EXPECT_THAT(result.errors, Not(HasSubstr("launch")));
+}
+
+TEST(RunProgram, SaysWhenAKilledProcessHeldALaunchBack) {
+  const ProgramResult result = RunScript({}, {kSlowLaunch, "fetch", "hello:1", "kill"});
+  EXPECT_THAT(result.errors, HasSubstr("never ran"));
+}
+
 TEST(RunProgram, SaysWhenAProcessLeftLaunchesBehind) {
   // Whether the launch has reached the device by then depends on the clock.
   const ProgramResult result = RunScript({}, {"hello:1", "quit"});

@@ -123,8 +123,9 @@ bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status,
   };
   print({journal.text.data(), std::min<size_t>(journal.text_size, journal.text.size())});
   bool succeeded = true;
-  for (uint64_t count = journal.ended; count < journal.sent; ++count) {
-    const Journal::Launch& launch = journal.launches[count % Journal::kLaunches];
+  uint64_t next = journal.ended;
+  while (next < journal.sent) {
+    const Journal::Launch& launch = journal.launches[next++ % Journal::kLaunches];
     Output output = launch.is_named ? settings.StyleOfNamed() : Output{};
     output.on_text = print;
     const Verdict verdict =
@@ -141,9 +142,11 @@ bool HostedProcess::DeliverRemains(const hosted::Settings& settings, int status,
         fmt::format("the process ended without waiting for launch {}, so text may be missing",
                     AwaitedLaunch()));
   }
-  if (succeeded && journal.sent < journal.queued) {
+  if (next < journal.queued) {
     console.Warn(fmt::format("launch {} and any after it never ran, as their process ended first",
-                             journal.launches[journal.sent % Journal::kLaunches].number));
+                             journal.launches[next % Journal::kLaunches].number));
+  } else if (journal.held_back != 0) {
+    console.Warn("a launch that followed other commands never ran, as its process ended first");
   }
   return succeeded;
 }

@@ -142,7 +142,9 @@ uint32_t DemotePhisToSharedSlots(ir::Function& function) {
   ir::Values phis;
   for (const Block* block : function.blocks)
     phis.insert(phis.end(), block->phis().begin(), block->phis().end());
-  return phis.size() < kFewPhis ? ir::DemotePhis(function) : SlotSharer(function, phis).Run();
+  // A switch becomes a chain of selections, and each of those would repeat the phis that follow it.
+  if (phis.size() < kFewPhis && !function.Contains(Op::kSwitch)) return ir::DemotePhis(function);
+  return SlotSharer(function, phis).Run();
 }
 
 }  // namespace clprintf2vk
