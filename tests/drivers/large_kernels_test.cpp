@@ -101,6 +101,32 @@ ON_BOTH(kFunctions,
     for (unsigned i = 0; i < 24; ++i) sum = sum * 3 + a[i];
     return sum + a[id];
   }
+  // Callees that call others, on an array in memory that they can reach in more ways than one.
+  struct Link { unsigned* to; };
+  __attribute__((noinline)) void Outer(unsigned* w, const unsigned* key, unsigned* any, unsigned n) {
+    Churn(w, key, n);
+    any[n % 4] += w[1];
+    SIXTEEN(STIR, 0) SIXTEEN(STIR, 1)
+    Churn(w, key, n + 1);
+  }
+  __attribute__((noinline)) void Linked(unsigned* w, const struct Link* link, unsigned n) {
+    Churn(w, link->to, n);
+    link->to[1] += w[0];
+    Churn(w, link->to, n + 1);
+  }
+  unsigned Nested(unsigned id) {
+    unsigned a[80];
+    unsigned b[8] = {id, 1, 2, 3, 4, 5, 6, 7};
+    for (unsigned i = 0; i < 80; ++i) a[i] = id * 31 + i;
+    Outer(a + 4, a + 20, b, id);
+    Outer(a + 8, a + 4, b + 4, id);
+    for (unsigned i = 0; i < 1 + id % 2; ++i) { Outer(a, a + 8, a + 1, id); Outer(a + 12, b, a + 10, i); }
+    const struct Link link = {a + 1};
+    for (unsigned i = 0; i < 1 + id % 3; ++i) { Linked(a, &link, id); Linked(a + 2, &link, i); }
+    unsigned sum = 0;
+    for (unsigned i = 0; i < 24; ++i) sum = sum * 3 + a[i] + b[i % 8];
+    return sum + a[id];
+  }
   // Calls before, in and after loops that lanes leave at different times.
   unsigned InLoops(unsigned id) {
     unsigned w[16];
@@ -209,6 +235,13 @@ TEST(LargeKernelsTest, CallsWorkOnCopiesOfAnArrayInMemory) {
   for (uint32_t id = 0; id < kItems; ++id) expected[id] = AfterPadding(Churned(id));
   EXPECT_EQ(ResultsOf(KernelWith("uint n = Churned(id);" + Padding() + "out[id] = n;"), "0",
                       std::vector<uint32_t>(kItems)),
+            expected);
+}
+
+TEST(LargeKernelsTest, CopiesLeaveOtherWaysToAnArrayRight) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Nested(id);
+  EXPECT_EQ(ResultsOf(KernelWith("out[id] = Nested(id);"), "0", std::vector<uint32_t>(kItems)),
             expected);
 }
 

@@ -8,6 +8,7 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
+#include "translator/ir/fold.h"
 #include "translator/ir/loop_facts.h"
 #include "translator/ir/ssa.h"
 
@@ -50,12 +51,6 @@ bool IsFixedOffset(const Inst* inst) {
 std::pair<Value, uint64_t> Split(Value pointer) {
   if (!IsFixedOffset(pointer)) return {pointer, 0};
   return {pointer->operands[0], pointer->operands[1]->immediate};
-}
-
-bool IsConfinedToParameters(const Inst* inst) {
-  if (inst->op != Op::kLoad && inst->op != Op::kStore)
-    return inst->is_pure() || inst->op == Op::kPhi || ir::IsTerminator(inst->op);
-  return Split(inst->operands[0]).first->op == Op::kParameter;
 }
 
 Footprint Reaching(uint64_t bytes, bool writes) {
@@ -150,13 +145,12 @@ class CallMerger {
     });
   }
 
-  /// Whether all that a call reaches is known, wherever else its variables' addresses have gone.
+  /// Whether it is known which variables a call reaches, wherever else their addresses have gone.
   bool SeesOnlyVariables(const Inst* call) {
     if (!sharing_.IsConfined(*call->callee)) return false;
     for (size_t k = 0; k < call->operands.size(); ++k) {
-      const Footprint footprint = sharing_.FootprintOf(*call->callee, k);
-      if (!footprint.is_empty() &&
-          (!footprint.is_known || Split(call->operands[k]).first->op != Op::kAddress))
+      if (sharing_.MayReachPrivate(*call->callee, k) &&
+          ir::RootOf(call->operands[k])->op != Op::kAddress)
         return false;
     }
     return true;
@@ -168,13 +162,14 @@ class CallMerger {
     const Footprint own = sharing_.FootprintOf(*call->callee, k);
     if (base->op != Op::kAddress || base->variable->space != ir::Space::kPrivate ||
         base->variable->outlives_call ||
-        !(variables_.at(base).is_known || SeesOnlyVariables(call)) || own.is_empty() ||
-        offset + own.end > base->variable->size)
+        !(variables_.at(base).is_known || SeesOnlyVariables(call)) || !own.is_known ||
+        own.is_empty() || offset + own.end > base->variable->size)
       return false;
     for (size_t j = 0; j < call->operands.size(); ++j) {
       const auto [other_base, other_offset] = Split(call->operands[j]);
-      if (j == k || other_base != base) continue;
+      if (j == k || ir::RootOf(other_base) != base) continue;
       const Footprint other = sharing_.FootprintOf(*call->callee, j);
+      if (other_base != base || !other.is_known) return false;
       if (!other.is_empty() && (own.is_written || other.is_written) &&
           offset + own.begin < other_offset + other.end &&
           other_offset + other.begin < offset + own.end)
@@ -334,13 +329,33 @@ Footprint CallSharing::FootprintOf(const ir::Function& callee, size_t parameter)
   return found != footprints.end() ? found->second : Footprint{};
 }
 
+void CallSharing::NoteReach(const Inst* inst, Facts& facts) {
+  const auto reach = [&](Value pointer, ir::Space space) {
+    if (space == ir::Space::kGlobal || space == ir::Space::kLocal) return;
+    const Inst* root = ir::RootOf(pointer);
+    if (root->op == Op::kParameter) {
+      facts.private_pointers.insert(root);
+    } else if (root->op != Op::kAddress || root->variable->outlives_call) {
+      facts.is_confined = false;
+    }
+  };
+  if (ir::IsAccess(inst->op) || inst->op == Op::kCopy) reach(inst->operands[0], inst->space);
+  if (inst->op == Op::kCopy) reach(inst->operands[1], static_cast<ir::Space>(inst->immediate));
+  if (inst->op != Op::kCall || inst->is_pure()) return;
+  facts.is_confined &= IsConfined(*inst->callee);
+  for (size_t k = 0; k < inst->operands.size(); ++k) {
+    if (MayReachPrivate(*inst->callee, k)) reach(inst->operands[k], ir::Space::kGeneric);
+  }
+}
+
 CallSharing::Facts CallSharing::Measure(const ir::Function& function) {
   Facts facts;
   function.ForEachInst([&](const Inst* inst) {
     ++facts.size;
-    if (ir::IsAccess(inst->op)) ++facts.access_count;
+    if (ir::IsAccess(inst->op) && Split(inst->operands[0]).first->op == Op::kParameter)
+      ++facts.fixed_accesses;
     facts.is_tied_to_call |= Synchronizes(inst) || NeedsConstants(inst);
-    facts.is_confined &= IsConfinedToParameters(inst);
+    NoteReach(inst, facts);
     if (inst->op != Op::kCall) return;
     facts.size += FactsOf(*inst->callee).size;
     if (MayShare(*inst->callee))
@@ -360,10 +375,11 @@ bool CallSharing::PrefersCopies(const ir::Function& callee) {
   const Facts& facts = FactsOf(callee);
   uint64_t bytes = 0;
   for (const auto& [base, footprint] : facts.footprints) {
-    if (!footprint.is_empty()) bytes += footprint.end - footprint.begin;
+    if (base->op == Op::kParameter && !footprint.is_empty())
+      bytes += footprint.end - footprint.begin;
   }
   // Four accesses for each word, where the copies need two.
-  return facts.is_confined && facts.access_count > bytes;
+  return facts.is_confined && facts.fixed_accesses > bytes;
 }
 
 bool CallSharing::MayShare(const ir::Function& callee) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "translator/ir/module.h"
 
@@ -56,8 +57,12 @@ class CallSharing {
   /// For each parameter and variable that `function` uses.
   Footprints FindFootprints(const ir::Function& function);
   Footprint FootprintOf(const ir::Function& callee, size_t parameter);
-  /// Whether its only effects are loads and stores at constant offsets from its parameters.
+  /// Whether it reaches the private variables of others only at offsets from its parameters.
   bool IsConfined(const ir::Function& callee) { return FactsOf(callee).is_confined; }
+  /// Whether a confined function may reach private memory through this parameter.
+  bool MayReachPrivate(const ir::Function& callee, size_t parameter) {
+    return FactsOf(callee).private_pointers.contains(callee.parameters[parameter]);
+  }
   /// Whether it is confined, and has so many accesses of each word that even a lone call gains by
   /// working on copies, which stay in registers.
   bool PrefersCopies(const ir::Function& callee);
@@ -65,13 +70,15 @@ class CallSharing {
  private:
   struct Facts {
     uint64_t size = 0;
-    uint64_t access_count = 0;
+    uint64_t fixed_accesses = 0;  ///< At constant offsets from parameters.
     uint32_t height = 1;
     bool is_tied_to_call = false;
     bool is_confined = true;
+    std::unordered_set<const ir::Inst*> private_pointers;  ///< Among its parameters.
     Footprints footprints;
   };
 
+  void NoteReach(const ir::Inst* inst, Facts& facts);
   Facts Measure(const ir::Function& function);
   const Facts& FactsOf(const ir::Function& callee);
 
