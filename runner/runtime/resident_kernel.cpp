@@ -135,7 +135,7 @@ vulkan::Specialization ResidentKernel::Specialize(const Range& range,
 std::shared_ptr<const ShaderResources> ResidentKernel::Resources(
     const BoundArguments& arguments, std::span<const SharedBuffer> buffers) {
   const auto make = [&] {
-    return std::make_shared<ShaderResources>(module_->context(), description_, arguments, buffers);
+    return std::make_shared<ShaderResources>(*module_, description_, arguments, buffers);
   };
   if (description_.is_shader && (!arguments.images.empty() || !arguments.samplers.empty()))
     return make();

@@ -29,6 +29,10 @@ class ResidentModule {
   const std::shared_ptr<vulkan::Context>& context() const { return context_; }
   const TranslatedModule& translated() const { return *translated_; }
   uint64_t data_address() const { return data_address_; }
+  /// The first bytes of the program's data, as a descriptor names them.
+  VkDescriptorBufferInfo DataRange(uint64_t size) const {
+    return {data_->get(), data_address_ - data_->address(), size};
+  }
   /// The memory of one of Reflection::program_variables.
   SharedBuffer Variable(size_t index) const;
   /// Takes up those of another translation of the same module, if it has the same ones.

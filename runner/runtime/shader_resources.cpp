@@ -80,13 +80,14 @@ std::vector<vulkan::Binding> ListDescriptors(const Kernel& kernel) {
     if (parameter.is_descriptor())
       bindings.push_back({parameter.set, parameter.binding, TypeOf(parameter)});
   }
+  if (kernel.uniform_data_size) bindings.push_back({0, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
   return bindings;
 }
 
-ShaderResources::ShaderResources(std::shared_ptr<vulkan::Context> context, const Kernel& kernel,
+ShaderResources::ShaderResources(const ResidentModule& module, const Kernel& kernel,
                                  const BoundArguments& arguments,
                                  std::span<const SharedBuffer> buffers)
-    : context_(std::move(context)) {
+    : context_(module.context()) {
   std::vector<vulkan::Descriptor> descriptors;
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     if (!kernel.parameters[i].is_descriptor()) continue;
@@ -96,6 +97,8 @@ ShaderResources::ShaderResources(std::shared_ptr<vulkan::Context> context, const
       Fail(error.code(), "{}: {}", ArgumentName(kernel, i), error.what());
     }
   }
+  if (kernel.uniform_data_size)
+    descriptors.emplace_back(module.DataRange(*kernel.uniform_data_size));
   const std::vector<vulkan::Binding> bindings = ListDescriptors(kernel);
   for (const vulkan::Binding& binding : bindings)
     sets_.try_emplace(binding.set, context_->device(), bindings, descriptors, binding.set);

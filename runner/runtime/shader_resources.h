@@ -12,7 +12,8 @@
 
 namespace clprintf2vk::runtime {
 
-/// A binding for each parameter that is a descriptor, in their order.
+/// A binding for each parameter that is a descriptor, in their order, and then for the
+/// program's data if the kernel wants that bound.
 std::vector<vulkan::Binding> ListDescriptors(const Kernel& kernel);
 
 /// A shader's own descriptor sets, with the images and samplers that they name. An image's texels
@@ -20,7 +21,7 @@ std::vector<vulkan::Binding> ListDescriptors(const Kernel& kernel);
 class ShaderResources {
  public:
   /// Throws Error if the device cannot use an image or a sampler as the shader does.
-  ShaderResources(std::shared_ptr<vulkan::Context> context, const Kernel& kernel,
+  ShaderResources(const ResidentModule& module, const Kernel& kernel,
                   const BoundArguments& arguments, std::span<const SharedBuffer> buffers);
 
   void Bind(VkCommandBuffer commands, VkPipelineLayout layout) const;

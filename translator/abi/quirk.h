@@ -42,6 +42,7 @@ enum class Quirk : uint32_t {
   kInlinedCalls,
   kPairedUses,
   kZeroedArrays,
+  kLaneLoops,
 };
 
 }  // namespace clprintf2vk

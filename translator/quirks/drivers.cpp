@@ -111,6 +111,7 @@ constexpr Row kRows[] = {
     {Quirk::kInlinedCalls, "inlined-calls", IsLavapipe},
     {Quirk::kPairedUses, "paired-uses", IsLikeOldLavapipe},
     {Quirk::kZeroedArrays, "zeroed-arrays", IsLavapipe},
+    {Quirk::kLaneLoops, "lane-loops", IsOldLavapipe},
 };
 
 }  // namespace

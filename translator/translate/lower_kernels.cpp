@@ -42,6 +42,7 @@
 #include "translator/quirks/count_partial_subgroups.h"
 #include "translator/quirks/divide_exactly.h"
 #include "translator/quirks/flatten_branches.h"
+#include "translator/quirks/gather_tables.h"
 #include "translator/quirks/guard_loops.h"
 #include "translator/quirks/hide_sign_extensions.h"
 #include "translator/quirks/hide_zeros.h"
@@ -174,6 +175,10 @@ class ModuleLowering {
     Apply("MakeReducible", function, MakeReducible);
     Apply("NestCriticalSections", function, NestCriticalSections);
     Apply("KeepLockstep", function, KeepLockstep);
+    if (Has(Quirk::kLaneLoops) && !options_.target.is_portable && !reader_.source().is_shader()) {
+      const OffsetInData offset_of = std::bind_front(&ProgramData::OffsetOf, &program_data_);
+      Apply("GatherTables", function, GatherTables, kernel, offset_of);
+    }
     Apply("AddChecks", function, AddChecks, kernel, options_);
     Apply("RoundAsCuda", function, RoundAsCuda);
     Apply("LowerImages", function, LowerImages, kernel, library_);

@@ -1,6 +1,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "translator/ir/launch.h"
 #include "translator/ir/marker.h"
@@ -322,9 +323,12 @@ class FunctionWriter {
       return Emit(Op::OpAccessChain, output_.PointerType(StorageClass::StorageBuffer, word),
                   {buffer, Uint(0), index});
     }
-    return Emit(Op::OpAccessChain, output_.PointerType(StorageClass::Uniform, word),
-                {buffer, Uint(0), Emit(Op::OpShiftRightLogical, word, {index, Uint(2)}),
-                 Emit(Op::OpBitwiseAnd, word, {index, Uint(3)})});
+    const uint32_t row_length = 16 / access->variable->element_size;
+    return Emit(Op::OpAccessChain,
+                output_.PointerType(StorageClass::Uniform, TypeOf(access->access_bits)),
+                {buffer, Uint(0),
+                 Emit(Op::OpShiftRightLogical, word, {index, Uint(std::countr_zero(row_length))}),
+                 Emit(Op::OpBitwiseAnd, word, {index, Uint(row_length - 1)})});
   }
 
   Words WithMemoryOperands(const Inst* access, Words operands) {

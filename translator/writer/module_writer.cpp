@@ -197,10 +197,14 @@ Id ModuleWriter::BoundBuffer(Needs& needs, const ir::Variable& buffer) {
   const auto [set, binding, is_uniform] = *buffer.descriptor;
   // A uniform array's stride must be 16 bytes, and no device has more than 4096 such rows.
   const auto rows = static_cast<uint32_t>(std::clamp<uint64_t>((buffer.size + 15) / 16, 1, 4096));
-  const Id id = is_uniform
-                    ? Global(needs, spv::StorageClass::Uniform,
-                             BlockOf(output_.Type(Op::OpTypeVector, {BitsType(32), 4}), 16, rows))
-                    : Global(needs, spv::StorageClass::StorageBuffer, BlockOf(BitsType(32), 4, 0));
+  const Id element = BitsType(8 * buffer.element_size);
+  const Id id =
+      is_uniform
+          ? Global(needs, spv::StorageClass::Uniform,
+                   BlockOf(output_.Type(Op::OpTypeVector, {element, 16 / buffer.element_size}), 16,
+                           rows))
+          : Global(needs, spv::StorageClass::StorageBuffer,
+                   BlockOf(element, buffer.element_size, 0));
   output_.Decorate(id, spv::Decoration::DescriptorSet, {set});
   output_.Decorate(id, spv::Decoration::Binding, {binding});
   return id;

@@ -1,0 +1,101 @@
+#include "translator/quirks/gather_tables.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "translator/ir/builder.h"
+#include "translator/ir/fold.h"
+#include "translator/ir/launch.h"
+
+namespace clprintf2vk {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+using ir::Value;
+
+constexpr uint64_t kMostUniformBytes = 64 << 10;
+constexpr uint64_t kRowBytes = 16;
+
+const ir::Variable* TableOf(const Inst* inst) {
+  if (inst->op != Op::kLoad || inst->is_volatile) return nullptr;
+  const Inst* root = ir::RootOf(inst->operands[0]);
+  const bool is_table = root->op == Op::kAddress && root->variable->is_constant &&
+                        root->variable->space == ir::Space::kGlobal &&
+                        root->variable->size <= kMostUniformBytes;
+  return is_table ? root->variable : nullptr;
+}
+
+struct Table {
+  uint64_t offset = 0;
+  /// The bits that are set in any of its aligned 64-bit words.
+  uint64_t set_bits = 0;
+};
+
+uint64_t SetBits(const ir::Variable& table) {
+  uint64_t bits = table.relocations.empty() ? 0 : ~uint64_t{0};
+  for (size_t i = 0; i < table.initializer.size(); ++i)
+    bits |= uint64_t{table.initializer[i]} << i % 8 * 8;
+  return bits;
+}
+
+/// Says what range a value has, which spares the check when it is the index into another table.
+Value WithKnownRange(ir::Builder& b, Value value, const Table& table) {
+  uint64_t bits = 0;
+  for (unsigned shift = 0; shift < 64; shift += value->bits)
+    bits |= table.set_bits >> shift & ir::Mask(value->bits);
+  const unsigned width = std::bit_width(bits);
+  return width <= 16 ? b.And(value, ir::Mask(width)) : value;
+}
+
+/// The place that is as far from `start` as `pointer` is from its root.
+Value Rebase(ir::Builder& b, Value pointer, Value start) {
+  if (pointer->op != Op::kPtrAdd) return start;
+  return b.PtrAdd(Rebase(b, pointer->operands[0], start), pointer->operands[1]);
+}
+
+}  // namespace
+
+void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& offset_of) {
+  std::map<const ir::Variable*, Table> tables;
+  uint64_t size = 0;
+  function.ForEachInst([&](const Inst* inst) {
+    const ir::Variable* table = TableOf(inst);
+    if (table == nullptr || tables.contains(table)) return;
+    const uint64_t offset = offset_of(table);
+    if (offset + table->size > kMostUniformBytes) return;
+    tables[table] = {offset, SetBits(*table)};
+    size = std::max(size, ir::AlignUp(offset + table->size, kRowBytes));
+  });
+  if (size == 0) return;
+  kernel.uniform_data_size = size;
+
+  const auto view = [&](uint32_t element_size) {
+    ir::Variable model{.name = "constants", .space = ir::Space::kGlobal, .size = size};
+    model.descriptor = {.is_uniform = true};
+    model.element_size = element_size;
+    return function.module.NewVariable(model);
+  };
+  ir::Variable* words = view(4);
+  ir::Variable* pairs = view(8);
+  // The driver compiles a kernel again at each launch if it finds a branch on a uniform's value.
+  Value zero = nullptr;
+  ir::EmitAtEntry(function, [&](ir::Builder& b) {
+    zero = b.Mul(b.Resize(ir::OpaqueZero(b), 64), pairs->element_size);
+  });
+  ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) {
+    const auto found = tables.find(TableOf(inst));
+    if (found == tables.end()) return inst;
+    const Table& table = found->second;
+    b.Emit(*inst, inst->operands);
+    const bool is_aligned = inst->align * 8 >= inst->bits;
+    ir::Variable* buffer = is_aligned && inst->bits == 64 ? pairs : words;
+    Value start = b.PtrAdd(b.Address(buffer), b.Add(zero, table.offset));
+    Value value = b.Load(Rebase(b, inst->operands[0], start), inst->bits,
+                         {.space = ir::Space::kGlobal, .align = inst->align, .is_unchecked = true});
+    return is_aligned ? WithKnownRange(b, value, table) : value;
+  });
+}
+
+}  // namespace clprintf2vk
