@@ -69,6 +69,7 @@ enum class Op : uint8_t {
   kUToF,
   kFToS,  ///< Toward zero.
   kFToU,
+  kHalf,  ///< The device's own arithmetic on halves. `immediate` is a HalfOperation; see half.h.
 
   // Once memory is placed, an access either is global or has a `variable`, and then its first
   // operand is an element index.
@@ -200,6 +201,7 @@ constexpr Row RowOf(Op op) {
     case Op::kUToF: return {"utof", kArithmetic | kMakesFloat};
     case Op::kFToS: return {"ftos", kArithmetic | kReadsFloats};
     case Op::kFToU: return {"ftou", kArithmetic | kReadsFloats};
+    case Op::kHalf: return {"half", kArithmetic};
     case Op::kLoad: return {"load", kAccess};
     case Op::kStore: return {"store", kAccess | kEffect};
     case Op::kAtomic: return {"atomic", kAccess | kEffect};

@@ -1,10 +1,12 @@
 #include "translator/passes/lower_float_conversions.h"
 
 #include "translator/ir/builder.h"
+#include "translator/ir/half.h"
 
 namespace clprintf2vk {
 namespace {
 
+using ir::HalfOperation;
 using ir::Inst;
 using ir::Op;
 using ir::Value;
@@ -19,10 +21,33 @@ bool ComputesInDouble(const ir::Function& function) {
   return found;
 }
 
+/// The half that the device has made into the float `x`, or null.
+Value HalfBehind(Value x) {
+  x = ir::Resolve(x);
+  const bool is_widened =
+      x->op == Op::kHalf && x->immediate == static_cast<uint64_t>(HalfOperation::kToFloat);
+  return is_widened ? x->operands[0] : nullptr;
+}
+
+/// A float has over twice a half's digits, so a sum or product of halves that was rounded to float
+/// first ends as the same half.
+Value RoundToHalf(ir::Builder& b, Value x) {
+  if (x->op == Op::kFAdd || x->op == Op::kFSub || x->op == Op::kFMul) {
+    Value first = HalfBehind(x->operands[0]);
+    Value second = HalfBehind(x->operands[1]);
+    const HalfOperation operation = x->op == Op::kFAdd   ? HalfOperation::kAdd
+                                    : x->op == Op::kFSub ? HalfOperation::kSub
+                                                         : HalfOperation::kMul;
+    if (first != nullptr && second != nullptr) return ir::EmitHalf(b, operation, {first, second});
+  }
+  return ir::EmitHalf(b, HalfOperation::kFromFloat, {x});
+}
+
 }  // namespace
 
 void LowerFloatConversions(ir::Function& function, reader::DeviceLibrary& library) {
   const bool has_double = ComputesInDouble(function);
+  const bool has_half = ir::HasExactHalf(function.module.target);
   ir::Rewrite(
       function, {Op::kFConvert, Op::kSToF, Op::kUToF}, [&](ir::Builder& b, Inst* inst) -> Value {
         Value x = inst->operands[0];
@@ -38,10 +63,12 @@ void LowerFloatConversions(ir::Function& function, reader::DeviceLibrary& librar
           return library.Call(b, bits == 32 ? "f32_from_u64" : "f64_from_u64", bits,
                               {b.Select(is_negative, b.Negate(x), x), is_negative, mode});
         }
+        if (bits == 16 && x->bits == 32 && is_nearest && has_half) return RoundToHalf(b, x);
         if (bits == 16)
           return library.Call(b, x->bits == 32 ? "half_from_f32" : "half_from_f64", 16, {x, mode});
         if (x->bits == 64)
           return is_nearest && has_double ? inst : library.Call(b, "f32_from_f64", 32, {x, mode});
+        if (x->bits == 16 && has_half) x = ir::EmitHalf(b, HalfOperation::kToFloat, {x});
         if (x->bits == 16) x = library.Call(b, "f32_from_half", 32, {x});
         if (bits == 32) return x;
         return has_double ? b.Emit(Op::kFConvert, 64, {x})

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "clprintf2vk/fail.h"
+#include "translator/ir/half.h"
 #include "translator/reader/device_arithmetic.h"
 #include "translator/reader/device_library.h"
 #include "translator/reader/float_ops.h"
@@ -99,6 +100,9 @@ std::optional<Values> ReadGeometric(ValueReader& reader, const StdCall& call) {
 /// What the device does in an instruction or two, or null.
 Value Inline(Builder& b, std::string_view name, const Values& in) {
   Value x = in[0];
+  if ((name == "fma" || name == "mad") && x->bits == 16 && in.size() == 3 &&
+      ir::HasExactHalfFma(b.module().target))
+    return ir::EmitHalf(b, ir::HalfOperation::kFma, {x, in[1], in[2]});
   const DeviceFunction* direct = std::ranges::find(kDeviceFunctions, name, &DeviceFunction::name);
   if (direct != std::end(kDeviceFunctions) && in.size() == direct->operand_count) {
     return FloatMath(b, direct->function, in);

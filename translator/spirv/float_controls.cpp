@@ -66,13 +66,13 @@ void EraseFloatControls(Editor& module, const Target::Limits& limits) {
 
 }  // namespace
 
-void RequestFloatControls(Editor& module, Id entry, bool has_doubles,
+void RequestFloatControls(Editor& module, Id entry, const std::set<uint32_t>& widths,
                           const Target::Limits& limits) {
   for (const Control& control : kControls) {
     // A device may tie the rounding and the subnormals of several widths together.
     const bool is_independent = control.mode == spv::ExecutionMode::SignedZeroInfNanPreserve;
     for (const uint32_t width : limits.*control.widths) {
-      const bool is_used = width == 32 || (width == 64 && has_doubles);
+      const bool is_used = width == 32 || widths.contains(width);
       if (is_independent && !is_used) continue;
       module.Capability(control.capability);
       Append(module[Section::kExecutionModes], Op::OpExecutionMode,
@@ -82,20 +82,23 @@ void RequestFloatControls(Editor& module, Id entry, bool has_doubles,
 }
 
 void FitFloatControls(Editor& module, const Target::Limits& limits) {
-  bool has_doubles = false;
+  std::set<uint32_t> widths;
   for (const auto& [type, width] : FloatTypes(module)) {
-    has_doubles |= width == 64;
+    widths.insert(width);
     for (const Control& control : kControls) {
       if (control.required_property.empty() || (limits.*control.widths).contains(width)) continue;
       if (!ComputesIn(module, type)) continue;
       Fail(
           ErrorCode::kUnsupported,
           "the kernel's {} arithmetic needs {}{} to give OpenCL's results, and the device lacks it",
-          width == 64 ? "double" : "float", control.required_property, width);
+          width == 64   ? "double"
+          : width == 32 ? "float"
+                        : "half",
+          control.required_property, width);
     }
   }
   EraseFloatControls(module, limits);
-  RequestFloatControls(module, Instruction(module[Section::kEntryPoints])[2], has_doubles, limits);
+  RequestFloatControls(module, Instruction(module[Section::kEntryPoints])[2], widths, limits);
 }
 
 }  // namespace clprintf2vk::spirv

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "translator/ir/half.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/marker.h"
 #include "translator/spirv/features.h"
@@ -262,6 +263,7 @@ class FunctionWriter {
                       {Emit(Op::OpCompositeConstruct, VectorOf(TypeOf(32), 2), Operands(inst))});
       case ir::Op::kFindMsb: return Define(inst, Op::OpExtInst, glsl(GLSLstd450FindUMsb));
       case ir::Op::kFMath: return Define(inst, Op::OpExtInst, glsl(inst->immediate));
+      case ir::Op::kHalf: return WriteHalf(inst);
       case ir::Op::kResult:
         return Define(inst, Op::OpCompositeExtract,
                       {vectors_.at(inst->operands[0]), static_cast<uint32_t>(inst->immediate)});
@@ -280,6 +282,43 @@ class FunctionWriter {
       case ir::Op::kMarker: return WriteMarker(inst);
       default: throw std::logic_error(std::string(ir::Name(inst->op)) + " was not lowered");
     }
+  }
+
+  // A half lies in a word beside a zero. As a pair they need no 16-bit integers, the zero stays
+  // one, and NVIDIA computes pairs twice as fast as single halves.
+  void WriteHalf(const Inst* inst) {
+    using enum ir::HalfOperation;
+    needs_.capabilities.insert(Capability::Float16);
+    const Id half = TypeOf(16, true);
+    const Id pair = VectorOf(half, 2);
+    const auto operation = static_cast<ir::HalfOperation>(inst->immediate);
+    const Id operand_type = operation == kFromFloat ? TypeOf(32, true) : pair;
+    Words in;
+    for (const Id word : Operands(inst)) in.push_back(Emit(Op::OpBitcast, operand_type, {word}));
+    const auto exact = [&](Op op, Id type, Words operands) {
+      const Id id = Emit(op, type, std::move(operands));
+      output_.Decorate(id, spv::Decoration::NoContraction);
+      return id;
+    };
+    Id result = 0;
+    switch (operation) {
+      case kAdd: result = exact(Op::OpFAdd, pair, in); break;
+      case kSub: result = exact(Op::OpFSub, pair, in); break;
+      case kMul: result = exact(Op::OpFMul, pair, in); break;
+      case kFma:
+        result =
+            exact(Op::OpExtInst, pair, {module_.GlslSet(), GLSLstd450Fma, in[0], in[1], in[2]});
+        break;
+      case kToFloat:
+        result = exact(Op::OpFConvert, TypeOf(32, true),
+                       {Emit(Op::OpCompositeExtract, half, {in[0], 0})});
+        break;
+      case kFromFloat:
+        result = Emit(Op::OpCompositeConstruct, pair,
+                      {exact(Op::OpFConvert, half, in), output_.Constant(half, 16, 0)});
+        break;
+    }
+    Define(inst, Op::OpBitcast, {result});
   }
 
   static spv::Scope ScopeOf(const Inst* access) {

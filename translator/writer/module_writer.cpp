@@ -85,8 +85,10 @@ void ModuleWriter::AddKernel(const ir::Function& function, Kernel& kernel) {
   Append(output_[Section::kEntryPoints], Op::OpEntryPoint, entry);
   DeclareGroupSize(id, kernel);
   RequestRejoining(output_, id, module_.target, needs);
-  spirv::RequestFloatControls(output_, id, needs.capabilities.contains(Capability::Float64),
-                              module_.target.limits);
+  std::set<uint32_t> float_widths;
+  if (needs.capabilities.contains(Capability::Float16)) float_widths.insert(16);
+  if (needs.capabilities.contains(Capability::Float64)) float_widths.insert(64);
+  spirv::RequestFloatControls(output_, id, float_widths, module_.target.limits);
 
   const std::vector<Capability> capabilities(needs.capabilities.begin(), needs.capabilities.end());
   for (const Capability capability : capabilities) output_.Capability(capability);
