@@ -15,6 +15,7 @@
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/cuda_toolchain.h"
+#include "runner/compile/describe_parameters.h"
 #include "runner/compile/elf_symbols.h"
 #include "runner/compile/join_chevrons.h"
 #include "runner/compile/mend_cuda_ir.h"
@@ -55,7 +56,7 @@ Subprocess::Result RunCompiler(Command command, const Command& listing) {
   constexpr std::string_view kNoName = " when compiling for .";
   if (const size_t at = result.errors.rfind(kNoName); at != std::string::npos)
     result.errors.replace(at, kNoName.size(), ".");
-  if (!result.succeeded()) FailToCompileCuda(std::move(result.errors));
+  if (!result.succeeded()) FailToCompileCuda(WithoutRemovalError(std::move(result.errors)));
   return result;
 }
 
@@ -108,10 +109,16 @@ LoadedModule CompileDeviceCode(const OpenClToolchain& tools, const Command& comm
                     ",+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_function_pointers",
                 "-", "-o", "-"});
   }
-  Subprocess::Result clang = RunCompiler(command, listing);
-  std::string code = MendCudaIr(clang.output, keeps_variables);
+  // The layouts take standard output.
+  const TextInMemory code_file("");
+  Command front_end = command;
+  front_end.insert(front_end.end() - 1, {"-fno-temp-file", "-o", code_file.path()});
+  front_end.insert(front_end.end() - 1, kDumpLayouts.begin(), kDumpLayouts.end());
+  Subprocess::Result clang = RunCompiler(std::move(front_end), listing);
+  std::string code = MendCudaIr(ReadFile(code_file.path(), kMaxProgramBytes), keeps_variables);
   for (Filter& filter : filters) code = Converted(filter, code);
   std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(code)));
+  DescribeStructs(words, command, /*wants_names=*/true, std::move(clang.output));
   AddStrings(words, std::vector{std::string(kCudaModuleMark)});
   return {std::move(words), std::move(clang.errors)};
 }

@@ -15,12 +15,6 @@ constexpr uint64_t kMaxCodeBytes = uint64_t{1} << 30;
 /// Less code is optimized quickly, and is better cached once for all of its kernels.
 constexpr size_t kLargeCodeBytes = 256 << 10;
 
-/// After an error Clang tries to delete its output, which is a file in memory.
-void DropRemovalError(std::string& errors) {
-  const size_t at = errors.rfind("error: unable to remove file");
-  if (at != std::string::npos) errors.erase(errors.rfind('\n', at) + 1);
-}
-
 }  // namespace
 
 Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
@@ -42,7 +36,7 @@ Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
   Subprocess::Result read = front_end.Wait();
   std::string layouts = std::exchange(read.output, ReadFile(code_file.path(), kMaxCodeBytes));
   if (!read.succeeded()) {
-    DropRemovalError(read.errors);
+    read.errors = WithoutRemovalError(std::move(read.errors));
     return read;
   }
   const bool empties =

@@ -14,6 +14,7 @@
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
+#include "runner/compile/mend_for_back_end.h"
 #include "runner/compile/opencl_prelude.h"
 #include "runner/compile/opencl_toolchain.h"
 #include "runner/compile/source.h"
@@ -89,6 +90,10 @@ std::string AsImport(std::string_view builtin, std::string_view import) {
       builtin, import);
 }
 
+const char* BackEndTarget(const SourceOptions& options) {
+  return options.has_32_bit_addresses ? "--target=spirv32" : "--target=spirv64";
+}
+
 std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::string& path,
                                       const SourceOptions& options, const Recipe& recipe) {
   std::vector<std::string> command{tools.clang, "-c", "-x", "cl", "-o", "-"};
@@ -96,9 +101,8 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     command.insert(command.end(), words);
   };
   if (tools.llvm_spirv.empty()) {
-    add({options.has_32_bit_addresses ? "--target=spirv32" : "--target=spirv64",
-         "-fintegrated-objemitter", "-mllvm",
-         std::string(kExtensions) + kRotations + kAnyFormat + recipe.further_extension});
+    std::erase(command, "-c");
+    add({BackEndTarget(options), "-S", "-emit-llvm"});
   } else {
     add({options.has_32_bit_addresses ? "--target=spir" : "--target=spir64", "-emit-llvm"});
     if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
@@ -144,16 +148,19 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
 /// Runs Clang.
 using ClangRun = std::function<Subprocess::Result()>;
 
-Compilation CompileWithBackEnd(std::vector<std::string> command, const ClangRun& run) {
+Compilation CompileWithBackEnd(const SourceOptions& options, const ClangRun& run,
+                               const OpenClToolchain& tools, const Recipe& recipe) {
+  Filter back_end({tools.clang, BackEndTarget(options), "-w", "-fno-crash-diagnostics",
+                   "-fno-discard-value-names", "-fintegrated-objemitter", "-Xclang",
+                   "-disable-llvm-passes", "-mllvm",
+                   std::string(kExtensions) + kRotations + kAnyFormat + recipe.further_extension,
+                   "-x", "ir", "-", "-c", "-o", "-"});
   Subprocess::Result clang = run();
-  if (clang.succeeded()) {
-    return {Compilation::Kind::kCompiled, std::move(clang.output), std::move(clang.errors)};
-  }
-  command.emplace_back("-fsyntax-only");
-  const bool source_is_right = Subprocess(command).Wait().succeeded();
-  return {
-      source_is_right ? Compilation::Kind::kConversionFailed : Compilation::Kind::kSourceIsWrong,
-      "", std::move(clang.errors)};
+  if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
+  Subprocess::Result converted = back_end.Run(MendForBackEnd(clang.output));
+  if (!converted.succeeded())
+    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
+  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
 }
 
 Compilation CompileWithConverter(const std::vector<std::string>& command, const ClangRun& run,
@@ -188,7 +195,7 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
       return Subprocess(std::move(listing)).Wait();
     };
     Compilation compilation = tools.llvm_spirv.empty()
-                                  ? CompileWithBackEnd(command, run)
+                                  ? CompileWithBackEnd(options, run, tools, recipe)
                                   : CompileWithConverter(command, run, tools, recipe);
     compilation.findings = std::move(findings);
     return compilation;

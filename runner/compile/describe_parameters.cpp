@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "clprintf2vk/demangle.h"
 #include "runner/compile/compiler_output.h"
 #include "runner/platform/subprocess.h"
 
@@ -55,13 +56,27 @@ bool MayHaveStructs(const std::vector<uint32_t>& module) {
   });
 }
 
-/// The place of "struct A::(unnamed at k.cl:3:9)", and otherwise the last word of a struct's name.
+/// The place of "struct A::(unnamed at k.cl:3:9)", and otherwise a struct's name, without its scope
+/// and its template arguments.
 std::string_view KeyOf(std::string_view record) {
-  if (!record.ends_with(')')) return record.substr(record.find_last_of(" :") + 1);
+  if (!record.ends_with(')')) {
+    if (record.ends_with('>')) record = DropSuffix(record, '<', '>');
+    return record.substr(record.find_last_of(" :") + 1);
+  }
   constexpr std::string_view kAt = " at ";
   const size_t at = record.rfind(kAt);
   return at == kNowhere ? record
                         : record.substr(at + kAt.size(), record.size() - at - kAt.size() - 1);
+}
+
+/// Such as "struct.Point.0" or "class.geo::Box", from a line that gives a struct's type in LLVM.
+std::string_view LlvmNameIn(std::string_view line) {
+  constexpr std::string_view kStart = "  LLVMType:%";
+  if (!line.starts_with(kStart)) return {};
+  line.remove_prefix(kStart.size());
+  const std::string_view name =
+      line.starts_with('"') ? Between(line, "\"", "\"") : line.substr(0, line.find(' '));
+  return name.starts_with("union.") ? "" : name;
 }
 
 struct Members {
@@ -111,15 +126,15 @@ void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> cla
       if (known.names != members.names) known.names.clear();
     } else if (line.starts_with("Record: ")) {
       place = Between(line, "<", ",>");
-    } else if (const std::string_view name = Between(line, "LLVMType:%struct.", " ");
-               !name.empty()) {
-      const auto found = structs.find(name.substr(0, name.find('.')) == "anon" ? place : name);
+    } else if (const std::string_view name = LlvmNameIn(line); !name.empty()) {
+      const std::string_view key = KeyOf(Between(name, ".", "."));
+      const auto found = structs.find(key == "anon" ? place : key);
       if (found == structs.end()) continue;
       const Members& members = found->second;
       if (!members.offsets.empty())
-        strings.push_back(fmt::format("member_offsets.struct.{}={}", name, members.offsets));
+        strings.push_back(fmt::format("member_offsets.{}={}", name, members.offsets));
       if (wants_names && !members.names.empty() && members.names.size() <= kMaxNamesBytes)
-        strings.push_back(fmt::format("member_names.struct.{}={}", name, members.names));
+        strings.push_back(fmt::format("member_names.{}={}", name, members.names));
     }
   }
   AddStrings(module, strings);

@@ -25,4 +25,11 @@ class TextInMemory {
   FileHandle file_ = MemoryFile();
 };
 
+/// After an error Clang tries to delete its output, and says so if that is a file in memory.
+inline std::string WithoutRemovalError(std::string errors) {
+  const size_t at = errors.rfind("error: unable to remove file");
+  if (at != std::string::npos) errors.erase(errors.rfind('\n', at) + 1);
+  return errors;
+}
+
 }  // namespace clprintf2vk

@@ -140,6 +140,25 @@ kernel void fill(global Item* item) {
   WithNumPy("same(np.load('got.npy')['count'], [4000000000])");
 }
 
+TEST_F(ArgumentsTest, ACudaKernelsFieldsHaveTheirNamesAndSigns) {
+  sandbox.Write("k.cu", R"(
+namespace geo { struct Point { float x, y; }; }
+template <typename T> struct Span { T low, high; };
+struct Base { unsigned id; };
+class Item : public Base { public: geo::Point at; Span<unsigned short> span; uchar2 tint; int debt; };
+__global__ void fill(geo::Point at, Item* item) {
+  item->id = 4000000000u;
+  item->at = at;
+  item->span = {1, 60000};
+  item->tint = make_uchar2(200, 1);
+  item->debt = -4;
+})");
+  WithNumPy("np.save('at.npy', np.array((2, 1), [('y', 'f4'), ('x', 'f4')]))");
+  EXPECT_EQ(Output("vk-run k.cu --arg @at.npy --arg 'struct[1]' --print item"),
+            "id at.x at.y span.low span.high tint.x tint.y debt\n"
+            "4000000000 1 2 1 60000 200 1 -4\n");
+}
+
 TEST_F(ArgumentsTest, AKernelsFieldsAreMatchedByName) {
   sandbox.Write("k.cl", R"(
 typedef struct { float x, y; float2 speed; } Point;

@@ -210,7 +210,7 @@ class Import {
         call_(call),
         name_(link_name),
         result_(reader.types().Get(call[1])) {
-    // CompileOpenCl hides from llvm-spirv the built-ins that it would crash on.
+    // CompileOpenCl hides the built-ins that llvm-spirv or LLVM's back end would get wrong.
     Consume(link_name, "__clprintf2vk_builtin");
     if (Consume(link_name, "_Z")) {
       name_ = ConsumeName(link_name);

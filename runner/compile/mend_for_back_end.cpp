@@ -1,0 +1,46 @@
+#include "runner/compile/mend_for_back_end.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace clprintf2vk {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+std::string WithBuiltInHidden(std::string_view line) {
+  constexpr std::string_view kMangled = " @_Z";
+  const size_t at = line.find(kMangled);
+  // A string's constant is left alone, whatever it says.
+  if (at >= line.find('"')) return std::string(line);
+  std::string_view name = line.substr(at + kMangled.size());
+  name.remove_prefix(std::min(name.find_first_not_of("0123456789"), name.size()));
+  if (!name.starts_with("convert_") && !name.starts_with("vloada_half")) return std::string(line);
+  return std::string(line).insert(at + kMangled.find('_'), "__clprintf2vk_builtin");
+}
+
+/// `%low = trunc i32 %value to i8, !tbaa !7`, where `equals` is the place of " = ".
+std::string Frozen(std::string_view line, size_t equals, size_t number) {
+  constexpr std::string_view kTo = " to ";
+  const std::string_view type = line.substr(line.rfind(kTo) + kTo.size());
+  return fmt::format("  %truncated.{0}{1}\n{2} = freeze {3} %truncated.{0}", number,
+                     line.substr(equals), line.substr(0, equals), type.substr(0, type.find(',')));
+}
+
+}  // namespace
+
+std::string MendForBackEnd(std::string_view text) {
+  std::string mended;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const size_t truncation = line.starts_with("  %") ? line.find(" = trunc ") : kNowhere;
+    mended +=
+        truncation != kNowhere ? Frozen(line, truncation, mended.size()) : WithBuiltInHidden(line);
+    mended += '\n';
+  }
+  return mended;
+}
+
+}  // namespace clprintf2vk
