@@ -16,6 +16,8 @@ constexpr size_t kTypicalValueBytes = 10;
 constexpr int kMaxSpelledWidth = 64;
 /// A compiled format can be a hundred times the size of its text.
 constexpr size_t kMaxRememberedBytes = 64 << 10;
+/// The room that WriteMany reserves for all of its calls.
+constexpr size_t kSharedRoomBytes = 16 << 10;
 
 uint64_t ReadValue(const uint32_t* words, uint32_t count) {
   return count == 1 ? words[0] : words[0] | uint64_t{words[1]} << 32;
@@ -68,6 +70,9 @@ CompiledFormat::CompiledFormat(CallPlan plan, const PrintSite& site, const SiteL
         step.text.size() + components * std::max<size_t>(kTypicalValueBytes, value.spelling.width);
     steps_.push_back(std::move(step));
   }
+  const bool is_bounded =
+      std::ranges::find(steps_, Step::Path::kGeneral, &Step::path) == steps_.end();
+  if (is_bounded && !may_need_newline_) bound_ = room_;
 }
 
 size_t CompiledFormat::ChoosePath(Step& step) const {
@@ -98,36 +103,55 @@ size_t CompiledFormat::ChoosePath(Step& step) const {
   return longest;
 }
 
+inline char* CompiledFormat::WriteBounded(const Step& step, const uint32_t* fixed, char* end) {
+  const uint32_t* words = fixed + step.place.word;
+  switch (step.path) {
+    case Step::Path::kBareUint32: return WriteDecimal(end, *words);
+    case Step::Path::kBareInt32: {
+      const bool negative = static_cast<int32_t>(*words) < 0;
+      *end = '-';
+      return WriteDecimal(end + negative, negative ? 0 - *words : *words);
+    }
+    case Step::Path::kKnownString:
+      return step.strings[step.place.component_words > 0 ? *words : 0].Write(end);
+    default:
+      return SpellNumber(end, step.value.value_class, step.value.spelling,
+                         ReadValue(words, step.place.component_words), step.value.bits);
+  }
+}
+
 void CompiledFormat::Write(const uint32_t* fixed, TextBuffer& out) const {
   const size_t start = out.size();
   char* end = out.Reserve(room_);
   for (const Step& step : steps_) {
     end = step.text.Write(end);
-    const uint32_t* words = fixed + step.place.word;
-    switch (step.path) {
-      case Step::Path::kBareInt32: {
-        const bool negative = static_cast<int32_t>(*words) < 0;
-        *end = '-';
-        end = WriteDecimal(end + negative, negative ? 0 - *words : *words);
-        break;
-      }
-      case Step::Path::kBareUint32: end = WriteDecimal(end, *words); break;
-      case Step::Path::kScalar:
-        end = SpellNumber(end, step.value.value_class, step.value.spelling,
-                          ReadValue(words, step.place.component_words), step.value.bits);
-        break;
-      case Step::Path::kKnownString:
-        end = step.strings[step.place.component_words > 0 ? *words : 0].Write(end);
-        break;
-      case Step::Path::kGeneral:
-        out.Commit(end);
-        WriteGeneral(step, fixed, out);
-        end = out.Reserve(room_);
-        break;
+    if (step.path != Step::Path::kGeneral) {
+      end = WriteBounded(step, fixed, end);
+      continue;
     }
+    out.Commit(end);
+    WriteGeneral(step, fixed, out);
+    end = out.Reserve(room_);
   }
   out.Commit(tail_.Write(end));
   if (may_need_newline_ && !out.view().substr(start).ends_with('\n')) out.Append("\n");
+}
+
+size_t CompiledFormat::WriteMany(std::span<const Record> records,
+                                 std::span<const CompiledFormat* const> formats,
+                                 size_t leading_words, TextBuffer& out) {
+  char* end = out.Reserve(kSharedRoomBytes);
+  const char* limit = end + kSharedRoomBytes;
+  auto next = records.begin();
+  for (; next != records.end(); ++next) {
+    const CompiledFormat* format = formats[SiteOf(*next)];
+    if (format == nullptr || format->bound_ > static_cast<size_t>(limit - end)) break;
+    const uint32_t* fixed = *next + leading_words;
+    for (const Step& step : format->steps_) end = WriteBounded(step, fixed, step.text.Write(end));
+    end = format->tail_.Write(end);
+  }
+  out.Commit(end);
+  return next - records.begin();
 }
 
 void CompiledFormat::WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const {

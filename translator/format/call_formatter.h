@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "translator/abi/site_layout.h"
 #include "translator/format/call_plan.h"
+#include "translator/format/record_stream.h"
 #include "translator/format/text_buffer.h"
 
 namespace clprintf2vk {
@@ -22,6 +24,12 @@ class CompiledFormat {
 
   /// Appends the text of the whole, checked record whose fixed part starts at `fixed`.
   void Write(const uint32_t* fixed, TextBuffer& out) const;
+
+  /// Does the same more quickly for some of the first records, and returns how many. It stops at a
+  /// site with no format, or whose text has no small bound. `formats` are by site.
+  static size_t WriteMany(std::span<const Record> records,
+                          std::span<const CompiledFormat* const> formats, size_t leading_words,
+                          TextBuffer& out);
 
   /// A guess at the length of one call's text.
   size_t typical_bytes() const { return typical_bytes_; }
@@ -58,6 +66,8 @@ class CompiledFormat {
   CompiledFormat(CallPlan plan, const PrintSite& site, const SiteLayout& layout);
   /// Returns the most bytes that the value takes, unless the path is the general one.
   size_t ChoosePath(Step& step) const;
+  /// Needs room for the value, and a path other than the general one.
+  static char* WriteBounded(const Step& step, const uint32_t* fixed, char* end);
   void WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const;
   void WriteString(const Step& step, const Spelling& spelling, const uint32_t* fixed,
                    TextBuffer& out) const;
@@ -71,7 +81,8 @@ class CompiledFormat {
   Literal tail_;
   Literal separator_;
   size_t typical_bytes_ = 0;
-  size_t room_ = 0;  ///< For all of a call but the values on the general path.
+  size_t room_ = 0;          ///< For all of a call but the values on the general path.
+  size_t bound_ = SIZE_MAX;  ///< The same, if that is all.
 };
 
 /// Formats records that carry their own format, remembering recent ones. For one thread.

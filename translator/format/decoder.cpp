@@ -71,6 +71,12 @@ struct RecordDecoder::State {
   void Format(Block& block, const RecordStream& stream, TextStyle style) const {
     block.text.Clear();
     while (block.formatted < block.records.size() && block.text.size() < kMaxBlockBytes) {
+      if (style == TextStyle::kPlain) {
+        block.formatted +=
+            CompiledFormat::WriteMany(std::span(block.records).subspan(block.formatted), formats,
+                                      LeadingWords(has_work_item), block.text);
+        if (block.formatted == block.records.size()) return;
+      }
       const Record record = block.records[block.formatted++];
       const CallLabel& label = sites[SiteOf(record)]->label;
       if (style == TextStyle::kJson) {
@@ -87,6 +93,7 @@ struct RecordDecoder::State {
   bool has_work_item = false;
   std::vector<std::unique_ptr<PreparedSite>> sites;
   std::vector<RecordShape> shapes;
+  std::vector<const CompiledFormat*> formats;  ///< Null where the records carry the format.
 };
 
 RecordDecoder::RecordDecoder(std::span<const PrintSite> sites, bool records_have_work_item) {
@@ -97,9 +104,11 @@ RecordDecoder::RecordDecoder(std::span<const PrintSite> sites, bool records_have
   for (const PrintSite& site : sites) {
     const PreparedSite& prepared = *state->sites.emplace_back(std::make_unique<PreparedSite>(site));
     const SiteLayout& layout = prepared.layout;
+    state->formats.push_back(prepared.format ? &*prepared.format : nullptr);
     state->shapes.push_back(
         {.layout = &layout,
          .words = LeadingWords(records_have_work_item) + layout.fixed_words,
+         .is_plain = layout.choices.empty() && layout.length_words.empty(),
          .typical_text_bytes =
              kCallOverheadBytes + (prepared.format ? prepared.format->typical_bytes() : 0)});
   }

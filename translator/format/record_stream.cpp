@@ -13,6 +13,12 @@ namespace {
 /// Large enough that handing a batch over costs nothing, and small enough to stay in the cache.
 constexpr size_t kBatchTextBytes = 256 << 10;
 
+bool HasValidChoices(const uint32_t* fixed, const SiteLayout& layout) {
+  return std::ranges::all_of(layout.choices, [&](const SiteLayout::Choice& choice) {
+    return fixed[choice.word] < choice.count;
+  });
+}
+
 void SortByWorkItem(std::vector<Record>& records) {
   const auto earlier = [](Record a, Record b) {
     return std::tie(a[3], a[2], a[1], a) < std::tie(b[3], b[2], b[1], b);
@@ -84,43 +90,46 @@ DecodeSummary RecordStream::Finish() {
 bool RecordStream::Scan(std::vector<Record>& batch) {
   const size_t size_before = batch.size();
   const uint32_t* next = next_;
+  const uint32_t* const end = end_;
+  const std::span shapes = shapes_;
   uint64_t record_words = 0;
-  for (size_t bytes = 0; next != end_ && bytes < kBatchTextBytes;) {
-    const size_t words = Measure(next);
+  size_t bytes = 0;
+  const auto take = [&](const RecordShape& shape, size_t words) {
+    batch.push_back(std::exchange(next, next + words));
+    if (next != end && *next == 0) ++next;  // Padding.
+    record_words += words;
+    bytes += shape.typical_text_bytes + words;
+  };
+  while (next != end && bytes < kBatchTextBytes) {
+    const uint32_t header = *next;
+    const uint32_t site = SiteOf(next);
+    const bool is_plain = site < shapes.size() && shapes[site].is_plain &&
+                          std::cmp_less_equal(shapes[site].words, end - next);
+    const size_t words = is_plain ? shapes[site].words : Measure(next);
     if (words == 0) {
       summary_.damaged_words += *next++ != 0;
       continue;
     }
-    if (SiteOf(next) == kFaultSite) {
+    if (site == kFaultSite) {
       faults_.push_back(std::exchange(next, next + words));
       record_words += words;
       continue;
     }
+    const RecordShape& shape = shapes[site];
+    take(shape, words);
     // Neighbours usually print from the same site. Stepping by a known length lets the processor
     // run ahead, where a look-up makes it wait for each header.
-    const uint32_t header = *next;
-    const RecordShape& shape = shapes_[SiteOf(next)];
-    const bool has_fixed_length = shape.layout->length_words.empty();
-    const uint32_t* last_start = end_ - words;
-    do {
-      batch.push_back(std::exchange(next, next + words));
-      if (next != end_ && *next == 0) ++next;  // Padding.
-      record_words += words;
-      bytes += shape.typical_text_bytes + words;
-    } while (next <= last_start && *next == header && has_fixed_length && bytes < kBatchTextBytes &&
-             HasValidChoices(next, *shape.layout));
+    const uint32_t* last_start = end - words;
+    while (next <= last_start && *next == header && bytes < kBatchTextBytes &&
+           (is_plain || (shape.layout->length_words.empty() &&
+                         HasValidChoices(next + LeadingWords(has_work_item_), *shape.layout)))) {
+      take(shape, words);
+    }
   }
   next_ = next;
   summary_.record_words += record_words;
   summary_.calls += batch.size() - size_before;
   return batch.size() > size_before;
-}
-
-bool RecordStream::HasValidChoices(Record record, const SiteLayout& layout) const {
-  const uint32_t* fixed = record + LeadingWords(has_work_item_);
-  return std::ranges::all_of(layout.choices, [&](const SiteLayout::Choice& choice) {
-    return fixed[choice.word] < choice.count;
-  });
 }
 
 size_t RecordStream::Measure(const uint32_t* start) const {
@@ -134,8 +143,9 @@ size_t RecordStream::Measure(const uint32_t* start) const {
   }
   const RecordShape& shape = shapes_[site];
   size_t words = shape.words;
-  if (words > available || !HasValidChoices(start, *shape.layout)) return 0;
+  if (words > available) return 0;
   const uint32_t* fixed = start + LeadingWords(has_work_item_);
+  if (!HasValidChoices(fixed, *shape.layout)) return 0;
   for (const uint32_t word : shape.layout->length_words) {
     if (CopiedBytes(fixed[word]) > kMaxCopiedBytes) return 0;
     words += CopiedWords(fixed[word]);

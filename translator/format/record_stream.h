@@ -16,7 +16,8 @@ using Record = const uint32_t*;
 /// What is needed to find one site's records.
 struct RecordShape {
   const SiteLayout* layout = nullptr;
-  uint32_t words = 0;  ///< Without copied text.
+  uint32_t words = 0;     ///< Without copied text.
+  bool is_plain = false;  ///< Any words of that number are a valid record.
   size_t typical_text_bytes = 0;
 };
 
@@ -42,7 +43,6 @@ class RecordStream {
 
  private:
   bool Scan(std::vector<Record>& batch);
-  bool HasValidChoices(Record record, const SiteLayout& layout) const;
 
   const uint32_t* next_;
   const uint32_t* end_;
