@@ -4,20 +4,21 @@
 
 #include <algorithm>
 
+#include "runner/compile/mend_llvm_ir.h"
+
 namespace clprintf2vk {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-std::string WithBuiltInHidden(std::string_view line) {
+bool NamesFaultyBuiltIn(std::string_view line) {
   constexpr std::string_view kMangled = " @_Z";
   const size_t at = line.find(kMangled);
   // A string's constant is left alone, whatever it says.
-  if (at >= line.find('"')) return std::string(line);
+  if (at >= line.find('"')) return false;
   std::string_view name = line.substr(at + kMangled.size());
   name.remove_prefix(std::min(name.find_first_not_of("0123456789"), name.size()));
-  if (!name.starts_with("convert_") && !name.starts_with("vloada_half")) return std::string(line);
-  return std::string(line).insert(at + kMangled.find('_'), "__clprintf2vk_builtin");
+  return name.starts_with("convert_") || name.starts_with("vloada_half") || !FenceIn(line).empty();
 }
 
 /// `%low = trunc i32 %value to i8, !tbaa !7`, where `equals` is the place of " = ".
@@ -36,8 +37,11 @@ std::string MendForBackEnd(std::string_view text) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     const size_t truncation = line.starts_with("  %") ? line.find(" = trunc ") : kNowhere;
-    mended +=
-        truncation != kNowhere ? Frozen(line, truncation, mended.size()) : WithBuiltInHidden(line);
+    if (truncation != kNowhere) {
+      mended += Frozen(line, truncation, mended.size());
+    } else {
+      mended += NamesFaultyBuiltIn(line) ? WithBuiltInHidden(line) : std::string(line);
+    }
     mended += '\n';
   }
   return mended;

@@ -32,17 +32,6 @@ int64_t LeadingNumber(std::string_view text) {
   return number;
 }
 
-/// The name of the barrier or fence that `line` calls or declares, with its `@`, or nothing.
-std::string_view FenceIn(std::string_view line) {
-  const size_t at = line.find("@_Z");
-  if (at == std::string_view::npos) return {};
-  line.remove_prefix(at);
-  const std::string_view name = TakeUntil(line, "(");
-  const bool is_fence = std::ranges::any_of(
-      kFences, [&](std::string_view start) { return name.substr(3).starts_with(start); });
-  return is_fence ? name : std::string_view();
-}
-
 /// The barriers and fences that some call gives an argument that is not a constant.
 std::set<std::string_view> FindRunTimeFences(std::string_view text) {
   std::set<std::string_view> names;
@@ -65,8 +54,7 @@ class Mender {
     if (line.starts_with(kSwitch)) return WidenSwitch(line);
     if (odd_bits_ != 0 && line.starts_with(kCase)) return WidenCase(line);
     odd_bits_ = 0;
-    if (run_time_fences_.contains(FenceIn(line)))
-      return std::string(line).insert(line.find("@_Z") + 1, "__clprintf2vk_builtin");
+    if (run_time_fences_.contains(FenceIn(line))) return WithBuiltInHidden(line);
     return line.starts_with('!') ? HideSamplers(line) : std::string(line);
   }
 
@@ -116,6 +104,20 @@ class Mender {
 };
 
 }  // namespace
+
+std::string_view FenceIn(std::string_view line) {
+  const size_t at = line.find("@_Z");
+  if (at == std::string_view::npos) return {};
+  line.remove_prefix(at);
+  const std::string_view name = TakeUntil(line, "(");
+  const bool is_fence = std::ranges::any_of(
+      kFences, [&](std::string_view start) { return name.substr(3).starts_with(start); });
+  return is_fence ? name : std::string_view();
+}
+
+std::string WithBuiltInHidden(std::string_view line) {
+  return std::string(line).insert(line.find("@_Z") + 1, "__clprintf2vk_builtin");
+}
 
 std::string MendLlvmIr(std::string_view text) {
   Mender mender(text);

@@ -15,4 +15,11 @@ namespace clprintf2vk {
 /// another name, under which the translator reads it.
 std::string MendLlvmIr(std::string_view text);
 
+/// The name of the barrier or fence that `line` calls or declares, with its `@`, or nothing.
+std::string_view FenceIn(std::string_view line);
+
+/// Renames the built-in that `line` calls or declares, so that it stays an import. The translator
+/// knows it by that name too.
+std::string WithBuiltInHidden(std::string_view line);
+
 }  // namespace clprintf2vk

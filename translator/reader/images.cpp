@@ -8,6 +8,7 @@
 #include "translator/ir/image_access.h"
 #include "translator/ir/launch.h"
 #include "translator/reader/float_ops.h"
+#include "translator/reader/generators.h"
 #include "translator/reader/instructions.h"
 
 namespace clprintf2vk::reader {
@@ -18,7 +19,6 @@ using spv::Op;
 using Kind = Type::Kind;
 using Mask = spv::ImageOperandsMask;
 
-constexpr uint32_t kLlvmBackEnd = 43;  ///< Its number among SPIR-V's generators.
 // What OpenCL C adds to SPIR-V's numbers for a channel order and a channel type.
 constexpr uint32_t kFirstOpenclOrder = 0x10B0;
 constexpr uint32_t kFirstOpenclType = 0x10D0;

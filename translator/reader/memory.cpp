@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "clprintf2vk/fail.h"
+#include "translator/reader/generators.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/unset_values.h"
 
@@ -145,8 +146,11 @@ void ReadCopy(ValueReader& reader, const Instruction& inst) {
   size_t position = first_operands;
   const Access target = ReadAccess(reader, inst, position, inst[1], natural_align);
   // One set of memory operands serves both pointers.
-  if (position >= inst.size()) position = first_operands;
-  const Access source = ReadAccess(reader, inst, position, inst[2], natural_align);
+  const bool has_one_set = position >= inst.size();
+  if (has_one_set) position = first_operands;
+  Access source = ReadAccess(reader, inst, position, inst[2], natural_align);
+  // LLVM's back end states the target's alignment there, however little the source has.
+  if (has_one_set && is_sized && reader.source().generator() == kLlvmBackEnd) source.align = 1;
   Value size = is_sized ? b.Resize(reader.Integer(inst[3]), 64) : b.U64(type->size);
   for (const Id pointer : {inst[2], inst[1]}) {
     if (const Type* copied =
