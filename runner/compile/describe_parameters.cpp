@@ -1,6 +1,7 @@
 #include "runner/compile/describe_parameters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -79,6 +80,23 @@ std::string_view LlvmNameIn(std::string_view line) {
   return name.starts_with("union.") ? "" : name;
 }
 
+/// Without the spaces and keywords on which Clang's two dumps disagree.
+std::string Bare(std::string_view type) {
+  std::string bare(type);
+  for (const std::string_view word : {"struct ", "class ", "enum ", "union ", " "}) {
+    for (size_t at = 0; (at = bare.find(word, at)) != kNowhere;) bare.erase(at, word.size());
+  }
+  return bare;
+}
+
+/// The value in a line such as "|-TemplateArgument type 'float'" or "|-TemplateArgument integral
+/// 3".
+std::string_view TemplateArgumentIn(std::string_view line) {
+  if (!line.ends_with('\'')) return line.substr(line.rfind(' ') + 1);
+  line.remove_suffix(1);
+  return line.substr(line.rfind('\'') + 1);
+}
+
 struct Members {
   std::string offsets;  ///< Such as "0,16,".
   std::string names;    ///< Such as "0:s:mass,16:u:count,", where u means unsigned.
@@ -102,6 +120,33 @@ Members TakeMembers(std::string_view& dump) {
   return members;
 }
 
+/// One of the structs that share a key.
+struct Namesake {
+  std::string scoped_name;  ///< Such as "geo::Box".
+  std::string arguments;    ///< Such as "<float,3>".
+  Members members{};
+};
+
+Namesake TakeNamesake(std::string_view record, std::string_view& dump) {
+  const std::string_view name = record.ends_with('>') ? DropSuffix(record, '<', '>') : record;
+  return {Bare(name), Bare(record.substr(name.size())), TakeMembers(dump)};
+}
+
+/// What is true of every struct that `wanted` may be. Clang does not always spell a scope or an
+/// argument the same way twice, so one that suits none of them says nothing.
+Members Agreed(std::vector<Namesake> namesakes, const Namesake& wanted) {
+  for (const auto part : {&Namesake::scoped_name, &Namesake::arguments}) {
+    if (std::ranges::count(namesakes, wanted.*part, part) != 0)
+      std::erase_if(namesakes, [&](const Namesake& other) { return other.*part != wanted.*part; });
+  }
+  Members agreed = namesakes.front().members;
+  for (const Namesake& other : namesakes) {
+    if (other.members.offsets != agreed.offsets) agreed.offsets.clear();
+    if (other.members.names != agreed.names) agreed.names.clear();
+  }
+  return agreed;
+}
+
 }  // namespace
 
 // Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
@@ -112,25 +157,27 @@ void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> cla
     clang_command.insert(clang_command.end(), kDumpLayouts.begin(), kDumpLayouts.end());
     layouts = OutputWith(std::move(clang_command), {"-o", "/dev/null"});
   }
-  std::map<std::string_view, Members> structs;
+  std::map<std::string_view, std::vector<Namesake>> structs;
   std::vector<std::string> strings;
   std::string_view place;
+  std::vector<std::string> arguments;
   for (std::string_view dump = *layouts; !dump.empty();) {
     const std::string_view line = TakeLine(dump);
     if (line == "*** Dumping AST Record Layout") {
-      const std::string_view key = KeyOf(Between(TakeLine(dump), "| ", "\n"));
-      // Two structs of one name, in different scopes, cannot be told apart.
-      const Members members = TakeMembers(dump);
-      Members& known = structs.emplace(key, members).first->second;
-      if (known.offsets != members.offsets) known.offsets.clear();
-      if (known.names != members.names) known.names.clear();
+      const std::string_view record = Between(TakeLine(dump), "| ", "\n");
+      structs[KeyOf(record)].push_back(TakeNamesake(record, dump));
     } else if (line.starts_with("Record: ")) {
       place = Between(line, "<", ",>");
+      arguments.clear();
+    } else if (line.starts_with("|-TemplateArgument ")) {
+      arguments.push_back(Bare(TemplateArgumentIn(line)));
     } else if (const std::string_view name = LlvmNameIn(line); !name.empty()) {
-      const std::string_view key = KeyOf(Between(name, ".", "."));
+      const std::string_view scoped_name = Between(name, ".", ".");
+      const std::string_view key = KeyOf(scoped_name);
       const auto found = structs.find(key == "anon" ? place : key);
       if (found == structs.end()) continue;
-      const Members& members = found->second;
+      const Members members = Agreed(
+          found->second, {Bare(scoped_name), fmt::format("<{}>", fmt::join(arguments, ","))});
       if (!members.offsets.empty())
         strings.push_back(fmt::format("member_offsets.{}={}", name, members.offsets));
       if (wants_names && !members.names.empty() && members.names.size() <= kMaxNamesBytes)

@@ -370,7 +370,7 @@ TEST(ArgumentTest, MakesBuffers) {
   EXPECT_THAT(values("i16[]=1, -2,3"), ElementsAre(1, -2, 3));
   EXPECT_THAT(values("i16[3]"), ElementsAre(0, 0, 0));
   EXPECT_THAT(values("i16[5]=1,2"), ElementsAre(1, 2, 1, 2, 1));
-  EXPECT_THAT(values("i16[3]=@a[1].csv"), ElementsAre(1, 2, 1));
+  EXPECT_THAT(values("i16[4]=@a[1].csv"), ElementsAre(1, 2, 1, 2));
   EXPECT_THAT(values("@a.bin"), ElementsAre(0x0A31, 0x0A32));
   EXPECT_TRUE(std::holds_alternative<NullArgument>(Parse("null", kBuffer).argument));
   EXPECT_EQ(std::get<LocalArgument>(Parse("local:256", kLocal).argument).size, 256);

@@ -58,6 +58,27 @@ TEST(GeneratedValuesTest, StayWithinTheirBounds) {
   ExpectRefused("f32[1]=random:5", "", "random:LOW,HIGH");
 }
 
+TEST(GeneratedValuesTest, AreScaledByBoundsThatAreNotRounded) {
+  // NumPy's RandomState(0).uniform(0.1, 0.7, 6).astype('f4').
+  EXPECT_EQ(Buffer("f32[6]=random:0.1,0.7").bytes,
+            Buffer("f32[]=0.4292881,0.5291136,0.46165803,0.42692992,0.35419288,0.48753646").bytes);
+  ExpectRefused("f16[1]=random:1,1.0001", "", "LOW below HIGH");
+}
+
+TEST(FileContentTest, AFileThatIsRepeatedInPartDrawsAWarning) {
+  std::string warnings;
+  EXPECT_EQ(Text("u8[4]=@a.txt", "1 2"), "1\n2\n1\n2\n");
+  EXPECT_EQ(Buffer("u8[4]=@a.txt", "1 2 3", &warnings).bytes, "\1\2\3\1");
+  EXPECT_THAT(warnings, HasSubstr("a.txt has 3 values, which were repeated to fill 4"));
+}
+
+TEST(FileContentTest, RowNumbersAreNotValues) {
+  for (const char* file : {",x,y\n0,1.5,2\n1,3,4\n", "\"\",\"x\"\n\"1\",7\n\"2\",8\n"})
+    ExpectRefused("f32[]=@a.csv", file, "a.csv:1: the first column has no heading");
+  EXPECT_EQ(Text("f32[]=@a.csv", ",x\n,1\n,2\n"), "1\n2\n");
+  EXPECT_EQ(Text("f32[]=@a.csv", ",x\n0.5,1\n1.5,2\n"), "0.5\n1\n1.5\n2\n");
+}
+
 TEST(FileContentTest, TextIsNeverRawNumbers) {
   for (const std::string& text :
        {"1.5 2.5\n"s, "1.5,2.5"s, "[1.5, 2.5]"s, "gr\xF6\xDF\n1.5\n2.5\n"s,
@@ -90,7 +111,7 @@ TEST(FileContentTest, RawNumbersThatHappenToBePrintableStayRaw) {
 TEST(RecordTest, TextFillsWholeRecords) {
   EXPECT_EQ(Buffer("struct[]=@a.csv", "a;b\n-1;2.5\n").bytes, "\xFF\0\0\0\0\0\x20\x40"s);
   EXPECT_EQ(Text("struct[]=@a.txt", "1\n2.5\n"), "a b\n1 2.5\n");
-  ExpectRefused("struct[]=@a.csv", ",a,b\n0,1,2\n1,3,4\n", "a.csv:2: each row must hold");
+  ExpectRefused("struct[]=@a.csv", "row,a,b\n0,1,2\n1,3,4\n", "a.csv:2: each row must hold");
   ExpectRefused("struct[]=@a.csv", "b\n1\n2\n3.5\n4\n", "a.csv:2: each row must hold");
   EXPECT_EQ(Text("struct[]=@a.csv", "b,a\n1,2\n"), "a b\n2 1\n");
   ExpectRefused("struct[]=@a.txt", "1 2 3\n", "ends after 1 of");

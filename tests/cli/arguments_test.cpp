@@ -100,7 +100,7 @@ for dtype in packed, np.dtype(fields, align=True), packed.newbyteorder('>'):
     same(np.load('got.npy'), pushed.astype(dtype).reshape(2, 3))
 
 # Text keeps all 64 bits, and so does a conversion from doubles.
-np.save('pushed.npy', pushed)
+np.save('pushed.npy', pushed.astype(np.dtype(fields, align=True)))
 run('k.cl --entry keep --arg @pushed.npy --arg null --expect 0=got.csv')
 np.save('wide.npy', bodies.astype([(f[0], 'f8', *f[2:]) if f[1] == 'f4' else f for f in fields]))
 run('k.cl --entry push --global 6 --arg struct[]=@wide.npy --expect 0=pushed.npy --save 0=got.npy')
@@ -157,6 +157,31 @@ __global__ void fill(geo::Point at, Item* item) {
   EXPECT_EQ(Output("vk-run k.cu --arg @at.npy --arg 'struct[1]' --print item"),
             "id at.x at.y span.low span.high tint.x tint.y debt\n"
             "4000000000 1 2 1 60000 200 1 -4\n");
+}
+
+TEST_F(ArgumentsTest, RecordsForAnUntypedPointerMustBeAligned) {
+  sandbox.Write("k.cl", R"(kernel void k(global void* p) { printf("%d", ((global int*)p)[1]); })");
+  WithNumPy(R"(
+for name, align in ('packed.npy', False), ('aligned.npy', True):
+    np.save(name, np.array([(1, 7)], np.dtype('i1,i4', align=align)))
+)");
+  EXPECT_EQ(Output("vk-run k.cl --arg @aligned.npy"), "7");
+  EXPECT_THAT(Errors(2, "vk-run k.cl --arg @packed.npy"), HasSubstr("align=True"));
+}
+
+TEST_F(ArgumentsTest, StructsOfOneNameKeepTheirOwnFields) {
+  sandbox.Write("k.cu", R"(
+template <typename T, int N> struct Row { T cells[N], last; };
+namespace flat { struct Point { int x, y; }; }
+namespace turned { struct Point { int y, x; }; }
+__global__ void fill(Row<int, 1>* a, Row<unsigned, 1>* b, Row<unsigned, 2>* c, flat::Point* d,
+                     turned::Point* e) {
+  a->last = b->last = c->last = -1;
+  d->x = e->x = 1;
+})");
+  EXPECT_EQ(Output("vk-run k.cu $(for i in 0 1 2 3 4; do echo --arg struct[1] --print $i; done)"),
+            "cells last\n0 -1\n\ncells last\n0 4294967295\n\n"
+            "cells[0] cells[1] last\n0 0 4294967295\n\nx y\n1 0\n\ny x\n0 1\n");
 }
 
 TEST_F(ArgumentsTest, AKernelsFieldsAreMatchedByName) {
@@ -275,8 +300,9 @@ TEST_F(ArgumentsTest, NumbersWithoutTheirElementsPaddingDrawAWarning) {
   }
   for (const std::string module : {"k.cl", "vectors.comp"}) {
     const std::string run = "vk-run " + module + " --arg ";
-    for (const char* tight : {"'f32[4,3]'", "'f32[30]'", "'f32[]=@rows.csv'"})
-      EXPECT_THAT(Errors(0, run + tight), HasSubstr("lack the padding")) << tight;
+    for (const char* tight : {"'f32[4,3]'", "'f32[]=@rows.csv'"})
+      EXPECT_THAT(Errors(2, run + tight), HasSubstr("lack the padding")) << tight;
+    EXPECT_THAT(Errors(0, run + "'f32[30]'"), HasSubstr("lack the padding"));
     EXPECT_EQ(Output(run + "'struct[]=@rows.csv'"), "4\n");
     EXPECT_EQ(Output(run + "'f32[3,4]=iota'"), "4\n");
     EXPECT_EQ(Output(run + "'f32[]=1,2,3,0,4,5,6,0,7,8,9,0'"), "4\n");

@@ -126,6 +126,11 @@ Array ParseBuffer(std::string_view text, const std::optional<StructLayout>& poin
             values.substr(1), fmt::join(ShapeInFile(array), ","), fmt::join(shape, ","), type_name,
             values);
       }
+      if (!shape.empty() && array.size() != 0 && array.size() < count &&
+          count % array.size() != 0) {
+        context.warn(fmt::format("{} has {} values, which were repeated to fill {} elements",
+                                 values.substr(1), array.size(), count));
+      }
     } else if (NamesGenerator(values)) {
       if (shape.empty()) FailUsage("{1} needs a size, as in '{0}[64]={1}'", type_name, values);
       array.Resize(count);

@@ -84,11 +84,11 @@ void FitRecords(Array& array, const Record& given, std::string_view file,
                     "  note: '{2}[]=@{0}' converts them",
                     file, given.Describe(), pointee->columns[0].type.name()));
   } else if (!IsAligned(given)) {
-    warn(
-        fmt::format("the records of {} lack the padding that C gives a struct, and the module does "
-                    "not say what "
-                    "the parameter points to\n  note: make their dtype with align=True",
-                    file));
+    FailUsage(
+        "the records of {} lack the padding that C gives a struct, and the module does not say "
+        "what the parameter points to\n  note: make their dtype with align=True, or give a packed "
+        "struct's bytes in a .bin file",
+        file);
   }
 }
 
@@ -103,22 +103,28 @@ bool HasValueInGap(const Array& array, const Record& element) {
   return false;
 }
 
-/// Whether the numbers seem to lack the gaps that each `element` has. Rows tell if there are any,
-/// and otherwise the values do.
-bool LacksPadding(const Array& array, const Record& element) {
+enum class Padding { kPresent, kDoubtful, kMissing };
+
+/// Whether the numbers have the gaps that each `element` has. Rows tell if there are any, and
+/// otherwise the values give a hint.
+Padding PaddingOf(const Array& array, const Record& element) {
   const size_t scalars = element.columns.size();
   const bool is_of_its_type = std::ranges::all_of(
       element.columns, [&](const Column& column) { return IsSameKind(column.type, array.type); });
-  if (!is_of_its_type || scalars * array.type.bytes() == element.size) return false;
+  if (!is_of_its_type || scalars * array.type.bytes() == element.size) return Padding::kPresent;
   const std::vector<uint64_t> shape = ShapeInFile(array);
   uint64_t row = 1;
   for (size_t axis = shape.size(); axis-- > 1;) {
     row *= shape[axis];
-    if (row == scalars && row > 1) return true;
-    if (row * array.type.bytes() == element.size) return false;
+    const uint64_t row_bytes = row * array.type.bytes();
+    // Several such rows may make up one element with its gaps.
+    if (row == scalars && row > 1)
+      return element.size % row_bytes == 0 ? Padding::kDoubtful : Padding::kMissing;
+    if (row_bytes == element.size) return Padding::kPresent;
   }
-  return array.size() % scalars == 0 &&
-         (array.bytes.size() % element.size != 0 || HasValueInGap(array, element));
+  const bool looks_tight = array.size() % scalars == 0 && (array.bytes.size() % element.size != 0 ||
+                                                           HasValueInGap(array, element));
+  return looks_tight ? Padding::kDoubtful : Padding::kPresent;
 }
 
 }  // namespace
@@ -148,14 +154,17 @@ void FitPointee(Array& array, std::string_view text, const Parameter& parameter,
   const std::optional<Record> pointee = PointeeOf(parameter);
   if (!pointee) return;
   if (array.is_from_raw_file && !has_type) RefuseText(file, array.bytes);
-  if (!array.is_from_raw_file && LacksPadding(array, *pointee)) {
+  const Padding padding = array.is_from_raw_file ? Padding::kPresent : PaddingOf(array, *pointee);
+  if (padding != Padding::kPresent) {
     const size_t at = text.find('@');
-    warn(
-        fmt::format("{} seems to lack the padding of the parameter's elements, which are {}\n"
-                    "  note: {} adds it",
-                    has_type ? Quoted(text) : file, pointee->Describe(),
-                    at != std::string_view::npos ? fmt::format("'struct[]={}'", text.substr(at))
-                                                 : "the type 'struct'"));
+    const std::string message = fmt::format(
+        "{} seems to lack the padding of the parameter's elements, which are {}\n"
+        "  note: {} adds it",
+        has_type ? Quoted(text) : file, pointee->Describe(),
+        at != std::string_view::npos ? fmt::format("'struct[]={}'", text.substr(at))
+                                     : "the type 'struct'");
+    if (padding == Padding::kMissing) throw UsageError(message);
+    warn(message);
   }
   if (HasKind(*pointee, array.type)) return;
   // Bytes are how to pass memory of any type.

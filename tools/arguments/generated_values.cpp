@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view kIota = "iota";
 constexpr std::string_view kRandom = "random";
 constexpr NumberType kIndex{NumberType::Kind::kUnsigned, 64};
+constexpr NumberType kDouble{NumberType::Kind::kFloat, 64};
 
 /// Draws values of one type, from LOW up to but not including HIGH.
 class Distribution {
@@ -22,9 +23,12 @@ class Distribution {
   Distribution(NumberType type, const std::vector<std::string_view>& bounds) : type_(type) {
     if (type.is_float()) {
       if (bounds.empty()) return;
-      low_ = FloatValue(RequireNumber(bounds[0], type), type.bits);
-      high_ = FloatValue(RequireNumber(bounds[1], type), type.bits);
-      if (!(low_ < high_) || !std::isfinite(high_ - low_)) FailBounds();
+      // NumPy scales by the bounds as doubles, and rounds only the result.
+      low_ = std::bit_cast<double>(RequireNumber(bounds[0], kDouble));
+      high_ = std::bit_cast<double>(RequireNumber(bounds[1], kDouble));
+      rounded_high_ = FloatValue(RequireNumber(bounds[1], type), type.bits);
+      const double rounded_low = FloatValue(RequireNumber(bounds[0], type), type.bits);
+      if (!(rounded_low < rounded_high_) || !std::isfinite(high_ - low_)) FailBounds();
       return;
     }
     const bool has_sign = type.has_sign();
@@ -62,7 +66,7 @@ class Distribution {
         (high_ - low_) * (static_cast<double>(high_bits << 26 | low_bits) * 0x1p-53);
     const uint64_t bits = FloatBits(low_ + step, type_.bits);
     const double value = FloatValue(bits, type_.bits);
-    if (value < high_) return bits;
+    if (value < rounded_high_) return bits;
     // It was rounded up to HIGH, so take the float below.
     return value > 0 ? bits - 1 : (bits | uint64_t{1} << (type_.bits - 1)) + 1;
   }
@@ -80,6 +84,7 @@ class Distribution {
   NumberType type_;
   double low_ = 0;
   double high_ = 1;
+  double rounded_high_ = 1;
   uint64_t first_ = 0;
   uint64_t span_ = 0;  ///< The last integer less the first.
 };

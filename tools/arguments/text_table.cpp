@@ -262,6 +262,8 @@ class TableReader {
     if (is_blank && (rows_ == 0 || quoted_empty_.number == 0)) return;
     if (quoted_empty_.number != 0) FailMissing(quoted_empty_);
     if (rows_ == 0) CheckHeadings();
+    if (rows_ == 1) CheckRowNumbers();
+    first_cell_ = cells_[0];
     const size_t before = array_.size();
     ReadRow(text);
     NoteWidth(array_.size() - before);
@@ -320,6 +322,8 @@ class TableReader {
     if (word == cells_.end()) return false;
     if (array_.record) FollowHeading(cells_, /*is_comment=*/false);
     heading_width_ = separator_ == kSpace ? 1 : cells_.size();
+    const auto empty_cells = std::ranges::count(cells_, std::string_view());
+    if (cells_[0].empty() && empty_cells == 1) heading_of_labels_ = line_;
     semicolons_or_tabs_ |= separator_ == kSemicolon && cells_.size() > 1 && !cells_[1].empty();
     if (std::ranges::any_of(cells_, IsNumber)) mixed_headings_.push_back({line_, *word});
     return true;
@@ -338,6 +342,15 @@ class TableReader {
       if (filled(cells) == filled(cells_)) FailMixed(heading);
       return false;
     });
+  }
+
+  /// pandas and R number the rows by default, in a first column that has no heading.
+  void CheckRowNumbers() const {
+    if (heading_of_labels_.number == 0 || cells_.size() != heading_width_) return;
+    if (!AllDigits(first_cell_) || !AllDigits(cells_[0])) return;
+    FailAt(heading_of_labels_,
+           "the first column has no heading, so it may only number the rows\n"
+           "  note: save with index=False in pandas or row.names=FALSE in R, or give it a heading");
   }
 
   NumberType NextType() const {
@@ -540,6 +553,8 @@ class TableReader {
   size_t plain_width_ = 0;  ///< The cells of a row that ReadPlainRows may take, or 0.
 
   Line quoted_empty_;                    ///< The first with such a cell, since the last heading.
+  Line heading_of_labels_;               ///< One that names every column but the first.
+  std::string_view first_cell_;          ///< Of the last row.
   size_t heading_width_ = 0;             ///< Cells in the last heading.
   std::vector<Heading> mixed_headings_;  ///< Those that hold numbers too.
   std::map<size_t, Layout> layouts_;     ///< The first row with each number of cells.
