@@ -26,7 +26,7 @@ update_package_lists() {
 }
 
 install_packages() {
-  command -v apt-get >/dev/null || fail "this needs apt; docs/development.md lists what to install"
+  command -v apt-get >/dev/null || fail "this needs apt; docs/building.md lists what to install"
   local package missing=()
   for package; do is_installed "$package" || missing+=("$package"); done
   ((${#missing[@]})) || return 0
