@@ -381,6 +381,7 @@ class TableReader {
     if (cells.size() != columns_.size()) return;
     Record wanted = *array_.record;
     std::vector<std::string> names;
+    names.reserve(wanted.columns.size());
     for (Column& column : wanted.columns) names.push_back(column.name = NameInHeading(column.name));
     const std::vector<ColumnMatch> matches = MatchNames({cells.begin(), cells.end()}, names);
     const bool has_name = std::ranges::any_of(matches, &ColumnMatch::is_by_name);
