@@ -142,7 +142,9 @@ int Process::Kill() {
 }
 
 std::string TunablesWith(std::string_view defaults) {
-  return fmt::format("{}:{}", defaults, VariableOr(kTunablesVariable, ""));
+  // Since glibc 2.39 an empty entry voids them all, and every program warns of it.
+  const std::string own = VariableOr(kTunablesVariable, "");
+  return own.empty() ? std::string(defaults) : fmt::format("{}:{}", defaults, own);
 }
 
 std::string DescribeStatus(int status) {

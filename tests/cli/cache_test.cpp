@@ -30,6 +30,15 @@ class SourceCache : public CommandFixture {
   std::string clang_;
 };
 
+TEST_F(SourceCache, GivesClangWellFormedTunables) {
+  const std::string spy = "sed -i '2s/.*/echo \"$GLIBC_TUNABLES\" >tunables/' " + clang_;
+  Run(spy + "; unset GLIBC_TUNABLES");
+  EXPECT_THAT(Output("cat tunables"),
+              testing::MatchesRegex("[a-z_.]+=[0-9]+(:[a-z_.]+=[0-9]+)*\n"));
+  Run("export GLIBC_TUNABLES=glibc.malloc.top_pad=1", "-D AGAIN");
+  EXPECT_THAT(Output("cat tunables"), testing::EndsWith(":glibc.malloc.top_pad=1\n"));
+}
+
 TEST_F(SourceCache, ServesAnUnchangedSourceAndNoticesEachChange) {
   EXPECT_EQ(Run(), "1 compiled\n");
   EXPECT_EQ(Run(), "1 kept\n");
