@@ -245,6 +245,27 @@ TEST(UnsetTest, LeavesAllOfLocalMemoryToTheKernel) {
   EXPECT_THAT(Check(start + "out[l] = t[l] + given[l];"), Stores());
 }
 
+TEST(UnsetTest, FollowsAPointerThatMayReachManyVariables) {
+  constexpr int kArrays = 34;
+  for (const std::string space : {"private", "local"}) {
+    std::string arrays;
+    std::string choice;
+    for (int i = 0; i < kArrays; ++i) {
+      arrays += fmt::format("{} int a{}[{}];", space, i, 2 + i % 7);
+      choice += fmt::format("if (20 + one == {0}) p = a{0};", i);
+    }
+    const auto check = [&](std::string_view code) {
+      return Check(
+          fmt::format("{} {} int* p = 0; {} if (l == 0) {{ {} }}", arrays, space, choice, code));
+    };
+    EXPECT_EQ(check("p[0] = 3; a21[1] = 4; out[0] = a21[0] + p[1];"), "") << space;
+    EXPECT_THAT(check("a20[1] = a22[1] = a21[0] = 1; out[0] = p[1];"),
+                AllOf(Stores(), HasSubstr("offset 4 of a " + space + " variable")));
+    EXPECT_THAT(check("p[1] = 1; out[0] = a22[1];"), AllOf(Stores(), HasSubstr("a22'")));
+    EXPECT_THAT(check("out[0] = p[1000];"), HasSubstr("reads 4 bytes at offset 4000"));
+  }
+}
+
 TEST(UnsetTest, WorksWith32BitPointers) {
   SourceOptions options = Level("0");
   options.has_32_bit_addresses = true;

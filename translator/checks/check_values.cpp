@@ -51,6 +51,7 @@ class ValueChecker {
     for (const Inst* phi : phis_) ConnectPhi(phi);
     for (Value unset : function_.UsedLeaves(Op::kUnset)) unset->replacement = b_.Like(unset, 0);
     cells_.LowerDeclarations();
+    cells_.FillTables();
   }
 
  private:

@@ -20,8 +20,6 @@ using ir::Variable;
 constexpr uint64_t kEntryBytes = 16;
 static_assert(Objects::kStandInBytes <= kEntryBytes, "the host's table always has its entry 0");
 
-/// A pointer that may reach more variables looks its own up, and is not compared with each.
-constexpr size_t kMaxComparedVariables = 32;
 constexpr ir::Access kTableAccess{Space::kPrivate, 8};
 /// After this many guesses at which pointers keep their base round a loop, none is taken to.
 constexpr int kMaxBaseRounds = 3;
@@ -80,6 +78,13 @@ Value SizeOf(Builder& b, const Variable* variable) {
     size = b.Add(size, b.Mul(b.Resize(count, 64), part.scale));
   }
   return size;
+}
+
+// PlaceMemory numbers the variables from 1.
+Value RowOfVariable(Builder& b, Variable* table, uint64_t row_bytes, Value pointer) {
+  Value index = b.Sub(b.LShr(b.Shl(pointer, 2), kObjectShift + 2), 1);
+  Value last = b.U64(table->size / row_bytes - 1);
+  return b.PtrAdd(b.Address(table), b.Mul(b.Min(false, index, last), row_bytes));
 }
 
 std::optional<uint32_t> ArgumentOffsetOf(Value pointer) {
@@ -221,18 +226,12 @@ void Objects::Prepare(std::span<const Span> spans) {
   }
 }
 
-/// PlaceMemory numbers the variables from 1, and the table is one of them.
-Value Objects::VariableEntry(Builder& b, Value pointer) const {
-  Value index = b.Sub(b.LShr(b.Shl(pointer, 2), kObjectShift + 2), 1);
-  return b.PtrAdd(b.Address(variable_table_),
-                  b.Mul(b.Min(false, index, b.U64(variables_.size())), kEntryBytes));
-}
-
 void Objects::FillVariableTable(Builder& b) {
+  // The table is one of the variables.
   variable_table_ = b.module().NewVariable(
       {.name = "bounds", .size = (variables_.size() + 1) * kEntryBytes, .align = 8});
   const auto fill = [&](Variable* variable, Value size) {
-    Value entry = VariableEntry(b, b.Address(variable));
+    Value entry = RowOfVariable(b, variable_table_, kEntryBytes, b.Address(variable));
     b.Store(entry, b.Address(variable), kTableAccess);
     b.Store(b.PtrAdd(entry, 8), size, kTableAccess);
   };
@@ -244,7 +243,7 @@ Value Objects::IsInClass(Builder& b, ir::PointsTo::Class group, Value pointer,
                          uint32_t size) const {
   const std::vector<Variable*>& members = points_to_.Members(group);
   if (members.size() > kMaxComparedVariables) {
-    Value entry = VariableEntry(b, pointer);
+    Value entry = RowOfVariable(b, variable_table_, kEntryBytes, pointer);
     Value start = b.Load(entry, 64, kTableAccess);
     return b.ULt(b.Sub(pointer, start),
                  Limit(b, b.Load(b.PtrAdd(entry, 8), 64, kTableAccess), size));

@@ -14,6 +14,13 @@ namespace clprintf2vk::checks {
 /// In 64 bits, with any part that the launch decides.
 ir::Value SizeOf(ir::Builder& builder, const ir::Variable* variable);
 
+/// A pointer that may reach more variables looks its own up, and is not compared with each.
+inline constexpr size_t kMaxComparedVariables = 32;
+
+/// For the local or private variable that `pointer` is in. `table` has a row for each of them.
+ir::Value RowOfVariable(ir::Builder& builder, ir::Variable* table, uint64_t row_bytes,
+                        ir::Value pointer);
+
 /// Where the pointer lies in the argument block, if it comes straight from there.
 std::optional<uint32_t> ArgumentOffsetOf(ir::Value pointer);
 
@@ -70,7 +77,6 @@ class Objects {
   bool IsValidPointer(ir::Value base) const;
   void LookUp(ir::Builder& builder, ir::Value base, Entry& entry) const;
   void FillVariableTable(ir::Builder& builder);
-  ir::Value VariableEntry(ir::Builder& builder, ir::Value pointer) const;
   ir::Value IsInClass(ir::Builder& builder, ir::PointsTo::Class group, ir::Value pointer,
                       uint32_t size) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/checks/account.h"
+#include "translator/checks/objects.h"
 #include "translator/checks/origin.h"
 #include "translator/checks/shadow.h"
 #include "translator/ir/fold.h"
@@ -26,6 +27,14 @@ constexpr uint32_t kStrayBytes = 16;
 constexpr uint32_t kOriginBytes = 4;
 /// Keeps offsets within 32 bits. PlaceMemory refuses a larger variable.
 constexpr uint64_t kMaxTrackedBytes = 16 << 20;
+
+/// A row of an area's table: the variable's address, and its region's size and start.
+constexpr uint32_t kRowBytes = 16;
+constexpr uint32_t kRowSizeAt = 8;
+constexpr uint32_t kRowStartAt = 12;
+/// Later passes add a few variables, which may be numbered before those in the table.
+constexpr uint32_t kSpareRows = 64;
+constexpr ir::Access kRowAccess{.space = Space::kPrivate, .align = 8, .is_unchecked = true};
 
 /// The 32-bit distance of `pointer` from its RootOf.
 Value OffsetFromRoot(Builder& b, Value pointer) {
@@ -91,7 +100,7 @@ Value TaintCells::ReserveLocalCells(Builder& b, ir::PointsTo::Class group) {
 
 /// Returns the size of the class's area.
 Value TaintCells::LayOut(Builder& b, ir::PointsTo::Class group) {
-  const Area& area = areas_[group];
+  Area& area = areas_[group];
   Value start = b.U32(0);
   for (const Variable* variable : points_to_.Members(group)) {
     Value size = b.U32(std::min(variable->size, kMaxTrackedBytes));
@@ -103,6 +112,7 @@ Value TaintCells::LayOut(Builder& b, ir::PointsTo::Class group) {
     if (area.has_masks) bytes = b.Add(bytes, covered);
     bytes = b.And(b.Add(bytes, kFillBytes - 1), ~(kFillBytes - 1));
     Value end = b.Add(start, bytes);
+    area.has_vectors |= variable->has_vectors;
     regions_[variable] = {group, size, start, end};
     start = end;
   }
@@ -119,39 +129,88 @@ uint32_t TaintCells::OriginOfRead(const Variable& variable, const Inst* access) 
                   variable.has_vectors);
 }
 
-TaintCells::Hit TaintCells::Locate(Builder& b, ir::PointsTo::Class group, const Inst* access) {
+TaintCells::Member TaintCells::FindMember(Builder& b, ir::PointsTo::Class group,
+                                          const Inst* access) {
   Value pointer = access->operands[0];
   const Inst* root = ir::RootOf(pointer);
-  Value offset = b.U32(~0U);
-  Value size = b.U32(0);
-  Value start = nullptr;
-  Value origin = b.U32(0);
   if (root->op == Op::kAddress && regions_.contains(root->variable)) {
     const Region& region = regions_.at(root->variable);
-    offset = OffsetFromRoot(b, pointer);
-    size = region.size;
-    start = region.start;
-    origin = b.U32(OriginOfRead(*root->variable, access));
-  } else {
-    // The high word of a pointer names its variable.
-    Value high = b.Extract(pointer, 32, 32);
-    Value first_byte = nullptr;
-    Value is_member = b.Bool(false);
-    for (Variable* variable : points_to_.Members(group)) {
-      const Region& region = regions_.at(variable);
-      Value is_here = b.Eq(high, b.Extract(b.Address(variable), 32, 32));
-      const bool is_first = start == nullptr;
-      const auto choose = [&](Value& chosen, Value own) {
-        chosen = is_first ? own : b.Select(is_here, own, chosen);
-      };
-      choose(first_byte, b.Resize(b.Address(variable), 32));
-      choose(size, region.size);
-      choose(start, region.start);
-      choose(origin, b.U32(OriginOfRead(*variable, access)));
-      is_member = b.Or(is_member, is_here);
-    }
-    offset = b.Select(is_member, b.Sub(b.Resize(pointer, 32), first_byte), offset);
+    return {OffsetFromRoot(b, pointer), region.size, region.start,
+            b.U32(OriginOfRead(*root->variable, access))};
   }
+  return points_to_.Members(group).size() > kMaxComparedVariables
+             ? LookUpMember(b, group, access)
+             : CompareMembers(b, group, access);
+}
+
+TaintCells::Member TaintCells::CompareMembers(Builder& b, ir::PointsTo::Class group,
+                                              const Inst* access) {
+  Value pointer = access->operands[0];
+  // The high word of a pointer names its variable.
+  Value high = b.Extract(pointer, 32, 32);
+  Member member;
+  Value first_byte = nullptr;
+  Value is_member = b.Bool(false);
+  for (Variable* variable : points_to_.Members(group)) {
+    const Region& region = regions_.at(variable);
+    Value is_here = b.Eq(high, b.Extract(b.Address(variable), 32, 32));
+    const auto choose = [&](Value& chosen, Value own) {
+      chosen = chosen == nullptr ? own : b.Select(is_here, own, chosen);
+    };
+    choose(first_byte, b.Resize(b.Address(variable), 32));
+    choose(member.size, region.size);
+    choose(member.start, region.start);
+    choose(member.origin, b.U32(OriginOfRead(*variable, access)));
+    is_member = b.Or(is_member, is_here);
+  }
+  member.offset = b.Select(is_member, b.Sub(b.Resize(pointer, 32), first_byte), b.U32(~0U));
+  return member;
+}
+
+TaintCells::Member TaintCells::LookUpMember(Builder& b, ir::PointsTo::Class group,
+                                            const Inst* access) {
+  const Variable& first = *points_to_.Members(group)[0];
+  Area& area = areas_[group];
+  if (area.table == nullptr) {
+    size_t rows = kSpareRows + 2 * areas_.size();
+    for (ir::PointsTo::Class other = 0; other < areas_.size(); ++other)
+      rows += points_to_.Members(other).size();
+    area.table = b.module().NewVariable(
+        {.name = "the checks of " + first.name, .size = rows * kRowBytes, .align = 8});
+  }
+  Value pointer = access->operands[0];
+  Value row = RowOfVariable(b, area.table, kRowBytes, pointer);
+  Value offset = b.Sub(pointer, b.Load(row, 64, kRowAccess));
+  Value size = b.Load(b.PtrAdd(row, kRowSizeAt), 32, kRowAccess);
+  Value start = b.Load(b.PtrAdd(row, kRowStartAt), 32, kRowAccess.At(kRowStartAt));
+  // The row of a variable from another class holds nothing.
+  Value is_inside = b.ULt(offset, b.Resize(size, 64));
+  const Region& fallback = regions_.at(&first);
+  const Variable unnamed{.space = first.space, .has_vectors = area.has_vectors};
+  return {b.Select(is_inside, b.Resize(offset, 32), b.U32(~0U)),
+          b.Select(is_inside, size, fallback.size), b.Select(is_inside, start, fallback.start),
+          b.U32(OriginOfRead(unnamed, access))};
+}
+
+void TaintCells::FillTables() {
+  ir::EmitAtEntry(function_, [&](Builder& b) {
+    for (ir::PointsTo::Class group = 0; group < areas_.size(); ++group) {
+      Variable* table = areas_[group].table;
+      if (table == nullptr) continue;
+      LayOut(b, group);  // Again, because this code precedes the first.
+      for (Variable* variable : points_to_.Members(group)) {
+        Value row = RowOfVariable(b, table, kRowBytes, b.Address(variable));
+        b.Store(row, b.Address(variable), kRowAccess);
+        b.Store(b.PtrAdd(row, kRowSizeAt), regions_.at(variable).size, kRowAccess);
+        b.Store(b.PtrAdd(row, kRowStartAt), regions_.at(variable).start,
+                kRowAccess.At(kRowStartAt));
+      }
+    }
+  });
+}
+
+TaintCells::Hit TaintCells::Locate(Builder& b, ir::PointsTo::Class group, const Inst* access) {
+  const auto [offset, size, start, origin] = FindMember(b, group, access);
   const Area& area = areas_[group];
   Value is_inside = b.ULt(offset, size);
   Value masks = b.PtrAdd(area.start, b.Resize(start, 64));

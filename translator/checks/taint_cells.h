@@ -27,6 +27,8 @@ class TaintCells {
 
   /// Turns each kDeclare into the clearing of its variable's cells.
   void LowerDeclarations();
+  /// Comes last.
+  void FillTables();
 
  private:
   /// The cells of a class of variables.
@@ -35,6 +37,9 @@ class TaintCells {
     ir::Space space = ir::Space::kPrivate;
     uint32_t unit = 0;  ///< The bytes that share an origin.
     bool has_masks = false;
+    bool has_vectors = false;
+    /// Where a class is too large to compare a pointer with each member: a row for each variable.
+    ir::Variable* table = nullptr;
 
     ir::Access access(uint32_t align = 4) const {
       return {.space = space, .align = align, .is_unchecked = true};
@@ -60,8 +65,19 @@ class TaintCells {
     ir::Value origin = nullptr;  ///< For bytes that nothing has written, less their offset.
   };
 
+  /// The variable that a pointer is in, and its Region. The offset is too large if there is none.
+  struct Member {
+    ir::Value offset = nullptr;
+    ir::Value size = nullptr;
+    ir::Value start = nullptr;
+    ir::Value origin = nullptr;
+  };
+
   ir::Value LayOut(ir::Builder& builder, ir::PointsTo::Class group);
   ir::Value ReserveLocalCells(ir::Builder& builder, ir::PointsTo::Class group);
+  Member FindMember(ir::Builder& builder, ir::PointsTo::Class group, const ir::Inst* access);
+  Member CompareMembers(ir::Builder& builder, ir::PointsTo::Class group, const ir::Inst* access);
+  Member LookUpMember(ir::Builder& builder, ir::PointsTo::Class group, const ir::Inst* access);
   Hit Locate(ir::Builder& builder, ir::PointsTo::Class group, const ir::Inst* access);
   static ir::Value OriginCell(ir::Builder& builder, const Area& area, const Hit& hit,
                               ir::Value offset);
