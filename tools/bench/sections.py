@@ -233,16 +233,19 @@ def kernels(bench: Bench) -> None:
             right = problem.is_right((bench.folder / "result.bin").read_bytes())
             return "" if right and output == b"done\n" * repeats else "wrong result"
 
-        glsl, plain, optimized, opencl = bench.race(
+        glsl, plain, optimized, opencl, hosted = bench.race(
             *(Command("GLSL" if kind == "glsl" else kind,
                       ["./bench-library", f"{name}-{kind}.spv", *launch], check, bench.stack)
               for kind in ("glsl", "O0", "O2")),
             Command("OpenCL", ["./bench-opencl", f"{name}.cl", *launch], check),
-            rounds=1 if bench.on_gpu else 0)
+            # Unlike the library's runs, these two keep their buffers on the device.
+            Command("vk-run", ["./vk-run", "--no-check", "--", "./bench-opencl", f"{name}-O2.spv",
+                               *launch], check, bench.stack))
         report(f"{name} -O0, kernel time", plain, glsl, inner=True, within=1.2)
         report(f"{name} -O2, kernel time", optimized, glsl, inner=True, within=1.2)
-        report(f"{name} -O2, kernel time", optimized, opencl, inner=True,
-               within=1.1 if bench.on_gpu else None)
+        for label, ours in (("kernel time", optimized), ("the same program", hosted)):
+            report(f"{name} -O2, {label}", ours, opencl, inner=True,
+                   within=1.1 if bench.on_gpu else None)
         for file in files:
             file.unlink()
 
