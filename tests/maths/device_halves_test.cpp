@@ -92,6 +92,16 @@ TEST_F(DeviceHalvesTest, LeavesFloatArithmeticInFloat) {
               [](Exact x, Exact y, Exact z) { return kFloat.Round(x * y + z); });
 }
 
+TEST_F(DeviceHalvesTest, RoundsBetweenHalfAndFloatArithmetic) {
+  ExpectExact("(float)(x * y) * z",
+              [](Exact x, Exact y, Exact z) { return kHalf.Round(x * y) * z; });
+  ExpectExact("(x + y) / z", [](Exact x, Exact y, Exact z) { return kHalf.Round(x + y) / z; });
+  ExpectExact("(half)((float)x * y + z) * x",
+              [](Exact x, Exact y, Exact z) { return kHalf.Round(kFloat.Round(x * y + z)) * x; });
+  ExpectExact("(half)(x * 1.1f) - x",
+              [](Exact x, Exact, Exact) { return kHalf.Round(kFloat.Round(x * Exact{1.1F})) - x; });
+}
+
 TEST_F(DeviceHalvesTest, RoundsAFloatToHalfAndBack) {
   const Column samples = ConversionSamples(kFloat, kHalf);
   std::vector<uint32_t> floats(samples.begin(), samples.end());

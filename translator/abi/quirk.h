@@ -30,6 +30,7 @@ enum class Quirk : uint32_t {
 
   // Floats.
   kFoldedZeros,
+  kFoldedHalves,
   kUnfusedFma,
   kWrongRounding,
   kInexactDivision,

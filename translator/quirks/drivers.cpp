@@ -101,6 +101,7 @@ constexpr Row kRows[] = {
     {Quirk::kEmptyBarriers, "empty-barriers", IsLikeOldLavapipe},
 
     {Quirk::kFoldedZeros, "folded-zeros", IsLavapipe},
+    {Quirk::kFoldedHalves, "folded-halves", [](const DriverIdentity&) { return true; }},
     {Quirk::kUnfusedFma, "unfused-fma", MaySplitFma},
     {Quirk::kWrongRounding, "wrong-rounding", IsLavapipe},
     {Quirk::kInexactDivision, "inexact-division", MayDivideInexactly},

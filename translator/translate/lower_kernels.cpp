@@ -48,6 +48,7 @@
 #include "translator/quirks/hide_zeros.h"
 #include "translator/quirks/idle_loads.h"
 #include "translator/quirks/keep_endless_loops.h"
+#include "translator/quirks/keep_half_rounding.h"
 #include "translator/quirks/keep_subnormals.h"
 #include "translator/quirks/promote_arrays.h"
 #include "translator/quirks/roll_fills.h"
@@ -280,6 +281,7 @@ class ModuleLowering {
     if (function.is_structured && !broken_.contains(&function)) return;
     Guarded(function, [&] {
       Apply("LowerFloatConversions", function, LowerFloatConversions, library_);
+      if (Has(Quirk::kFoldedHalves)) Apply("KeepHalfRounding", function, KeepHalfRounding);
       // A shader's arithmetic is Vulkan's.
       if (!reader_.source().is_shader()) {
         if (Has(Quirk::kInexactDivision)) Apply("DivideExactly", function, DivideExactly, library_);
