@@ -15,7 +15,7 @@ using ir::Op;
 using ir::Value;
 
 constexpr uint64_t kMaxUnrolledBytes = 256;
-/// The limit where both ends can then move into registers, as in the assignment of a struct.
+/// The limit where both ends can then move into registers, as when a struct is assigned or zeroed.
 constexpr uint64_t kMaxPromotedBytes = 1024;
 constexpr uint32_t kWidestUnit = 8;
 constexpr uint32_t kUnitsPerIteration = 4;
@@ -107,7 +107,8 @@ bool UnrollShortCopies(ir::Function& function) {
   bool changed = false;
   ir::Rewrite(function, {Op::kCopy}, [&](Builder& b, Inst* inst) -> Value {
     const Inst* size = inst->operands[2];
-    const bool frees_both = is_promotable(inst->operands[0]) && is_promotable(inst->operands[1]);
+    const bool frees_both = is_promotable(inst->operands[0]) &&
+                            (is_promotable(inst->operands[1]) || ReadsOnlyZeros(inst->operands[1]));
     if (!size->is_constant() ||
         size->immediate > (frees_both ? kMaxPromotedBytes : kMaxUnrolledBytes))
       return inst;
