@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cstring>
 
 #include "tests/support/kernels.h"
+#include "tests/support/programs.h"
 
 namespace clprintf2vk::test {
 namespace {
@@ -75,6 +77,59 @@ TEST(TablesTest, ATableOfPointers) {
       "constant uint even[] = {2, 4, 6}, odd[] = {1, 3, 5};"
       "constant uint* constant both[] = {even, odd};",
       "both[id % 2][id % 3]", [](uint32_t id) { return id % 3 * 2 + 2 - id % 2; });
+}
+
+TEST(TablesTest, APointerThatIsOneOfSeveral) {
+  const std::string tables = R"(
+      constant uint even[] = {2, 4, 6}, odd[] = {1, 3, 5};
+      __attribute__((noinline)) constant uint* Pick(uint id, constant uint* p, constant uint* q) {
+        for (uint i = id; i != 0; i /= 2) { constant uint* t = p; p = q; q = t; }
+        return p;
+      })";
+  ExpectLookups(tables, "Pick(id, even, odd)[id % 3]",
+                [](uint32_t id) { return id % 3 * 2 + 2 - std::bit_width(id) % 2; });
+}
+
+TEST(TablesTest, APointerThatIsOneTableOrNull) {
+  const Module module = OpenClModule(R"(
+      constant uint values[] = {5, 6, 7, 8};
+      kernel void k(global uint* out, uint without, uint more) {
+        uint id = get_global_id(0);
+        constant uint* p = 0;
+        if (id != without) p = values;
+        out[id] = p[id] * 10 + p[3 - id + more];
+      })",
+                                     {.optimization = "0"});
+  Target target{.is_portable = false, .quirks = 0};
+  target.Set(*QuirkNamed("lane-loops"), true);
+  EXPECT_TRUE(Translate(module, {.target = target}).reflection.kernels[0].uniform_data_size);
+
+  std::vector<uint32_t> out(4);
+  const auto error_of = [&](uint32_t without, uint32_t more) {
+    return TryRun(module, {ByPointer(out), ByValue(without), ByValue(more)}, {.global = {4}},
+                  {.check = true})
+        .error;
+  };
+  EXPECT_EQ(error_of(4, 0), "");
+  EXPECT_THAT(out, testing::ElementsAre(58, 67, 76, 85));
+  EXPECT_THAT(error_of(2, 0), testing::ContainsRegex("work-item 2,0,0 reads .*null"));
+  EXPECT_THAT(error_of(4, 1),
+              testing::ContainsRegex("work-item 0,0,0 reads .* offset 16 .*values"));
+}
+
+TEST(TablesTest, ACudaProgramOverwritesAConstant) {
+  const TempFolder folder;
+  const ProgramResult result = RunProgram({BuiltProgram("vk-run"), folder.Write("k.cu", R"(
+      __constant__ const int table[2] = {0, 1};
+      __global__ void k(int i) { printf("%d", table[i]); }
+      int main() {
+        const int values[2] = {5, -300};
+        cudaMemcpyToSymbol(table, values, sizeof values);
+        k<<<1, 1>>>(1);
+        return cudaDeviceSynchronize();
+      })")});
+  EXPECT_EQ(result.errors, "");
+  EXPECT_EQ(result.output, "-300");
 }
 
 TEST(TablesTest, TablesBeyondAUniformBuffer) {

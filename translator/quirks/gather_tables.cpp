@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
+#include <unordered_map>
+#include <utility>
 
 #include "translator/ir/builder.h"
 #include "translator/ir/fold.h"
@@ -18,14 +21,58 @@ using ir::Value;
 constexpr uint64_t kMostUniformBytes = 64 << 10;
 constexpr uint64_t kRowBytes = 16;
 
-const ir::Variable* TableOf(const Inst* inst) {
-  if (inst->op != Op::kLoad || inst->is_volatile) return nullptr;
-  const Inst* root = ir::RootOf(inst->operands[0]);
-  const bool is_table = root->op == Op::kAddress && root->variable->is_constant &&
-                        root->variable->space == ir::Space::kGlobal &&
-                        root->variable->size <= kMostUniformBytes;
-  return is_table ? root->variable : nullptr;
+bool IsTable(const Inst* root) {
+  return root->op == Op::kAddress && root->variable->is_constant &&
+         root->variable->space == ir::Space::kGlobal && root->variable->size <= kMostUniformBytes;
 }
+
+bool OnlyMoves(const Inst* inst) {
+  return inst->op == Op::kPhi || inst->op == Op::kExtract || inst->op == Op::kConcat;
+}
+
+/// Finds the pointers that are made of nothing but zeros and one table's address, so that they are
+/// that address or are not valid. A struct that holds one across a shared call leaves it so: it is
+/// copied in words, and seems to be unset on some paths.
+class TableFinder {
+ public:
+  explicit TableFinder(const ir::Function& function) {
+    std::unordered_map<Value, ir::Values> users;
+    function.ForEachInst([&](Inst* inst) {
+      if (!OnlyMoves(inst)) return;
+      for (Value operand : inst->operands) {
+        if (OnlyMoves(operand)) {
+          users[operand].push_back(inst);
+        } else if (!operand->is(0)) {
+          Meet(inst, IsTable(operand) ? operand->variable : nullptr);
+        }
+      }
+    });
+    while (!changed_.empty()) {
+      Value value = changed_.back();
+      changed_.pop_back();
+      for (Value user : users[value]) Meet(user, tables_.at(value));
+    }
+  }
+
+  /// Null unless `inst` is a load from a table.
+  ir::Variable* ReadBy(const Inst* inst) const {
+    if (inst->op != Op::kLoad || inst->is_volatile) return nullptr;
+    Value root = ir::RootOf(inst->operands[0]);
+    if (IsTable(root)) return root->variable;
+    const auto found = tables_.find(root);
+    return found != tables_.end() ? found->second : nullptr;
+  }
+
+ private:
+  void Meet(Value value, ir::Variable* table) {
+    const auto [known, is_new] = tables_.try_emplace(value, table);
+    if (is_new || (known->second != table && std::exchange(known->second, nullptr) != nullptr))
+      changed_.push_back(value);
+  }
+
+  std::unordered_map<Value, ir::Variable*> tables_;  ///< Null if it may be anything else.
+  ir::Values changed_;
+};
 
 struct Table {
   uint64_t offset = 0;
@@ -58,14 +105,16 @@ Value Rebase(ir::Builder& b, Value pointer, Value start) {
 }  // namespace
 
 void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& offset_of) {
+  const TableFinder finder(function);
   std::map<const ir::Variable*, Table> tables;
   uint64_t size = 0;
   function.ForEachInst([&](const Inst* inst) {
-    const ir::Variable* table = TableOf(inst);
+    const ir::Variable* table = finder.ReadBy(inst);
     if (table == nullptr || tables.contains(table)) return;
     const uint64_t offset = offset_of(table);
     if (offset + table->size > kMostUniformBytes) return;
-    tables[table] = {offset, SetBits(*table)};
+    // A CUDA program can overwrite even a `const` variable.
+    tables[table] = {offset, function.module.is_cuda ? ~uint64_t{0} : SetBits(*table)};
     size = std::max(size, ir::AlignUp(offset + table->size, kRowBytes));
   });
   if (size == 0) return;
@@ -84,15 +133,20 @@ void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& of
   ir::EmitAtEntry(function, [&](ir::Builder& b) {
     zero = b.Mul(b.Resize(ir::OpaqueZero(b), 64), pairs->element_size);
   });
+  std::set<std::pair<const ir::Block*, Value>> tested;
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) {
-    const auto found = tables.find(TableOf(inst));
+    ir::Variable* variable = finder.ReadBy(inst);
+    const auto found = tables.find(variable);
     if (found == tables.end()) return inst;
     const Table& table = found->second;
-    b.Emit(*inst, inst->operands);
+    // One check in a block is enough to find a null pointer, and the others can be cheap.
+    Value pointer = inst->operands[0];
+    const bool is_first = tested.emplace(inst->block, ir::RootOf(pointer)).second;
+    b.Emit(*inst, {is_first ? pointer : Rebase(b, pointer, b.Address(variable))});
     const bool is_aligned = inst->align * 8 >= inst->bits;
     ir::Variable* buffer = is_aligned && inst->bits == 64 ? pairs : words;
     Value start = b.PtrAdd(b.Address(buffer), b.Add(zero, table.offset));
-    Value value = b.Load(Rebase(b, inst->operands[0], start), inst->bits,
+    Value value = b.Load(Rebase(b, pointer, start), inst->bits,
                          {.space = ir::Space::kGlobal, .align = inst->align, .is_unchecked = true});
     return is_aligned ? WithKnownRange(b, value, table) : value;
   });
