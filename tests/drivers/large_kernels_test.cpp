@@ -152,10 +152,18 @@ TranslateOptions OptionsFor(const Target& target) {
       .check_bounds = true, .standalone = false, .target = target, .may_spend_iterations = true};
 }
 
-bool GainsLoops(const Module& module) {
+Translation ForLavapipe(const Module& module) {
   Target target{.is_portable = false, .quirks = 0};
   for (const char* name : {"inlined-calls", "loop-limit"}) target.Set(*QuirkNamed(name), true);
-  return Translate(module, OptionsFor(target)).spends_iterations;
+  return Translate(module, OptionsFor(target));
+}
+
+bool GainsLoops(const Module& module) { return ForLavapipe(module).spends_iterations; }
+
+/// Whether a private variable stays in memory, which lavapipe is slow to compile.
+bool KeepsAnArray(const std::string& source) {
+  return Disassemble(ForLavapipe(OpenClModule(source)).module).find("OpTypePointer Function") !=
+         std::string::npos;
 }
 
 /// Runs one group on `values`.
@@ -269,6 +277,72 @@ TEST(LargeKernelsTest, BarriersBetweenCallsStillMeet) {
       barrier(CLK_LOCAL_MEM_FENCE);
       out[id] = Eight(id, passed[(id + 9) % 19]);)");
   EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
+}
+
+TEST(LargeKernelsTest, ABarrierPartsOnlyTheCallsOnEitherSideOfIt) {
+  const auto stage = [](uint32_t id, uint32_t n) {
+    std::array<uint32_t, 16> w{n, id, 5};
+    for (uint32_t loop = 2; loop < 5; ++loop) {
+      for (uint32_t i = 0; i < id % loop; ++i) Shift(w.data(), w[loop] % 31);
+    }
+    return std::accumulate(w.begin(), w.end(), n);
+  };
+  std::vector<uint32_t> expected(kItems, 1);
+  for (int round = 0; round < 2; ++round) {
+    std::vector<uint32_t> passed(kItems);
+    for (uint32_t id = 0; id < kItems; ++id) passed[id] = stage(id, expected[id]);
+    for (uint32_t id = 0; id < kItems; ++id) expected[id] = stage(id, passed[(id + 9) % kItems]);
+  }
+  // Each loop has one call, so only calls in different loops can share a body.
+  const std::string one_stage = R"({
+      uint w[16] = {n, id, 5};
+      for (uint i = 0; i < id % 2; ++i) Shift(w, w[2] % 31);
+      for (uint i = 0; i < id % 3; ++i) Shift(w, w[3] % 31);
+      for (uint i = 0; i < id % 4; ++i) Shift(w, w[4] % 31);
+      for (uint i = 0; i < 16; ++i) n += w[i]; })";
+  const std::string source = KernelWith(fmt::format(R"(
+      local uint passed[19];
+      uint n = 1;
+      for (uint round = 0; round < 2; ++round) {{
+        {0}
+        passed[id] = n;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        n = passed[(id + 9) % 19];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        {0}
+      }}
+      out[id] = n;)",
+                                                    one_stage));
+  EXPECT_EQ(ResultsOf(source, "0", std::vector<uint32_t>(kItems)), expected);
+}
+
+TEST(LargeKernelsTest, OverlappingArgumentsKeepNoArrayInMemory) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) {
+    std::array<uint32_t, 4> a{id, 1, 2, 3};
+    std::array<uint32_t, 4> b{4, id, 5, 6};
+    uint32_t n = AfterPadding(id);
+    for (int i = 0; i < 2; ++i) n = Stir(b.data(), a.data(), Stir(a.data(), b.data(), n));
+    expected[id] = Stir(a.data(), &a[1], n) + b[3];
+  }
+  const std::string source = KernelWith("uint n = id;" + Padding() + R"(
+      uint a[4] = {id, 1, 2, 3}, b[4] = {4, id, 5, 6};
+      n = Stir(b, a, Stir(a, b, n));
+      n = Stir(b, a, Stir(a, b, n));
+      out[id] = Stir(a, a + 1, n) + b[3];)");
+  EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
+  EXPECT_FALSE(KeepsAnArray(source));
+}
+
+TEST(LargeKernelsTest, AZeroedArrayMovesIntoRegisters) {
+  const auto source = [](std::string_view index) {
+    return fmt::format(R"(
+        __attribute__((noinline)) uint Bump(uint* p, uint n) {{ p[0] += n; return p[0] + p[1]; }}
+        kernel void k(global uint* out, uint id) {{ uint a[140] = {{0}}; *out = Bump(a + {}, id); }})",
+                       index);
+  };
+  EXPECT_FALSE(KeepsAnArray(source("100")));
+  EXPECT_TRUE(KeepsAnArray(source("id")));
 }
 
 TEST(LargeKernelsTest, LibraryCallsRollIntoALoop) {

@@ -16,10 +16,6 @@ using ir::Value;
 
 /// Bounds what an access at a run-time index costs while the kernel runs.
 constexpr uint64_t kMostElements = 64;
-// About how many instructions lavapipe makes of an access in memory. It takes a run-time index
-// apart lane by lane.
-constexpr int64_t kFixedAccessCost = 2;
-constexpr int64_t kIndexedAccessCost = 32;
 
 struct Array {
   int64_t saving = 0;

@@ -1,8 +1,10 @@
 #include "translator/quirks/share_calls.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "translator/ir/fold.h"
 #include "translator/ir/loop_facts.h"
 #include "translator/ir/ssa.h"
+#include "translator/quirks/promote_arrays.h"
 
 namespace clprintf2vk {
 namespace {
@@ -45,6 +48,10 @@ bool NeedsConstants(const Inst* inst) {
 bool IsFixedOffset(const Inst* inst) {
   return inst->op == Op::kPtrAdd && ir::IsLeaf(inst->operands[0]->op) &&
          inst->operands[1]->is_constant();
+}
+
+bool IsPrivateVariable(Value value) {
+  return value->op == Op::kAddress && value->variable->space == ir::Space::kPrivate;
 }
 
 /// A pointer as its base and a constant offset.
@@ -91,6 +98,9 @@ class CallMerger {
     FindGroups(height);
     if (groups_.empty()) return false;
     variables_ = sharing_.FindFootprints(kernel_);
+    for (Group& group : groups_) LeaveOutUncopied(group);
+    std::erase_if(groups_, [&](const Group& group) { return !Pays(group); });
+    if (groups_.empty()) return false;
     uint32_t next_slot = ir::DemotePhis(kernel_);
     for (Group& group : groups_) {
       group.first_slot = next_slot;
@@ -112,37 +122,65 @@ class CallMerger {
 
  private:
   /// A group lies in one loop and in one stretch without synchronization. Blocks are in topological
-  /// order, so any path between two of its calls stays in that stretch. Where nothing synchronizes,
-  /// a very large callee's group may also span loops, which then become one.
+  /// order, so any path between two of its calls stays in that stretch. A very large callee's group
+  /// may also span loops that do not synchronize, which then become one. Such a loop lies wholly in
+  /// the stretch of its header.
   void FindGroups(uint32_t height) {
     const ir::LoopForest loops(kernel_);
     const std::set<const ir::Loop*> synchronizing = ir::LoopsWith(kernel_, loops, Synchronizes);
-    bool synchronizes = false;
-    kernel_.ForEachInst([&](const Inst* inst) { synchronizes |= Synchronizes(inst); });
-    std::map<std::pair<const ir::Function*, const ir::Loop*>, size_t> open;
+    std::map<const ir::Loop*, uint32_t> stretch_of_header;
+    std::map<std::tuple<const ir::Function*, const ir::Loop*, uint32_t>, size_t> open;
+    uint32_t stretch = 0;
+    const auto place_of = [&](const ir::Function* callee, const ir::Loop* loop) {
+      const bool spans_loops = sharing_.CalleeSize(*callee) >= kSmallestBodyAcrossLoops;
+      uint32_t own = stretch;
+      for (; spans_loops && loop != nullptr && !synchronizing.contains(loop); loop = loop->parent)
+        own = stretch_of_header.at(loop);
+      return std::tuple(callee, loop, own);
+    };
     for (const Block* block : kernel_.blocks) {
       const ir::Loop* loop = loops.LoopOf(block);
-      if (loop != nullptr && loop->header == block && synchronizing.contains(loop)) open.clear();
+      if (loop != nullptr && loop->header == block) {
+        if (synchronizing.contains(loop)) ++stretch;
+        stretch_of_header[loop] = stretch;
+      }
       for (Inst* inst : block->insts) {
-        if (Synchronizes(inst)) open.clear();
+        if (Synchronizes(inst)) ++stretch;
         if (inst->op != Op::kCall || !sharing_.MayShare(*inst->callee) ||
             sharing_.CalleeHeight(*inst->callee) != height)
           continue;
-        const bool spans_loops =
-            !synchronizes && sharing_.CalleeSize(*inst->callee) >= kSmallestBodyAcrossLoops;
-        const auto [entry, is_new] =
-            open.try_emplace({inst->callee, spans_loops ? nullptr : loop}, groups_.size());
+        const auto [entry, is_new] = open.try_emplace(place_of(inst->callee, loop), groups_.size());
         if (is_new) groups_.emplace_back();
         Values& calls = groups_[entry->second].calls;
         calls.push_back(inst);
         if (calls.size() == kMostCallsPerBody) open.erase(entry);
       }
     }
-    std::erase_if(groups_, [&](const Group& group) {
-      if (sharing_.PrefersCopies(group.callee()) && SeesOnlyVariables(group.calls[0])) return false;
-      return (group.calls.size() - 1) * sharing_.CalleeSize(group.callee()) < kLeastSaving ||
-             group.calls.size() == 1;
-    });
+  }
+
+  bool Pays(const Group& group) {
+    if (group.calls.empty()) return false;
+    if (sharing_.PrefersCopies(group.callee()) && SeesOnlyVariables(group.calls[0])) return true;
+    return (group.calls.size() - 1) * sharing_.CalleeSize(group.callee()) >= kLeastSaving;
+  }
+
+  /// A variable that cannot be copied, as when it is both input and output, makes the body index
+  /// memory at each access. The calls that pass one are left to be inlined, if that is less code.
+  void LeaveOutUncopied(Group& group) {
+    const auto is_uncopied = [&](const Inst* call) {
+      for (size_t k = 0; k < call->operands.size(); ++k) {
+        const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
+        if (IsPrivateVariable(Split(call->operands[k]).first) && footprint.is_known &&
+            !footprint.is_empty() && !group.IsSameInAll(k) && !MayCopy(call, k))
+          return true;
+      }
+      return false;
+    };
+    Values rest;
+    std::ranges::remove_copy_if(group.calls, std::back_inserter(rest), is_uncopied);
+    if ((group.calls.size() - rest.size()) * sharing_.CalleeSize(group.callee()) <
+        kIndexedAccessCost * sharing_.FixedAccesses(group.callee()))
+      group.calls = std::move(rest);
   }
 
   /// Whether it is known which variables a call reaches, wherever else their addresses have gone.
@@ -160,8 +198,7 @@ class CallMerger {
   bool MayCopy(const Inst* call, size_t k) {
     const auto [base, offset] = Split(call->operands[k]);
     const Footprint own = sharing_.FootprintOf(*call->callee, k);
-    if (base->op != Op::kAddress || base->variable->space != ir::Space::kPrivate ||
-        base->variable->outlives_call ||
+    if (!IsPrivateVariable(base) || base->variable->outlives_call ||
         !(variables_.at(base).is_known || SeesOnlyVariables(call)) || !own.is_known ||
         own.is_empty() || offset + own.end > base->variable->size)
       return false;

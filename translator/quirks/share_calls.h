@@ -31,6 +31,8 @@ class CallSharing {
   uint32_t KernelHeight(const ir::Function& kernel) { return Measure(kernel).height; }
   /// How many instructions the driver will see.
   uint64_t CalleeSize(const ir::Function& callee) { return FactsOf(callee).size; }
+  /// How many accesses it makes at constant offsets from its parameters.
+  uint64_t FixedAccesses(const ir::Function& callee) { return FactsOf(callee).fixed_accesses; }
   uint64_t KernelSize(const ir::Function& kernel) { return Measure(kernel).size; }
   bool IsLarge(const ir::Function& kernel) { return KernelSize(kernel) >= kLargeKernel; }
 
@@ -70,7 +72,7 @@ class CallSharing {
  private:
   struct Facts {
     uint64_t size = 0;
-    uint64_t fixed_accesses = 0;  ///< At constant offsets from parameters.
+    uint64_t fixed_accesses = 0;
     uint32_t height = 1;
     bool is_tied_to_call = false;
     bool is_confined = true;
