@@ -152,10 +152,12 @@ TranslateOptions OptionsFor(const Target& target) {
       .check_bounds = true, .standalone = false, .target = target, .may_spend_iterations = true};
 }
 
-Translation ForLavapipe(const Module& module) {
+Translation ForLavapipe(const Module& module, bool may_spend_iterations = true) {
   Target target{.is_portable = false, .quirks = 0};
   for (const char* name : {"inlined-calls", "loop-limit"}) target.Set(*QuirkNamed(name), true);
-  return Translate(module, OptionsFor(target));
+  TranslateOptions options = OptionsFor(target);
+  options.may_spend_iterations = may_spend_iterations;
+  return Translate(module, options);
 }
 
 bool GainsLoops(const Module& module) { return ForLavapipe(module).spends_iterations; }
@@ -406,6 +408,23 @@ TEST(LargeKernelsTest, AnArrayWithManyAccesses) { ExpectUpdatesOfAnArray(100, 60
 TEST(LargeKernelsTest, ALargeArray) { ExpectUpdatesOfAnArray(2100, 3, 40); }
 
 TEST(LargeKernelsTest, ALargeArrayInALargeGroup) { ExpectUpdatesOfAnArray(4200, 3, 1024); }
+
+// A program's launch cannot be tried again, so its kernel must be sure to stay within the limit.
+TEST(LargeKernelsTest, OnlyShortLoopsLeaveIterationsToSpare) {
+  const auto shares_unasked = [](std::string_view count) {
+    const Module module = OpenClModule(
+        KernelWith(fmt::format(
+            "uint n = 1; for (uint i = 0; i < {}; ++i) n = Eight(i, Eight(id, n)); out[id] = n;",
+            count)),
+        {.optimization = "0"});
+    const Translation unasked = ForLavapipe(module, false);
+    EXPECT_FALSE(unasked.spends_iterations);
+    return unasked.module.size() < ForLavapipe(module).module.size() * 5 / 4;
+  };
+  EXPECT_TRUE(shares_unasked("3"));
+  EXPECT_FALSE(shares_unasked("250"));
+  EXPECT_FALSE(shares_unasked("out[0]"));
+}
 
 // The source's own 20,000 iterations are within every driver's limit. With a lap for each call
 // they are not.

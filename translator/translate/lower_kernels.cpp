@@ -55,6 +55,7 @@
 #include "translator/quirks/roll_library_calls.h"
 #include "translator/quirks/separate_counters.h"
 #include "translator/quirks/share_calls.h"
+#include "translator/quirks/spare_iterations.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
 #include "translator/quirks/wrap_shuffles.h"
@@ -221,7 +222,9 @@ class ModuleLowering {
     Guarded(function, [&] {
       Apply("NarrowVectorStores", function, NarrowVectorStores);
       InlineAndPromote(function, is_kernel, kAnyHeight);
-      if (MayShareCalls() && (is_kernel || function.stays_call)) InlineTheRest(function, is_kernel);
+      if (!MayShareCalls()) return;
+      if (!MaySpendIterations()) Apply("MakeReducible", function, MakeReducible);
+      if (is_kernel || function.stays_call) InlineTheRest(function, is_kernel);
     });
     prepared_.insert(&function);
   }
@@ -230,10 +233,11 @@ class ModuleLowering {
     return Has(Quirk::kInlinedCalls) && !options_.target.is_portable;
   }
 
-  /// The remedy adds loops, so a driver that rations them gets it only if the caller agrees.
-  bool MayShareCalls() const {
-    return SavesCompileTime() && !reader_.source().is_shader() &&
-           (options_.may_spend_iterations || !Has(Quirk::kLoopLimit));
+  bool MayShareCalls() const { return SavesCompileTime() && !reader_.source().is_shader(); }
+
+  /// Whether the driver allows any number, or the caller will try again if they run out.
+  bool MaySpendIterations() const {
+    return options_.may_spend_iterations || !Has(Quirk::kLoopLimit);
   }
 
   /// Leaves the calls that could share a body, if their callee's height is below `kept_below`.
@@ -261,7 +265,9 @@ class ModuleLowering {
 
   /// Inlines the calls that were left, callers first. In a large kernel they share bodies.
   void InlineTheRest(ir::Function& function, bool is_kernel) {
-    const auto is_large = [&] { return is_kernel && sharing_.IsLarge(function); };
+    const bool may_add_loops =
+        is_kernel && (MaySpendIterations() || HasIterationsToSpare(function));
+    const auto is_large = [&] { return may_add_loops && sharing_.IsLarge(function); };
     bool adds_loops = false;
     for (uint32_t height = sharing_.KernelHeight(function) - 1; height != 0; --height) {
       if (is_large()) {
@@ -273,7 +279,7 @@ class ModuleLowering {
     }
     if (is_large()) adds_loops |= RollLibraryCalls(function, sharing_);
     Observe("ShareCalls", function);
-    result_.spends_iterations |= adds_loops && Has(Quirk::kLoopLimit);
+    result_.spends_iterations |= adds_loops && Has(Quirk::kLoopLimit) && MaySpendIterations();
   }
 
   /// Takes a function, and those that it still calls, to what the writer accepts.
@@ -321,7 +327,7 @@ class ModuleLowering {
       Apply("Simplify", kernel, Simplify);
       if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", kernel, HideZeros);
     }
-    const bool may_add_loops = MayShareCalls() && sharing_.IsLarge(kernel);
+    const bool may_add_loops = MayShareCalls() && MaySpendIterations() && sharing_.IsLarge(kernel);
     Apply("FlattenBranches", kernel, FlattenBranches);
     if (!may_add_loops) return;
     Apply("MakeReducible", kernel, MakeReducible);
