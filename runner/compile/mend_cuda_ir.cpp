@@ -71,6 +71,13 @@ std::string_view SymbolType(std::string_view line) {
   return LeadingType(line.substr(line.find(' ', definition + kDefinition.size()) + 1));
 }
 
+/// Clang 22 calls a `__constant__` variable constant, although the host may change it.
+void MakeWritable(std::string& line) {
+  constexpr std::string_view kConstant = " externally_initialized constant ";
+  if (const size_t at = line.find(kConstant); at < line.find('"'))
+    line.replace(at, kConstant.size(), " externally_initialized global ");
+}
+
 }  // namespace
 
 std::string MendCudaIr(std::string_view text, bool keeps_variables) {
@@ -80,6 +87,7 @@ std::string MendCudaIr(std::string_view text, bool keeps_variables) {
     std::string line(text.substr(0, text.find('\n')));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.starts_with("@llvm.compiler.used = ")) continue;
+    if (line.starts_with('@')) MakeWritable(line);
     if (const std::string_view type = SymbolType(line); !type.empty()) {
       // Where pointers have no types, LLVM reads a pointer to anything else as one of those.
       uses += fmt::format(
