@@ -1,6 +1,10 @@
 #include "translator/passes/keep_lockstep.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+#include <span>
 #include <vector>
 
 #include "translator/ir/builder.h"
@@ -15,6 +19,8 @@ using ir::Block;
 using ir::Inst;
 using ir::Op;
 using ir::Value;
+
+constexpr auto kBlockScope = static_cast<uint32_t>(spv::Scope::Workgroup);
 
 void EmitUnasked(ir::Builder& b, ir::WarpOperation operation) {
   // The source does not ask for it, so it hides no race from the checks.
@@ -38,64 +44,97 @@ void ConvergeAtVolatileAccesses(ir::Function& function) {
   });
 }
 
-/// Marks all that `next` leads to from `work`.
-template <typename Node, typename Next, typename Index>
-std::vector<bool> Reach(std::vector<Node> work, size_t count, Next next, Index index) {
-  std::vector<bool> is_reached(count);
-  while (!work.empty()) {
-    const Node node = work.back();
-    work.pop_back();
-    if (is_reached[index(node)]) continue;
-    is_reached[index(node)] = true;
-    for (const Node other : next(node)) work.push_back(other);
+/// For each block that leads to a return, the first other one on all of its ways there, or null.
+/// Blocks that only lead to a failed assertion do not count: their threads rejoin the others.
+std::map<const Block*, const Block*> FindRejoinings(const ir::Function& function) {
+  // The graph with its edges turned round, which starts at the kernel's end.
+  std::vector<Block> mirror(function.blocks.size() + 1);
+  for (const Block* block : function.blocks) {
+    for (const Block* next : block->successors)
+      mirror[next->index].successors.push_back(&mirror[block->index]);
+    if (block->successors.empty() && block->terminator()->op != Op::kUnreachable)
+      mirror.back().successors.push_back(&mirror[block->index]);
   }
-  return is_reached;
+  const auto place = [&](const Block* image) -> size_t { return image - mirror.data(); };
+  const auto original = [&](const Block* image) -> const Block* {
+    return image == &mirror.back() ? nullptr : function.blocks[place(image)];
+  };
+  const std::vector<Block*> order = ir::ReversePostorder(
+      &mirror.back(), mirror.size(), [](Block* image) -> const auto& { return image->successors; },
+      place);
+  for (uint32_t index = 0; index < order.size(); ++index) {
+    order[index]->index = index;
+    for (Block* next : order[index]->successors) next->predecessors.push_back(order[index]);
+  }
+  const ir::DominatorTree tree(order);
+  std::map<const Block*, const Block*> rejoinings;
+  for (const Block* image : std::span(order).subspan(1))
+    rejoinings.emplace(original(image), original(tree.parent(image)));
+  return rejoinings;
 }
 
-/// The instructions, by id, whose values may differ between the threads of a block.
-std::vector<bool> FindVarying(const ir::Function& function) {
-  std::vector<ir::Values> users(function.inst_count());
-  ir::Values sources;
+/// The blocks that threads can come to after they part at `branch`, and before they rejoin.
+std::set<const Block*> BlocksApart(const Block* branch,
+                                   const std::map<const Block*, const Block*>& rejoinings) {
+  std::set<const Block*> apart;
+  for (std::vector work{branch}; !work.empty();) {
+    const Block* block = work.back();
+    work.pop_back();
+    for (const Block* next : block->successors) {
+      if (next != rejoinings.at(branch) && rejoinings.contains(next) && apart.insert(next).second)
+        work.push_back(next);
+    }
+  }
+  return apart;
+}
+
+/// Whether the edges from `sources` give `phi` more than one value.
+bool TellsApart(const Inst* phi, const std::set<const Block*>& sources) {
+  std::set<Value> values;
+  for (size_t i = 0; i < phi->operands.size(); ++i) {
+    if (sources.contains(phi->block->predecessors[i])) values.insert(phi->operands[i]);
+  }
+  return values.size() > 1;
+}
+
+/// Whether the threads of a block may take different ways, with a barrier on one of them.
+bool MayPartAtBarrier(const ir::Function& function) {
+  if (!function.Contains(Op::kBarrier)) return false;
+  // The values that may differ between the threads, and whose users are still to be seen.
+  ir::Values varying;
   for (Value leaf : function.UsedLeaves(Op::kDeviceBuiltin)) {
     if (static_cast<spv::BuiltIn>(leaf->immediate & ir::Mask(32)) != spv::BuiltIn::WorkgroupId)
-      sources.push_back(leaf);
+      varying.push_back(leaf);
   }
+  std::vector<ir::Values> users(function.inst_count());
+  std::set<const Block*> with_barriers;
   function.ForEachInst([&](Inst* inst) {
     for (Value operand : inst->operands) users[operand->id].push_back(inst);
-    if (inst->op == Op::kAtomic) sources.push_back(inst);
+    if (inst->op == Op::kAtomic) varying.push_back(inst);
+    if (inst->op == Op::kBarrier && inst->operands[0]->is(kBlockScope))
+      with_barriers.insert(inst->block);
   });
-  const ir::DominatorTree tree(function);
-  for (const Block* block : function.blocks) {
-    // A phi also varies with the branch that chose among its operands.
-    for (Inst* phi : block->phis()) users[tree.parent(block)->terminator()->id].push_back(phi);
+  const std::map<const Block*, const Block*> rejoinings = FindRejoinings(function);
+  for (std::vector<bool> is_seen(users.size()); !varying.empty();) {
+    const Value value = varying.back();
+    varying.pop_back();
+    if (is_seen[value->id]) continue;
+    is_seen[value->id] = true;
+    varying.insert(varying.end(), users[value->id].begin(), users[value->id].end());
+    const Block* branch = value->block;
+    if (!rejoinings.contains(branch) || value != branch->terminator()) continue;
+    std::set<const Block*> apart = BlocksApart(branch, rejoinings);
+    for (const Block* block : apart) {
+      if (with_barriers.contains(block)) return true;
+      varying.insert(varying.end(), block->phis().begin(), block->phis().end());
+    }
+    apart.insert(branch);
+    if (const Block* rejoining = rejoinings.at(branch)) {
+      std::ranges::copy_if(rejoining->phis(), std::back_inserter(varying),
+                           [&](const Inst* phi) { return TellsApart(phi, apart); });
+    }
   }
-  return Reach(
-      std::move(sources), users.size(),
-      [&](Value value) -> const ir::Values& { return users[value->id]; },
-      [](Value value) { return value->id; });
-}
-
-/// Whether a branch may send some threads on to a barrier, and others out of the kernel.
-bool MayLeaveOthersWaiting(const ir::Function& function) {
-  std::vector<Block*> with_barriers;
-  function.ForEachInst([&](const Inst* inst) {
-    if (inst->op == Op::kBarrier) with_barriers.push_back(inst->block);
-  });
-  if (with_barriers.empty()) return false;
-  const std::vector<bool> leads_to_barrier = Reach(
-      std::move(with_barriers), function.blocks.size(),
-      [](const Block* block) -> const auto& { return block->predecessors; },
-      [](const Block* block) { return block->index; });
-  const std::vector<bool> is_varying = FindVarying(function);
-  const auto waits = [&](const Block* block) -> bool { return leads_to_barrier[block->index]; };
-  // A thread that fails an assertion is sent back to the others.
-  const auto leaves = [&](const Block* block) {
-    return !waits(block) && block->terminator()->op != Op::kUnreachable;
-  };
-  return std::ranges::any_of(function.blocks, [&](const Block* block) {
-    return is_varying[block->terminator()->id] && std::ranges::any_of(block->successors, waits) &&
-           std::ranges::any_of(block->successors, leaves);
-  });
+  return false;
 }
 
 }  // namespace
@@ -103,7 +142,7 @@ bool MayLeaveOthersWaiting(const ir::Function& function) {
 void KeepLockstep(ir::Function& function) {
   if (!function.module.is_cuda) return;
   ConvergeAtVolatileAccesses(function);
-  if (!function.Contains(Op::kWarp) && MayLeaveOthersWaiting(function))
+  if (!function.Contains(Op::kWarp) && MayPartAtBarrier(function))
     ir::EmitAtEntry(function, [](ir::Builder& b) { EmitUnasked(b, ir::WarpOperation::kNothing); });
 }
 
