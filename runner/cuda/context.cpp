@@ -1,5 +1,6 @@
 #include "runner/cuda/context.h"
 
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <new>
@@ -53,6 +54,13 @@ void Context::RequireStream(cudaStream_t stream) const {
 }
 
 cudaError_t Call(const std::function<void(Context&)>& body) {
+  // As in CUDA. The parent's launches never end here, and another of its threads may hold the lock.
+  if (Session::WasOpenInParent()) {
+    static std::atomic_flag has_told;
+    if (!has_told.test_and_set())
+      hosted::ReportWarning("CUDA cannot be used in a process that was forked after it had begun");
+    return last_error = cudaErrorInitializationError;
+  }
   // Never destroyed, because the program's own destructors may still call.
   static auto* const context = new Context;
   static auto* const mutex = new std::recursive_mutex;

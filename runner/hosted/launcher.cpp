@@ -6,6 +6,7 @@
 #include <functional>
 #include <utility>
 
+#include "clprintf2vk/fail.h"
 #include "runner/hosted/capture.h"
 #include "runner/hosted/report.h"
 #include "runner/hosted/timed.h"
@@ -104,14 +105,24 @@ void Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
 
 bool Launcher::Compile(QueuedLaunch& launch, bool is_named) {
   const Timed compiling(board_.compile_nanoseconds, is_named && settings_.stats);
+  RequireUsablePipelines();
   launch.Compile();
   // Generating code must count neither as the kernel's time nor against a timeout.
   const auto is_new = &runtime::CompiledLaunch::Dispatch::is_new;
   if (std::ranges::none_of(launch.compiled.dispatches, is_new)) return false;
   if (!device_.is_cpu) return true;
+  has_unusable_pipeline_ = is_exiting_;
+  RequireUsablePipelines();
   queue_.Wait();
   if (!queue_.breakdown()) queue_.Warm(launch);
   return true;
+}
+
+void Launcher::RequireUsablePipelines() const {
+  if (!has_unusable_pipeline_) return;
+  Fail(ErrorCode::kUnsupported,
+       "a launch needs new code while the program exits, when the driver's compiler is gone\n"
+       "  note: launch the kernel before main returns, and not from a global's destructor");
 }
 
 void Launcher::CaptureLaunch(const QueuedLaunch& launch, uint64_t number,

@@ -37,6 +37,11 @@ class Launcher {
   /// The queue breaks down if its work takes longer.
   void DrainWithin(runtime::Seconds timeout);
 
+  /// From here on the exit handlers of a CPU driver's compiler may have run, so a launch that needs
+  /// it is refused, and so is every launch after that one.
+  void NoteExit() { is_exiting_ = true; }
+  bool is_exiting() const { return is_exiting_; }
+
  private:
   struct Pending {
     uint64_t number = 0;
@@ -47,6 +52,7 @@ class Launcher {
   runtime::StreamPlan Plan(const runtime::QueuedLaunch& launch, bool is_named) const;
   /// Returns whether it made a pipeline.
   bool Compile(runtime::QueuedLaunch& launch, bool is_named);
+  void RequireUsablePipelines() const;
   void CaptureLaunch(const runtime::QueuedLaunch& launch, uint64_t number,
                      const ModuleKernel& kernel);
   void StartTimeout(runtime::Seconds timeout);
@@ -67,6 +73,8 @@ class Launcher {
   std::optional<runtime::LayerRecords> layer_records_;
   std::map<size_t, uint64_t> repeats_;  ///< By the hash of a failure's text.
   bool missed_a_capture_ = false;
+  bool is_exiting_ = false;
+  bool has_unusable_pipeline_ = false;
   std::optional<runtime::Seconds> timeout_;
   std::chrono::steady_clock::time_point wait_began_;
   runtime::LaunchQueue queue_;

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstddef>
 #include <cstdlib>
 
 #include "runner/platform/background_thread.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr int kCrashSignals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
 /// The crashed thread may hold a lock, such as malloc's, without which nothing can be finished.
 constexpr int kCrashPatienceMilliseconds = 20'000;
+constexpr size_t kSpareStackBytes = 256 << 10;
 
 /// The child of a fork inherits it, with the handlers and without the thread.
 struct Duty {
@@ -82,6 +84,15 @@ void HandleIfUnclaimed(int signal) {
   sigaction(signal, &action, nullptr);
 }
 
+/// A thread whose stack has overflowed can run a handler only on another.
+void GiveThreadSpareStack() {
+  stack_t stack{};
+  if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
+  alignas(16) static std::byte spare[kSpareStackBytes];
+  stack = {.ss_sp = spare, .ss_flags = 0, .ss_size = sizeof spare};
+  sigaltstack(&stack, nullptr);
+}
+
 }  // namespace
 
 void FinishBeforeProcessEnds(void (*finish)(), const Journal& journal) {
@@ -93,6 +104,7 @@ void FinishBeforeProcessEnds(void (*finish)(), const Journal& journal) {
   });
   latest_duty = duty;
   for (const int signal : kCrashSignals) HandleIfUnclaimed(signal);
+  GiveThreadSpareStack();
   std::at_quick_exit(OnExit);
   FinishBeforeNewExitHandlers();
 }

@@ -74,7 +74,7 @@ class Session::State {
         FinishBeforeNewExitHandlers();
       });
       // A destructor's launch may be the last thing that the program does.
-      if (has_made_last_wait_) launcher_.DrainWithin(kExitPatience);
+      if (launcher_.is_exiting()) launcher_.DrainWithin(kExitPatience);
     };
     return Add(add, outcome);
   }
@@ -127,7 +127,7 @@ class Session::State {
       if (std::chrono::steady_clock::now() > deadline) return;
       std::this_thread::sleep_for(kBatchTime);
     }
-    state.has_made_last_wait_ = true;
+    state.launcher_.NoteExit();
     try {
       state.launcher_.DrainWithin(kExitPatience);
       state.Settle();
@@ -214,7 +214,6 @@ class Session::State {
   std::condition_variable has_unsent_;
   bool flusher_sleeps_ = false;
   std::atomic<void (*)()> release_held_ = nullptr;
-  bool has_made_last_wait_ = false;
 };
 
 Session::Session() {
@@ -236,6 +235,8 @@ Session& Session::Get() {
   FinishBeforeProcessEnds(State::MakeLastWait, session->state_->journal());
   return *session;
 }
+
+bool Session::WasOpenInParent() { return forks != 0; }
 
 const Settings& Session::settings() const { return state_->settings(); }
 

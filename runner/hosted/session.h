@@ -28,6 +28,7 @@ class Session {
   /// Opens the device on first use, and never closes it. Throws Error if there is none. The child
   /// of a fork gets a new session, and its parent's refuses everything there.
   static Session& Get();
+  static bool WasOpenInParent();
 
   const Settings& settings() const;
   /// For making buffers, and for the device's name, limits and target.
