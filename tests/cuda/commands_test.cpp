@@ -100,15 +100,19 @@ TEST_F(CudaCommands, AHostThatDiesBeforeItWaitsLosesNoText) {
   sandbox.Write("k.cu", R"(
     __global__ void say(int n) { printf("launch %d\n", n); }
     struct Late { ~Late() { say<<<1, 1>>>(3); } } late;
+    int descend(volatile char* above) { volatile char here[999]; return descend(here) + *above; }
     int main(int, char** words) {
       say<<<1, 1>>>(1);
       say<<<1, 1>>>(2);
       if (*words[1] == 't') throw 1;
       if (*words[1] == 'n') *(volatile int*)words[2] = 0;
       if (*words[1] == 'q') quick_exit(4);
+      if (*words[1] == 's') descend(words[1]);
     })");
-  for (const auto& [way, status] :
-       {std::pair("throw", 128 + SIGABRT), {"null", 128 + SIGSEGV}, {"quick", 4}}) {
+  for (const auto& [way, status] : {std::pair("throw", 128 + SIGABRT),
+                                    {"null", 128 + SIGSEGV},
+                                    {"stack", 128 + SIGSEGV},
+                                    {"quick", 4}}) {
     const Subprocess::Result result =
         sandbox.Run(std::string("CLPRINTF2VK_CACHE=cache vk-run k.cu -- ") + way);
     EXPECT_EQ(result.output, "launch 1\nlaunch 2\n") << way;
@@ -116,6 +120,89 @@ TEST_F(CudaCommands, AHostThatDiesBeforeItWaitsLosesNoText) {
   }
   EXPECT_EQ(Output("CLPRINTF2VK_CACHE=cache vk-run k.cu -- return"),
             "launch 1\nlaunch 2\nlaunch 3\n");
+}
+
+TEST_F(CudaCommands, ADestructorsNewKernelNeitherCrashesNorHangs) {
+  sandbox.Write("k.cu", R"(
+    __global__ void early() { printf("early\n"); }
+    __global__ void late() { printf("late\n"); }
+    struct Late { ~Late() { late<<<1, 1>>>(); late<<<1, 1>>>(); } } last;
+    int main() { early<<<1, 1>>>(); })");
+  const Subprocess::Result result = sandbox.Run("vk-run k.cu");
+  // Only a CPU device refuses it.
+  EXPECT_EQ(result.output, result.status == 0 ? "early\nlate\nlate\n" : "early\n");
+  EXPECT_EQ(result.status, result.errors.find("while the program exits") != std::string::npos);
+}
+
+TEST_F(CudaCommands, TheChildOfAForkGetsAnError) {
+  sandbox.Write("k.cu", R"(
+    #include <sys/wait.h>
+    #include <unistd.h>
+    __global__ void say() { printf("parent"); }
+    int main() {
+      say<<<1, 1>>>();
+      if (fork() == 0) exit(cudaDeviceSynchronize());
+      int status;
+      wait(&status);
+      return WEXITSTATUS(status) != cudaErrorInitializationError;
+    })");
+  const Subprocess::Result result = sandbox.Run("vk-run k.cu");
+  EXPECT_EQ(result.output, "parent");
+  EXPECT_EQ(result.status, 0) << result.errors;
+}
+
+TEST_F(CudaCommands, KernelsSeeChangedConstantsWithEitherClang) {
+  sandbox.Write("k.cu", R"(
+    __constant__ int table[3] = {1, 2, 3};
+    __constant__ float scale;
+    __global__ void show(int i) { printf("%d %d %g,", table[i], table[1], scale); }
+    int main() {
+      show<<<1, 1>>>(0);
+      const int numbers[2] = {200, 300};
+      const float half = 0.5f;
+      cudaMemcpyToSymbol(table, numbers, sizeof numbers);
+      cudaMemcpyToSymbol(scale, &half, sizeof half);
+      show<<<1, 1>>>(0);
+    })");
+  constexpr const char* kExpected = "1 2 0,200 300 0.5,";
+  EXPECT_EQ(Output("vk-run k.cu"), kExpected);
+  if (sandbox.Run("command -v clang-22").status != 0) GTEST_SKIP() << "there is no clang-22";
+  EXPECT_EQ(Output("CLPRINTF2VK_CLANG=clang-22 vk-run k.cu"), kExpected);
+}
+
+TEST_F(CudaCommands, ThreadsMeetAtDifferentBarriers) {
+  sandbox.Write("k.cu", R"(
+    __managed__ int seen[64];
+    __shared__ int cells[64];
+    __global__ void in_branches() {
+      const int t = threadIdx.x;
+      if (t < 32) {
+        cells[t] = 1;
+        __syncthreads();
+        seen[t] = cells[t + 32];
+      } else {
+        cells[t] = 2;
+        __syncthreads();
+        seen[t] = cells[t - 32];
+      }
+    }
+    __global__ void after_a_count() {
+      const int t = threadIdx.x;
+      int warp = 0;
+      while (32 * warp + 32 <= t) ++warp;
+      if (warp == 0) __syncthreads();
+      if (warp == 1) cells[t] = 3;
+      if (warp == 0) seen[t] = cells[t + 32];
+      if (warp == 1) __syncthreads();
+    }
+    int main() {
+      for (auto kernel : {in_branches, after_a_count}) {
+        kernel<<<1, 64>>>();
+        cudaDeviceSynchronize();
+        printf("%d %d,", seen[0], seen[63]);
+      }
+    })");
+  EXPECT_EQ(Output("vk-run k.cu"), "2 1,3 1,");
 }
 
 TEST_F(CudaCommands, AManagedVariableIsStillDeviceMemoryAfterAReset) {
