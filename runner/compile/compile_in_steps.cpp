@@ -4,9 +4,9 @@
 
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
-#include "runner/compile/other_kernels.h"
 #include "runner/compile/private_arrays.h"
 #include "runner/compile/text_in_memory.h"
+#include "runner/compile/unused_code.h"
 
 namespace clprintf2vk {
 namespace {
@@ -19,7 +19,7 @@ constexpr size_t kLargeCodeBytes = 256 << 10;
 
 Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
                                   const std::vector<std::string>& front_end_options,
-                                  std::string_view only_kernel, FrontEndFindings& findings) {
+                                  const SourceOptions& options, FrontEndFindings& findings) {
   // The layouts take standard output.
   const TextInMemory code_file("");
   std::vector<std::string> first = clang_command;
@@ -39,8 +39,8 @@ Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
     read.errors = WithoutRemovalError(std::move(read.errors));
     return read;
   }
-  const bool empties =
-      read.output.size() >= kLargeCodeBytes && EmptyOtherKernels(read.output, only_kernel);
+  const bool empties = !options.for_linking && read.output.size() >= kLargeCodeBytes &&
+                       DropUnusedCode(read.output, options.only_kernel);
   findings = {std::move(layouts), empties};
   Subprocess::Result optimized = optimizer.Run(KeepPrivateArrays(read.output));
   optimized.errors.insert(0, read.errors);

@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "runner/compile/source.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -16,10 +16,10 @@ struct FrontEndFindings {
 };
 
 /// Does what `clang_command` does, whose last word is an OpenCL source, but edits the code between
-/// the front end and the optimizer: see KeepPrivateArrays and EmptyOtherKernels.
+/// the front end and the optimizer: see KeepPrivateArrays and DropUnusedCode.
 /// `front_end_options` go only to the run that reads the source.
 Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
                                   const std::vector<std::string>& front_end_options,
-                                  std::string_view only_kernel, FrontEndFindings& findings);
+                                  const SourceOptions& options, FrontEndFindings& findings);
 
 }  // namespace clprintf2vk

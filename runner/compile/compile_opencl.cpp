@@ -189,7 +189,7 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
     FrontEndFindings findings;
     const auto run = [&]() {
       if (options.for_checks && recipe.optimization != "0")
-        return CompileInSteps(command, cache.ListingOptions(), options.only_kernel, findings);
+        return CompileInSteps(command, cache.ListingOptions(), options, findings);
       std::vector<std::string> listing = command;
       std::ranges::copy(cache.ListingOptions(), std::back_inserter(listing));
       return Subprocess(std::move(listing)).Wait();

@@ -1,4 +1,6 @@
 #include "runner/compile/opencl_toolchain.h"
+#include "runner/compile/source.h"
+#include "runner/compile/text_in_memory.h"
 #include "tests/cli/command_fixture.h"
 
 namespace clprintf2vk {
@@ -88,6 +90,29 @@ TEST_F(SourceCache, KeepsEachKernelOfALargeSourceApart) {
   EXPECT_EQ(Run("", "--entry other"), "other compiled\n");
   EXPECT_EQ(Run("", "--entry outer"), "outer inner kept\n");
   EXPECT_THAT(Errors(2, "vk-run src/k.cl --entry absent --global 1"), testing::HasSubstr("other"));
+}
+
+TEST_F(SourceCache, ALargeLibraryKeepsWhatIsCalled) {
+  std::string library = "uint Unused(uint n) {\n";
+  for (int i = 0; i < 1000; ++i) library += "n = (n ^ n >> 3) * 77;\n";
+  library += R"(return n; }
+      uint Inner(uint n) { return n + 1; }
+      uint Outer(uint n) { return 2 * Inner(n); }
+      uint Linked(uint n) { return 3 * n; }
+      kernel void k(uint n) { printf("%u\n", Outer(n)); })";
+  sandbox.Write("library.cl", library);
+  sandbox.Write("user.cl", R"(uint Linked(uint); kernel void u() { printf("%u\n", Linked(2)); })");
+  EXPECT_EQ(Output("vk-run library.cl --global 1 --arg 4"), "10\n");
+  EXPECT_EQ(Output("vk-run library.cl user.cl --entry u --global 1"), "6\n");
+
+  const TextInMemory source(library);
+  const auto has_unused = [&](bool for_linking) {
+    const LoadedModule module =
+        CompileOpenCl(source.path(), {.for_linking = for_linking, .for_checks = true});
+    return module.Bytes().find("Unused") != std::string::npos;
+  };
+  EXPECT_FALSE(has_unused(false));
+  EXPECT_TRUE(has_unused(true));
 }
 
 TEST_F(SourceCache, ServesAllKernelsOfASmallSource) {
