@@ -56,6 +56,37 @@ TEST_F(HelpTest, BashCompletesWhatAnOptionTakes) {
   EXPECT_EQ(Complete("clprintf2vk", "-I ''"), "<dirnames>\n\n");
 }
 
+TEST_F(HelpTest, BashCompletesAFileAfterAnAtSign) {
+  // Only a bash at a terminal splits words as a user's does.
+  sandbox.Write("type.py", R"py(import os, pty, sys
+child, terminal = pty.fork()
+if child == 0:
+    os.execvpe('bash', ['bash', '--norc'],
+               os.environ | {'INPUTRC': '/dev/null', 'HISTFILE': '/dev/null'})
+lines = ['source <(vk-run --generate bash); vk-run() { echo "${@: -1}" >> typed; }', *sys.argv[1:]]
+os.write(terminal, '\n'.join([*lines, 'exit\n']).encode())
+try:
+    while os.read(terminal, 4096):
+        pass
+except OSError:
+    os.waitpid(child, 0)
+)py");
+  Output("mkdir data; touch weights.npy data/x.npy 'two words.csv'");
+  for (const char* setting : {"shopt -s hostcomplete", "shopt -u hostcomplete"}) {
+    const Subprocess::Result result = sandbox.Run(
+        R"(rm -f typed; /usr/bin/python3 type.py "$@"; cat typed)",
+        {setting, "vk-run --arg @w\t", "vk-run --arg=@w\t", "vk-run --arg x=@w\t",
+         "vk-run --arg 'f32[]=@w\t", "vk-run --arg x=f32[]=@d\t\t", "vk-run --arg 'f32[]=@d\t\t",
+         "vk-run --arg @tw\t", "vk-run --arg @two\\ \t", "vk-run --arg \"@tw\t", "vk-run --arg w\t",
+         "vk-run --arg @weights.npy --list-d\t"});
+    EXPECT_EQ(result.output,
+              "@weights.npy\n--arg=@weights.npy\nx=@weights.npy\nf32[]=@weights.npy\n"
+              "x=f32[]=@data/x.npy\nf32[]=@data/x.npy\n@two words.csv\n@two words.csv\n"
+              "@two words.csv\nw\n--list-devices\n")
+        << setting << result.errors;
+  }
+}
+
 TEST_F(HelpTest, AMisspeltOptionGetsASuggestion) {
   const std::pair<const char*, const char*> cases[] = {
       {"vk-run k.cl --globl 4", "--global?"},      {"vk-run k.cl --golbal=4", "--global?"},

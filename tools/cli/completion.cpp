@@ -23,7 +23,7 @@ _{name}() {{
     compopt -o default
     return
   fi
-  case $option in
+{files_after_at}  case $option in
 {cases}    *)
       if [[ $word == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W '{options}' -- "$word")
@@ -35,6 +35,23 @@ _{name}() {{
 complete -F _{name} {name}
 )";
 
+// How bash splits a word at "@" depends on its settings and on quotes, so this reads the line, and
+// adds the rest of each name to $2, which is the text that bash replaces.
+constexpr std::string_view kBashFilesAfterAt =
+    R"sh(  local pattern=' ({options})[ =]+([^ ]*@)((\\.|[^ \\])*)$' name quotes file rest
+  if [[ ${{COMP_LINE:0:COMP_POINT}} =~ $pattern ]]; then
+    name=${{BASH_REMATCH[3]//[\\\'\"]}} quotes=${{BASH_REMATCH[0]//[^\'\"]}}
+    while IFS= read -r file; do
+      [[ -d $file ]] && file+=/ && compopt -o nospace
+      rest=${{file:${{#name}}}}
+      [[ $rest ]] && ((${{#quotes}} % 2 == 0)) && printf -v rest %q "$rest"
+      COMPREPLY+=("$2$rest")
+    done < <(compgen -f -- "$name")
+    return
+  fi
+)sh";
+
+bool TakesFileAfterAt(const OptionDescription& option) { return option.form == "VALUE"; }
 bool TakesFile(const OptionDescription& option) { return option.form.ends_with("FILE"); }
 bool TakesFolder(const OptionDescription& option) { return option.form == "FOLDER"; }
 
@@ -48,6 +65,7 @@ std::string BashAction(const OptionDescription& option) {
 
 std::string ZshAction(const OptionDescription& option) {
   if (option.form.ends_with("=FILE")) return R"({compset -P 1 "*=" && _files})";
+  if (TakesFileAfterAt(option)) return R"({compset -P "*@" && _files})";
   if (TakesFile(option)) return "_files";
   if (TakesFolder(option)) return "_files -/";
   return option.choices.empty() ? " " : fmt::format("({})", fmt::join(option.choices, " "));
@@ -68,12 +86,18 @@ std::string EscapeForZsh(std::string_view text) {
 std::string WriteBashCompletion(const CommandDescription& command) {
   std::vector<std::string> spellings;
   std::string cases;
+  std::string files_after_at;
   for (const OptionDescription& option : command.options) {
     spellings.insert(spellings.end(), option.spellings.begin(), option.spellings.end());
     if (option.form.empty()) continue;
+    if (TakesFileAfterAt(option)) {
+      files_after_at += fmt::format(
+          kBashFilesAfterAt, fmt::arg("options", fmt::to_string(fmt::join(option.spellings, "|"))));
+    }
     cases += fmt::format("    {}) {} ;;\n", fmt::join(option.spellings, " | "), BashAction(option));
   }
   return fmt::format(kBashScript, fmt::arg("name", command.name), fmt::arg("cases", cases),
+                     fmt::arg("files_after_at", files_after_at),
                      fmt::arg("options", fmt::to_string(fmt::join(spellings, " "))));
 }
 
