@@ -6,10 +6,12 @@
 
 #include <filesystem>
 #include <list>
+#include <optional>
 
 #include "clprintf2vk/fail.h"
 #include "runner/compile/ascii_mask.h"
 #include "runner/compile/compiler_output.h"
+#include "runner/compile/hlsl_matrices.h"
 
 namespace clprintf2vk {
 namespace {
@@ -88,21 +90,21 @@ class Job {
  public:
   Job(const ShaderText& source, const SourceOptions& options)
       : options_(options),
+        is_hlsl_(source.language == Language::kHlsl),
         text_(mask_.MaskSource(source.text)),
         path_(mask_.Mask(source.path)),
         preamble_(mask_.MaskSource(Preamble(source.language, options))),
         includer_(options.include_folders, mask_) {
     [[maybe_unused]] static const bool initialized = glslang::InitializeProcess();
-    const bool is_hlsl = source.language == Language::kHlsl;
     shader_.setStringsWithLengthsAndNames(&text_start_, &text_size_, &path_start_, 1);
     shader_.setPreamble(preamble_.c_str());
-    shader_.setEnvInput(is_hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, EShLangCompute,
+    shader_.setEnvInput(is_hlsl_ ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, EShLangCompute,
                         glslang::EShClientVulkan, 100);
     shader_.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
     // glslang 12 declares HLSL's buffers with BufferBlock, which SPIR-V 1.4 removed.
     shader_.setEnvTarget(glslang::EShTargetSpv,
-                         is_hlsl ? glslang::EShTargetSpv_1_3 : glslang::EShTargetSpv_1_5);
-    if (is_hlsl) {
+                         is_hlsl_ ? glslang::EShTargetSpv_1_3 : glslang::EShTargetSpv_1_5);
+    if (is_hlsl_) {
       shader_.setEntryPoint(source.entry.c_str());
       // In HLSL the element type of an RWTexture says nothing of its format.
       shader_.setNoStorageFormat(true);
@@ -120,20 +122,28 @@ class Job {
     return text;
   }
 
-  LoadedModule Compile() {
+  /// Returns the warnings.
+  std::string ParseAndLink() {
     const bool parsed =
         shader_.parse(GetDefaultResources(), kDefaultVersion, false, rules_, includer_);
-    LoadedModule module{{}, mask_.Unmask(shader_.getInfoLog()), includer_.Prerequisites()};
-    if (!parsed) FailWithLog(module.diagnostics);
-    if (options_.warnings_are_errors && module.diagnostics.find("WARNING:") != std::string::npos)
-      FailWithLog(module.diagnostics + "  note: -Werror makes a warning an error");
-    glslang::TProgram program;
-    program.addShader(&shader_);
-    if (!program.link(rules_)) FailWithLog(mask_.Unmask(program.getInfoLog()));
+    std::string diagnostics = mask_.Unmask(shader_.getInfoLog());
+    if (!parsed) FailWithLog(diagnostics);
+    if (options_.warnings_are_errors && diagnostics.find("WARNING:") != std::string::npos)
+      FailWithLog(diagnostics + "  note: -Werror makes a warning an error");
+    program_.addShader(&shader_);
+    if (is_hlsl_) AddRule(EShMsgAST);
+    if (!program_.link(rules_)) FailWithLog(mask_.Unmask(program_.getInfoLog()));
+    return diagnostics;
+  }
 
+  /// Of linked HLSL, without the functions that nothing calls. Empty for GLSL.
+  std::string SyntaxTree() { return program_.getInfoDebugLog(); }
+
+  LoadedModule Generate(std::string diagnostics) {
+    LoadedModule module{{}, std::move(diagnostics), includer_.Prerequisites()};
     glslang::SpvOptions spirv_options;
     spirv_options.generateDebugInfo = true;
-    glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), module.words, &spirv_options);
+    glslang::GlslangToSpv(*program_.getIntermediate(EShLangCompute), module.words, &spirv_options);
     RequireShortConstants(module.words);
     ReplaceStrings(module.words, [&](std::string_view masked) { return mask_.Unmask(masked); });
     return module;
@@ -143,6 +153,7 @@ class Job {
   void AddRule(EShMessages rule) { rules_ = static_cast<EShMessages>(rules_ | rule); }
 
   const SourceOptions& options_;
+  bool is_hlsl_;
   AsciiMask mask_;
   std::string text_;
   std::string path_;
@@ -153,12 +164,35 @@ class Job {
   Includer includer_;
   EShMessages rules_ = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
   glslang::TShader shader_{EShLangCompute};
+  glslang::TProgram program_;
 };
+
+/// Nothing if it does not compile.
+std::string SyntaxTreeWith(std::string define, const ShaderText& source, SourceOptions options) {
+  options.defines.push_back(std::move(define));
+  options.warnings_are_errors = false;
+  Job job(source, options);
+  try {
+    job.ParseAndLink();
+  } catch (const Error&) {
+    return "";
+  }
+  return job.SyntaxTree();
+}
 
 }  // namespace
 
 LoadedModule RunGlslang(const ShaderText& source, const SourceOptions& options) {
-  return Job(source, options).Compile();
+  // Two jobs cannot overlap, because glslang keeps one allocator for each thread.
+  std::optional<Job> job(std::in_place, source, options);
+  std::string diagnostics = job->ParseAndLink();
+  const std::string tree = job->SyntaxTree();
+  RefuseFaultyMatrixOperations(tree);
+  LoadedModule module = job->Generate(std::move(diagnostics));
+  job.reset();
+  RefuseStarBetweenMatrices(
+      tree, [&](std::string define) { return SyntaxTreeWith(std::move(define), source, options); });
+  return module;
 }
 
 std::string PreprocessShader(const ShaderText& source, const SourceOptions& options) {

@@ -108,6 +108,29 @@ TEST_F(ShaderResourcesTest, AnHlslBufferTakesMatricesOfIntegers) {
   EXPECT_THAT(Errors(1, "vk-run s.hlsl --arg 'i32[8]'"), HasSubstr("cannot multiply or transpose"));
 }
 
+TEST_F(ShaderResourcesTest, WhatGlslangGetsWrongOfHlslMatricesIsRefusedAtItsLine) {
+  const auto write = [&](const std::string& statement) {
+    sandbox.Write("s.hlsl", R"(int2x2 Unused(int2x2 m) { return m + m; }
+      [numthreads(1, 1, 1)] void Main(uint3 id : SV_DispatchThreadID) {
+        int2x2 m = int2x2(id.x, 2, 3, 4); float2x2 f = float2x2(id.x, 2, 3, 4);
+        )" + statement + R"(; printf("%d %g", m[1][1], f[1][1]); })");
+  };
+  for (const char* statement :
+       {"m = m + m", "m -= 1", "m++", "m = -m", "m = m & m", "m = abs(m)", "m = f", "f = m"}) {
+    write(statement);
+    EXPECT_THAT(Errors(1, "vk-run s.hlsl"), HasSubstr("line 4 computes with a whole matrix"))
+        << statement;
+  }
+  write("bool2x2 less = f < f");
+  EXPECT_THAT(Errors(1, "vk-run s.hlsl"), HasSubstr("line 4 compares"));
+  for (const char* statement : {"f = f * f", "f *= f", "f = mul(f * f, f)", "f = mul(f, f) * f"}) {
+    write(statement);
+    EXPECT_THAT(Errors(1, "vk-run s.hlsl"), HasSubstr("line 4 has '*'")) << statement;
+  }
+  write("m[1] += m[0]; f = -f * 2 + mul(mul(f, f), f)");
+  EXPECT_EQ(Run("", "s.hlsl"), "6 104\n");
+}
+
 TEST_F(ShaderResourcesTest, StorageImagesOfEveryShapeAreReadAndWritten) {
   WriteGlsl(R"(
     layout(binding = 0, r32f) uniform image1D line;
