@@ -14,8 +14,10 @@
 #include "runner/compile/compile_cache.h"
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
+#include "runner/compile/cuda_kernel_types.h"
 #include "runner/compile/cuda_toolchain.h"
 #include "runner/compile/describe_parameters.h"
+#include "runner/compile/describe_pointees.h"
 #include "runner/compile/elf_symbols.h"
 #include "runner/compile/join_chevrons.h"
 #include "runner/compile/mend_cuda_ir.h"
@@ -70,7 +72,7 @@ std::string Converted(Filter& filter, std::string_view input) {
 }
 
 Command PointerOptions(const OpenClToolchain& tools) {
-  return tools.version <= 16 ? Command{"-Xclang", "-no-opaque-pointers"} : Command{};
+  return tools.has_typed_pointers() ? Command{"-Xclang", "-no-opaque-pointers"} : Command{};
 }
 
 /// Device code is not optimized here: the translator and the driver do that, and so every access
@@ -116,9 +118,13 @@ LoadedModule CompileDeviceCode(const OpenClToolchain& tools, const Command& comm
   front_end.insert(front_end.end() - 1, kDumpLayouts.begin(), kDumpLayouts.end());
   Subprocess::Result clang = RunCompiler(std::move(front_end), listing);
   std::string code = MendCudaIr(ReadFile(code_file.path(), kMaxProgramBytes), keeps_variables);
+  // A program passes its own arguments.
+  const bool lacks_pointees = !tools.has_typed_pointers() && !keeps_variables;
+  const std::vector<KernelTypes> kernels = CudaKernelTypes(lacks_pointees ? code : "");
   for (Filter& filter : filters) code = Converted(filter, code);
   std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(code)));
   DescribeStructs(words, command, /*wants_names=*/true, std::move(clang.output));
+  if (lacks_pointees) DescribePointees(words, kernels, command);
   AddStrings(words, std::vector{std::string(kCudaModuleMark)});
   return {std::move(words), std::move(clang.errors)};
 }

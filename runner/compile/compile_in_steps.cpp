@@ -41,9 +41,9 @@ Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
   }
   const bool empties = !options.for_linking && read.output.size() >= kLargeCodeBytes &&
                        DropUnusedCode(read.output, options.only_kernel);
-  findings = {std::move(layouts), empties};
   Subprocess::Result optimized = optimizer.Run(KeepPrivateArrays(read.output));
   optimized.errors.insert(0, read.errors);
+  findings = {std::move(layouts), std::move(read.output), empties};
   return optimized;
 }
 

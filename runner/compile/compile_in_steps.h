@@ -12,6 +12,7 @@ namespace clprintf2vk {
 /// What Clang's front end tells on the way.
 struct FrontEndFindings {
   std::optional<std::string> struct_layouts;  ///< For DescribeStructs.
+  std::optional<std::string> llvm_text;       ///< For DescribeParameterTypes.
   bool emptied_other_kernels = false;
 };
 

@@ -14,6 +14,7 @@
 #include "runner/compile/compiler_output.h"
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
+#include "runner/compile/describe_pointees.h"
 #include "runner/compile/mend_for_back_end.h"
 #include "runner/compile/opencl_prelude.h"
 #include "runner/compile/opencl_toolchain.h"
@@ -105,7 +106,7 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
     add({BackEndTarget(options), "-S", "-emit-llvm"});
   } else {
     add({options.has_32_bit_addresses ? "--target=spir" : "--target=spir64", "-emit-llvm"});
-    if (tools.version == 15 || tools.version == 16) add({"-Xclang", "-no-opaque-pointers"});
+    if (tools.version > 14 && tools.has_typed_pointers()) add({"-Xclang", "-no-opaque-pointers"});
     // Full debug information crashes llvm-spirv 15 on optimized code.
     if (recipe.debug == Recipe::Debug::kLines) add({"-gline-tables-only"});
     if (recipe.debug == Recipe::Debug::kVariables) add({"-g"});
@@ -253,7 +254,12 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
       DescribeStructs(words, command, options.name_struct_members,
                       std::move(compilation.findings.struct_layouts));
-      if (options.resolve_parameter_types) DescribeParameterTypes(words, command);
+      const bool lacks_pointees = options.name_struct_members && !tools.has_typed_pointers();
+      if (options.resolve_parameter_types || lacks_pointees) {
+        const std::vector<KernelTypes> kernels =
+            DescribeParameterTypes(words, command, std::move(compilation.findings.llvm_text));
+        if (lacks_pointees) DescribePointees(words, kernels, command);
+      }
       if (options.for_linking && !IsCppStandard(options.standard))
         MarkInlineFunctions(words, command);
       LoadedModule module{std::move(words), std::move(compilation.log)};

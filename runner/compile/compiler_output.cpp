@@ -1,44 +1,22 @@
 #include "runner/compile/compiler_output.h"
 
 #include <algorithm>
-#include <cstring>
 #include <spirv/unified1/spirv.hpp11>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "clprintf2vk/fail.h"
+#include "runner/compile/module_words.h"
 
 namespace clprintf2vk {
 namespace {
 
-using Words = std::span<const uint32_t>;
 using spv::Op;
-
-constexpr size_t kHeaderWords = 5;
-constexpr size_t kBoundWord = 3;
-constexpr size_t kMostWords = 0xFFFF;
-
-Op OpOf(Words instruction) { return static_cast<Op>(instruction[0] & spv::OpCodeMask); }
-
-/// The instruction that `rest` starts with. A malformed one is left for the translator to name.
-Words First(Words rest) {
-  return rest.first(std::clamp<size_t>(rest[0] >> spv::WordCountShift, 1, rest.size()));
-}
 
 std::string_view StringAt(Words instruction, size_t position) {
   const Words words = instruction.subspan(position);
   const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   return bytes.substr(0, bytes.find('\0'));
-}
-
-void AppendString(std::vector<uint32_t>& words, uint32_t id, std::string_view text) {
-  const size_t start = words.size();
-  const size_t count = 3 + text.size() / sizeof(uint32_t);
-  if (count > kMostWords) return;
-  words.resize(start + count);
-  words[start] = count << spv::WordCountShift | static_cast<uint32_t>(Op::OpString);
-  words[start + 1] = id;
-  std::memcpy(&words[start + 2], text.data(), text.size());
 }
 
 }  // namespace
@@ -52,7 +30,8 @@ void AddStrings(std::vector<uint32_t>& module, std::span<const std::string> stri
   while (!rest.empty() && std::ranges::count(kEarlier, OpOf(rest)) != 0)
     rest = rest.subspan(First(rest).size());
   std::vector<uint32_t> added;
-  for (const std::string& text : strings) AppendString(added, module[kBoundWord]++, text);
+  for (const std::string& text : strings)
+    AppendText(added, Op::OpString, module[kBoundWord]++, text);
   module.insert(module.end() - std::ssize(rest), added.begin(), added.end());
 }
 
@@ -64,7 +43,7 @@ void ReplaceStrings(std::vector<uint32_t>& module,
     const Words instruction = First(rest);
     rest = rest.subspan(instruction.size());
     if (OpOf(instruction) == Op::OpString && instruction.size() > 2) {
-      AppendString(result, instruction[1], replace(StringAt(instruction, 2)));
+      AppendText(result, Op::OpString, instruction[1], replace(StringAt(instruction, 2)));
     } else {
       result.insert(result.end(), instruction.begin(), instruction.end());
     }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <map>
 #include <set>
 #include <spirv/unified1/spirv.hpp11>
@@ -40,6 +41,32 @@ std::string_view Between(std::string_view text, std::string_view open, std::stri
   if (start == kNowhere) return {};
   text.remove_prefix(start + open.size());
   return text.substr(0, text.find_first_of(close));
+}
+
+/// LLVM quotes text that is not plain, and writes a byte such as a quote as \22.
+std::string Unquoted(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    uint8_t byte = text[i];
+    if (byte == '"') continue;
+    if (byte == '\\' && i + 2 < text.size()) {
+      const char* digits = text.data() + i + 1;
+      i += std::max<size_t>(std::from_chars(digits, digits + 2, byte, 16).ptr - digits, 1);
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+/// Those of a line such as `!7 = !{!"uint*", !"float"}`.
+std::vector<std::string> StringsIn(std::string_view line) {
+  std::vector<std::string> strings;
+  for (size_t at = 0; (at = line.find('"', at)) != kNowhere;) {
+    const std::string_view text = Between(line.substr(at), "\"", "\"");
+    strings.push_back(Unquoted(text));
+    at += text.size() + 2;
+  }
+  return strings;
 }
 
 /// A literal that looks like the decoration only costs a run of Clang.
@@ -149,7 +176,6 @@ Members Agreed(std::vector<Namesake> namesakes, const Namesake& wanted) {
 
 }  // namespace
 
-// Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
 void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
                      bool wants_names, std::optional<std::string> layouts) {
   if (wants_names ? !MayHaveStructs(module) : !PassesByValue(module)) return;
@@ -157,11 +183,17 @@ void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> cla
     clang_command.insert(clang_command.end(), kDumpLayouts.begin(), kDumpLayouts.end());
     layouts = OutputWith(std::move(clang_command), {"-o", "/dev/null"});
   }
+  DescribeLayouts(module, *layouts, wants_names);
+}
+
+// Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
+void DescribeLayouts(std::vector<uint32_t>& module, std::string_view layouts, bool wants_names,
+                     std::string_view prefix) {
   std::map<std::string_view, std::vector<Namesake>> structs;
   std::vector<std::string> strings;
   std::string_view place;
   std::vector<std::string> arguments;
-  for (std::string_view dump = *layouts; !dump.empty();) {
+  for (std::string_view dump = layouts; !dump.empty();) {
     const std::string_view line = TakeLine(dump);
     if (line == "*** Dumping AST Record Layout") {
       const std::string_view record = Between(TakeLine(dump), "| ", "\n");
@@ -179,34 +211,36 @@ void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> cla
       const Members members = Agreed(
           found->second, {Bare(scoped_name), fmt::format("<{}>", fmt::join(arguments, ","))});
       if (!members.offsets.empty())
-        strings.push_back(fmt::format("member_offsets.{}={}", name, members.offsets));
+        strings.push_back(fmt::format("member_offsets.{}{}={}", prefix, name, members.offsets));
       if (wants_names && !members.names.empty() && members.names.size() <= kMaxNamesBytes)
-        strings.push_back(fmt::format("member_names.{}={}", name, members.names));
+        strings.push_back(fmt::format("member_names.{}{}={}", prefix, name, members.names));
     }
   }
   AddStrings(module, strings);
 }
 
-void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command) {
-  const std::string text = OutputWith(std::move(clang_command), {});
-  std::multimap<std::string_view, std::string_view> kernels;  // By the number of their types' node.
+std::vector<KernelTypes> DescribeParameterTypes(std::vector<uint32_t>& module,
+                                                std::vector<std::string> clang_command,
+                                                std::optional<std::string> llvm_text) {
+  if (!llvm_text) llvm_text = OutputWith(std::move(clang_command), {});
+  std::multimap<std::string_view, std::string_view> names;  // By the number of their types' node.
+  std::vector<KernelTypes> kernels;
   std::vector<std::string> strings;
-  for (std::string_view code = text; !code.empty();) {
+  for (std::string_view code = *llvm_text; !code.empty();) {
     const std::string_view line = TakeLine(code);
-    if (line.starts_with("define ")) {
+    if (line.starts_with("define ") && line.find(" spir_kernel ") != kNowhere) {
       const std::string_view node = Between(line, "!kernel_arg_base_type !", " ");
-      if (!node.empty()) kernels.emplace(node, Between(line, "@", "("));
+      if (!node.empty()) names.emplace(node, Between(line, "@", "("));
     } else if (line.starts_with('!')) {
-      // !7 = !{!"uint*", !"float"}
-      for (auto [kernel, end] = kernels.equal_range(Between(line, "!", " ")); kernel != end;
-           ++kernel) {
-        std::string types(Between(line, "{", "}"));
-        std::erase_if(types, [](char c) { return c == '!' || c == '"'; });
-        strings.push_back(fmt::format("kernel_arg_type.{}.{},", kernel->second, types));
+      for (auto [name, end] = names.equal_range(Between(line, "!", " ")); name != end; ++name) {
+        kernels.push_back({Unquoted(name->second), StringsIn(line)});
+        strings.push_back(fmt::format("kernel_arg_type.{}.{},", kernels.back().name,
+                                      fmt::join(kernels.back().types, ", ")));
       }
     }
   }
   AddStrings(module, strings);
+  return kernels;
 }
 
 void MarkInlineFunctions(std::vector<uint32_t>& module, std::vector<std::string> clang_command) {

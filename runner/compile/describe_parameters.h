@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // SPIR-V keeps neither an integer's sign nor which members of a struct only pad it. These ask
@@ -23,8 +24,19 @@ inline constexpr std::array kDumpLayouts{"-Xclang", "-fdump-record-layouts", "-X
 void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
                      bool wants_names, std::optional<std::string> layouts);
 
-/// Adds each kernel's parameter types, with typedefs resolved.
-void DescribeParameterTypes(std::vector<uint32_t>& module, std::vector<std::string> clang_command);
+/// Likewise for every struct in `layouts`, whose name in the module starts with `prefix`.
+void DescribeLayouts(std::vector<uint32_t>& module, std::string_view layouts, bool wants_names,
+                     std::string_view prefix = "");
+
+struct KernelTypes {
+  std::string name;
+  std::vector<std::string> types;  ///< Of its parameters, with typedefs resolved.
+};
+
+/// Adds and returns each kernel's parameter types. Clang does not run if there is `llvm_text`.
+std::vector<KernelTypes> DescribeParameterTypes(std::vector<uint32_t>& module,
+                                                std::vector<std::string> clang_command,
+                                                std::optional<std::string> llvm_text);
 
 /// The options that take `inline` out of a source, so that each function has a body.
 inline constexpr std::array kWithoutInline{"-Dinline=", "-D__inline=", "-D__inline__="};

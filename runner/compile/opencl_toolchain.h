@@ -8,6 +8,8 @@ struct OpenClToolchain {
   std::string clang;
   std::string llvm_spirv;  ///< Empty if Clang's own SPIR-V back end is to be used.
   int version = 0;         ///< LLVM's major version.
+
+  bool has_typed_pointers() const { return version <= 16; }
 };
 
 /// The newest Clang on the PATH that has an llvm-spirv of its own version, or failing that the

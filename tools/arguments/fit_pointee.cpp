@@ -22,6 +22,14 @@ std::optional<Record> PointeeOf(const Parameter& parameter) {
   return Record::Of(NumberType::Of(parameter.fields.front()));
 }
 
+/// Whether the compiler has lost what the parameter points to. A true void* comes as bytes.
+bool HasLostPointee(const Parameter& parameter) {
+  const bool has_bytes = !parameter.fields.empty() && parameter.fields.front().bits == 8;
+  return parameter.type.ends_with("void*") && !has_bytes;
+}
+
+constexpr std::string_view kLostPointee = "the module does not say what the parameter points to";
+
 bool HasKind(const Record& record, NumberType type) {
   return std::ranges::any_of(record.columns,
                              [&](const Column& column) { return IsSameKind(column.type, type); });
@@ -76,7 +84,7 @@ void FitRecords(Array& array, const Record& given, std::string_view file,
   if (!parameter.members.empty() && parameter.size != 0)
     return FitStruct(array, given, Record::Of(StructLayout{parameter.size, parameter.members}),
                      file, /*can_convert=*/false, warn);
-  if (pointee) {
+  if (pointee && !HasLostPointee(parameter)) {
     const auto fits = [&](const Column& column) { return HasKind(*pointee, column.type); };
     if (std::ranges::all_of(given.columns, fits)) return;
     warn(
@@ -89,6 +97,9 @@ void FitRecords(Array& array, const Record& given, std::string_view file,
         "what the parameter points to\n  note: make their dtype with align=True, or give a packed "
         "struct's bytes in a .bin file",
         file);
+  } else if (HasLostPointee(parameter)) {
+    warn(fmt::format("{}, so the records of {} go in as they are\n  note: the file has {}",
+                     kLostPointee, file, given.Describe()));
   }
 }
 
@@ -152,6 +163,19 @@ void FitPointee(Array& array, std::string_view text, const Parameter& parameter,
     return;
   }
   const std::optional<Record> pointee = PointeeOf(parameter);
+  if (HasLostPointee(parameter) && !array.is_from_raw_file) {
+    const std::vector<uint64_t> shape = ShapeInFile(array);
+    if (shape.size() > 1 && shape.back() == 3) {
+      warn(
+          fmt::format("{}, so the rows of three in {} get no padding\n"
+                      "  note: a vector of three takes the room of four",
+                      kLostPointee, has_type ? Quoted(text) : file));
+    } else if (!pointee && !has_type && array.type.bits != 8) {
+      warn(fmt::format(
+          "{0}, so {1} goes in as {2} values\n  note: '{2}[]=@{1}' says that this is meant",
+          kLostPointee, file, array.type.name()));
+    }
+  }
   if (!pointee) return;
   if (array.is_from_raw_file && !has_type) RefuseText(file, array.bytes);
   const Padding padding = array.is_from_raw_file ? Padding::kPresent : PaddingOf(array, *pointee);

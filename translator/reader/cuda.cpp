@@ -150,7 +150,9 @@ void DescribeCudaParameters(Kernel& kernel) {
     parameter.name.resize(std::min(parameter.name.size(), parameter.name.find(".coerce")));
     constexpr std::string_view kSpace = "global ";
     if (parameter.type.starts_with(kSpace)) parameter.type.erase(0, kSpace.size());
-    if (types.size() == kernel.parameters.size()) parameter.type = WithConstFirst(types[i]);
+    // "void*" tells that the pointee's layout is not known.
+    if (types.size() == kernel.parameters.size() && parameter.type != "void*")
+      parameter.type = WithConstFirst(types[i]);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "clprintf2vk/fail.h"
 #include "translator/ir/image_access.h"
 #include "translator/ir/launch.h"
+#include "translator/reader/generators.h"
 #include "translator/reader/images.h"
 #include "translator/reader/instructions.h"
 #include "translator/reader/struct_layout.h"
@@ -117,8 +118,11 @@ class KernelReader {
     const bool is_by_value = IsByValue(source, inst[2]);
     const Type& type = is_by_value ? types.PointeeOf(declared) : declared;
     const auto index = static_cast<uint32_t>(kernel_.parameters.size());
+    const std::optional<Id> pointee = module_.hints().StatedPointee(kernel_.name, index);
+    Type stated = type;
+    stated.pointee = pointee.value_or(type.pointee);
     Parameter& parameter = kernel_.parameters.emplace_back(
-        Parameter{.name = std::string(name), .type = types.Describe(type, is_unsigned)});
+        Parameter{.name = std::string(name), .type = types.Describe(stated, is_unsigned)});
 
     if (declared.kind == Kind::kImage) {
       parameter.kind = Parameter::Kind::kImage;
@@ -153,19 +157,7 @@ class KernelReader {
     const uint64_t align = alignment != nullptr ? (*alignment)[3] : 1;
     if (type.kind == Kind::kPointer && !(is_by_value && type.is_32_bit_pointer())) {
       parameter.kind = Parameter::Kind::kBuffer;
-      const Type* element = type.pointee != 0 ? &types.PointeeOf(type) : &type;
-      while (element->element != nullptr) element = element->element;
-      if (element->kind == Kind::kInt || element->kind == Kind::kFloat)
-        parameter.fields = FieldsOf(*element, is_unsigned);
-      if (element->kind == Kind::kStruct)
-        parameter.pointee = LayoutOf(*element, align, types, module_.hints());
-      // Where LLVM's pointers have no types, a pointer to anything may come as one to bytes.
-      if (element->kind == Kind::kInt && element->bits == 8 && number.bits > 8) {
-        const Type pointee{.kind = number.kind, .bits = number.bits, .scalar_count = 1};
-        parameter.fields = FieldsOf(pointee, is_unsigned);
-        parameter.type.replace(parameter.type.rfind(' ') + 1, std::string::npos,
-                               types.Describe(pointee, is_unsigned) + "*");
-      }
+      DescribePointee(parameter, stated, pointee.has_value(), align, number, is_unsigned);
     } else {
       parameter.padding = module_.hints().PaddingOf(type, align);
       parameter.fields = FieldsOf(type, is_unsigned);
@@ -179,6 +171,37 @@ class KernelReader {
     }
     return is_by_value ? Values{staged}
                        : LoadValue(b_, staged, passed, {ir::Space::kPrivate, passed.align});
+  }
+
+  /// Where LLVM's pointers have no types, a pointer to anything may come as one to bytes, or from
+  /// the back end as one to whatever the kernel first takes through it. Unless the source's type
+  /// `is_stated`, a greater alignment than the pointee's gives that away, and makes it "void*".
+  void DescribePointee(Parameter& parameter, const Type& pointer, bool is_stated, uint64_t align,
+                       const DeclaredNumber& number, bool is_unsigned) {
+    TypeTable& types = module_.types();
+    const auto rename = [&](const std::string& pointee) {
+      parameter.type.replace(parameter.type.rfind(' ') + 1, std::string::npos, pointee + "*");
+    };
+    if (pointer.pointee == 0) return;
+    const Type& pointee = types.PointeeOf(pointer);
+    const Type* element = &pointee;
+    while (element->element != nullptr) element = element->element;
+    if (element->kind == Kind::kStruct)
+      parameter.pointee = LayoutOf(*element, align, types, module_.hints());
+    if (element->kind != Kind::kInt && element->kind != Kind::kFloat) return;
+    parameter.fields = FieldsOf(*element, is_unsigned);
+    if (is_stated) return;
+
+    const bool has_bytes = element->kind == Kind::kInt && element->bits == 8;
+    if (has_bytes && number.bits > 8) {
+      const Type declared{.kind = number.kind, .bits = number.bits, .scalar_count = 1};
+      parameter.fields = FieldsOf(declared, is_unsigned);
+      rename(types.Describe(declared, is_unsigned));
+    }
+    const bool is_guess = has_bytes || module_.source().generator() == kLlvmBackEnd;
+    if (!is_guess || align <= std::max(pointee.align, number.bits / 8)) return;
+    rename("void");
+    if (parameter.fields.front().bits == 8) parameter.fields.clear();
   }
 
   /// Gives the argument its place in the block.

@@ -1,5 +1,7 @@
 #include "translator/reader/parameter_hints.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -19,6 +21,7 @@ constexpr std::string_view kArgumentTypes = "kernel_arg_type.";
 constexpr std::string_view kQualifiers = "kernel_arg_type_qual.";
 constexpr std::string_view kMemberOffsets = "member_offsets.";
 constexpr std::string_view kMemberNames = "member_names.";
+constexpr std::string_view kPointee = "pointee.";
 /// Clang pads a struct's end by hand beyond the alignment of LLVM's widest integer.
 constexpr uint64_t kMostImplicitTailAlign = 8;
 
@@ -112,10 +115,14 @@ bool LiesWhereClangPads(const Type& type, size_t index, uint64_t align, bool is_
 ParameterHints::ParameterHints(const SourceModule& source) : source_(source) {
   for (const Instruction& inst : source.instructions()) {
     if (inst.op() == Op::OpFunction) break;
-    if (inst.op() != Op::OpString || inst.size() < 3 || inst.words().back() >> 24 != 0) continue;
+    const bool is_name = inst.op() == Op::OpName;
+    if (!is_name && inst.op() != Op::OpString) continue;
+    if (inst.size() < 3 || inst.words().back() >> 24 != 0) continue;
     std::string_view text = inst.String(2);
-    if (const bool has_types = text.starts_with(kArgumentTypes);
-        has_types || text.starts_with(kQualifiers)) {
+    if (is_name) {
+      if (text.starts_with(kPointee)) pointee_holders_[text.substr(kPointee.size())] = inst[1];
+    } else if (const bool has_types = text.starts_with(kArgumentTypes);
+               has_types || text.starts_with(kQualifiers)) {
       text.remove_prefix(text.find('.') + 1);
       const size_t dot = text.find('.');
       (has_types ? argument_types_ : qualifiers_)[text.substr(0, dot)] = text.substr(dot + 1);
@@ -156,6 +163,14 @@ std::vector<ParameterDeclaration> ParameterHints::Declarations(std::string_view 
   std::vector<ParameterDeclaration> declarations(count);
   for (size_t i = 0; i < count; ++i) declarations[i] = {types[i], qualifiers[i]};
   return declarations;
+}
+
+std::optional<Id> ParameterHints::StatedPointee(std::string_view kernel, size_t index) const {
+  const auto found = pointee_holders_.find(fmt::format("{}.{}", kernel, index));
+  if (found == pointee_holders_.end()) return std::nullopt;
+  const Instruction& holder = source_.Definition(found->second);
+  if (holder.op() != Op::OpTypeStruct) return std::nullopt;
+  return holder.size() > 2 ? holder[2] : 0;
 }
 
 std::map<uint64_t, DeclaredMember> ParameterHints::MembersOf(const Type& type) const {

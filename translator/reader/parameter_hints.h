@@ -36,6 +36,10 @@ class ParameterHints {
   /// Likewise, from that string and a "kernel_arg_type_qual." one of the same form.
   std::vector<ParameterDeclaration> Declarations(std::string_view kernel, size_t count) const;
 
+  /// What the source says that a parameter points to: the member of a struct type whose name is
+  /// "pointee.KERNEL.INDEX". Zero if that struct is empty, which says that nobody knows.
+  std::optional<Id> StatedPointee(std::string_view kernel, size_t index) const;
+
   /// The offsets, in order, of the bytes that Clang made members of only to pad a struct.
   ///
   /// A "member_offsets.STRUCT=0,16" string settles which those are. Otherwise a run of bytes is
@@ -58,6 +62,7 @@ class ParameterHints {
   std::unordered_map<std::string_view, std::string_view> qualifiers_;        ///< By kernel.
   std::unordered_map<std::string_view, std::set<uint64_t>> member_offsets_;  ///< By struct.
   std::unordered_map<std::string_view, std::string_view> member_names_;      ///< By struct.
+  std::unordered_map<std::string_view, Id> pointee_holders_;                 ///< By "KERNEL.INDEX".
   std::optional<std::set<std::pair<Id, uint64_t>>> accessed_members_;
 };
 
