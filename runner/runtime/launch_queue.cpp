@@ -214,6 +214,8 @@ void LaunchQueue::Enqueue(QueuedLaunch launch,
       });
     }
   }
+  if (queued.slot.counter_copy.buffer && !breakdown_)
+    Record(std::bind_front(&OutputStream::RecordCounterCopy, std::cref(queued.slot)));
   queued.submissions_to_end = End().submissions;
   if (resources.has_copies() && !breakdown_)
     Record(std::bind_front(&ShaderResources::RecordCopiesOut, &resources));

@@ -22,6 +22,8 @@ constexpr uint64_t kMaxKeptWords = 16 << 20;
 
 constexpr uint64_t kItemsPerTally = 16384;
 constexpr uint64_t kMaxTallies = 64;
+/// The host takes over a microsecond for each read of a GPU's memory. So the GPU copies more.
+constexpr uint32_t kMaxTalliesReadInPlace = 4;
 /// A CPU's cores each run a long stretch of groups, where a GPU runs neighbours at once.
 constexpr uint32_t kCpuTallyShift = 6;
 
@@ -97,11 +99,13 @@ OutputStream::OutputStream(std::shared_ptr<vulkan::Context> context, const Sourc
       spills_(context_, Placement::kDevice, 0),
       counters_(context_, Placement::kBetween, kCounterBytes,
                 in_place_ ? sources.counters : nullptr),
+      counter_copies_(context_, Placement::kHost, kCounterBytes),
       parameters_(context_, kSlots * Arena::kAlignment, Placement::kBetween) {}
 
 bool OutputStream::HasRoom(const StreamPlan& plan, const Range& range) const {
   return used_slots_ < kSlots && windows_.HasRoom(RecordArea::Bytes(plan, plan.head_words)) &&
-         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(range));
+         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(range)) &&
+         counter_copies_.HasRoom(CounterBytes(range));
 }
 
 OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& range,
@@ -112,6 +116,8 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
   if (plan.options.has_spill) slot.spill = spills_.Take(SpillBytes(plan));
   slot.counters = counters_.Take(CounterBytes(range));
   std::ranges::fill(slot.counters.bytes(), std::byte{0});
+  if (!in_place_ && TallyCount(range) > kMaxTalliesReadInPlace)
+    slot.counter_copy = counter_copies_.Take(CounterBytes(range));
 
   const RecordArea window(slot.window.bytes(), plan);
   window.header().head_words = plan.head_words;
@@ -169,6 +175,11 @@ const vulkan::DescriptorSet& OutputStream::ParameterSet(size_t slot) {
   return parameter_sets_[slot];
 }
 
+void OutputStream::RecordCounterCopy(const Slot& slot, VkCommandBuffer commands) {
+  const VkBufferCopy all{slot.counters.offset, slot.counter_copy.offset, slot.counters.size};
+  vkCmdCopyBuffer(commands, slot.counters.buffer->get(), slot.counter_copy.buffer->get(), 1, &all);
+}
+
 uint32_t OutputStream::Returned(std::span<const std::byte> counters) {
   uint32_t total = 0;
   for (size_t offset = kTallyStride; offset < counters.size(); offset += kTallyStride) {
@@ -182,9 +193,10 @@ uint32_t OutputStream::Returned(std::span<const std::byte> counters) {
 void OutputStream::CompleteHeader(const Slot& slot, const RecordArea& window,
                                   bool has_ended) const {
   RecordArea::Header& header = window.header();
-  header.returned = Returned(slot.counters.bytes());
+  const Slice& counters = has_ended && slot.counter_copy.buffer ? slot.counter_copy : slot.counters;
+  header.returned = Returned(counters.bytes());
   if (in_place_) return;
-  if (slot.plan.counts_on_device) header.counters = ReadCounters(slot.counters.bytes());
+  if (slot.plan.counts_on_device) header.counters = ReadCounters(counters.bytes());
   header.counters_may_lag = !has_ended;
 }
 
@@ -219,6 +231,7 @@ void OutputStream::FreeAllSlots() {
   std::exchange(windows_are_spent_, false) ? windows_.Abandon() : windows_.GiveAllBack();
   spills_.GiveAllBack();
   counters_.GiveAllBack();
+  counter_copies_.GiveAllBack();
   used_slots_ = 0;
 }
 

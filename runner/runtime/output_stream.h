@@ -21,6 +21,8 @@ class OutputStream {
     Slice window;    ///< A RecordArea with the plan's head.
     Slice spill;     ///< Empty unless the plan has one.
     Slice counters;  ///< The tallies, after StreamCounters that serve unless the window's do.
+    /// If not empty, RecordCounterCopy must follow the launch.
+    Slice counter_copy;
     std::shared_ptr<HostMemory> destination;
   };
 
@@ -41,6 +43,8 @@ class OutputStream {
 
   /// The descriptor set of a slot's StreamParameters. Slots are used in order.
   const vulkan::DescriptorSet& ParameterSet(size_t slot);
+
+  static void RecordCounterCopy(const Slot& slot, VkCommandBuffer commands);
 
   /// The work-items that have returned so far, modulo 2^32.
   static uint32_t Returned(std::span<const std::byte> counters);
@@ -64,6 +68,7 @@ class OutputStream {
   Arena windows_;
   Arena spills_;
   Arena counters_;
+  Arena counter_copies_;
   bool windows_are_spent_ = false;
   vulkan::Buffer parameters_;
   std::deque<vulkan::DescriptorSet> parameter_sets_;

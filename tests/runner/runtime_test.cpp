@@ -60,6 +60,20 @@ class EveryMemory : public testing::TestWithParam<bool> {
 INSTANTIATE_TEST_SUITE_P(, EveryMemory, testing::Bool(),
                          [](const auto& test) { return test.param ? "InPlace" : "Staged"; });
 
+TEST_P(EveryMemory, CountsTheWorkItemsOfEachLargeLaunch) {
+  const DeviceKernel last = Build(R"(kernel void last() {
+    if (get_global_id(0) + 1 == get_global_size(0)) printf("%lu\n", get_global_id(0));
+  })");
+  Queue queue(runtime, Text());
+  std::string wanted;
+  for (const uint64_t items : {1 << 20, 64, 1 << 18, 3 << 17}) {
+    queue.Enqueue(last, {}, {.global = {items}});
+    wanted += fmt::format("{}\n", items - 1);
+  }
+  queue.Finish();
+  EXPECT_EQ(text, wanted);
+}
+
 TEST_P(EveryMemory, RunsThousandsOfLaunchesOnceEachAndInOrder) {
   const DeviceKernel step = Build(R"(kernel void step(global uint* state, uint number) {
     state[0] = state[0] * 31 + number;
