@@ -123,7 +123,7 @@ LoadedModule CompileDeviceCode(const OpenClToolchain& tools, const Command& comm
   const std::vector<KernelTypes> kernels = CudaKernelTypes(lacks_pointees ? code : "");
   for (Filter& filter : filters) code = Converted(filter, code);
   std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(code)));
-  DescribeStructs(words, command, /*wants_names=*/true, std::move(clang.output));
+  DescribeStructs(words, clang.output, /*wants_names=*/true);
   if (lacks_pointees) DescribePointees(words, kernels, command);
   AddStrings(words, std::vector{std::string(kCudaModuleMark)});
   return {std::move(words), std::move(clang.errors)};

@@ -19,7 +19,8 @@ constexpr size_t kLargeCodeBytes = 256 << 10;
 
 Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
                                   const std::vector<std::string>& front_end_options,
-                                  const SourceOptions& options, FrontEndFindings& findings) {
+                                  const SourceOptions& options, bool keeps_arrays,
+                                  FrontEndFindings& findings) {
   // The layouts take standard output.
   const TextInMemory code_file("");
   std::vector<std::string> first = clang_command;
@@ -41,7 +42,8 @@ Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
   }
   const bool empties = !options.for_linking && read.output.size() >= kLargeCodeBytes &&
                        DropUnusedCode(read.output, options.only_kernel);
-  Subprocess::Result optimized = optimizer.Run(KeepPrivateArrays(read.output));
+  Subprocess::Result optimized =
+      optimizer.Run(keeps_arrays ? KeepPrivateArrays(read.output) : read.output);
   optimized.errors.insert(0, read.errors);
   findings = {std::move(layouts), std::move(read.output), empties};
   return optimized;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,16 +10,17 @@ namespace clprintf2vk {
 
 /// What Clang's front end tells on the way.
 struct FrontEndFindings {
-  std::optional<std::string> struct_layouts;  ///< For DescribeStructs.
-  std::optional<std::string> llvm_text;       ///< For DescribeParameterTypes.
+  std::string struct_layouts;  ///< For DescribeStructs.
+  std::string llvm_text;       ///< For DescribeParameterTypes.
   bool emptied_other_kernels = false;
 };
 
 /// Does what `clang_command` does, whose last word is an OpenCL source, but edits the code between
-/// the front end and the optimizer: see KeepPrivateArrays and DropUnusedCode.
+/// the front end and the optimizer: see DropUnusedCode, and for `keeps_arrays` KeepPrivateArrays.
 /// `front_end_options` go only to the run that reads the source.
 Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
                                   const std::vector<std::string>& front_end_options,
-                                  const SourceOptions& options, FrontEndFindings& findings);
+                                  const SourceOptions& options, bool keeps_arrays,
+                                  FrontEndFindings& findings);
 
 }  // namespace clprintf2vk

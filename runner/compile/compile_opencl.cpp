@@ -188,12 +188,9 @@ Compilation Compile(const OpenClToolchain& tools, const std::string& path,
   const auto attempt = [&] {
     const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
     FrontEndFindings findings;
+    const bool keeps_arrays = options.for_checks && recipe.optimization != "0";
     const auto run = [&]() {
-      if (options.for_checks && recipe.optimization != "0")
-        return CompileInSteps(command, cache.ListingOptions(), options, findings);
-      std::vector<std::string> listing = command;
-      std::ranges::copy(cache.ListingOptions(), std::back_inserter(listing));
-      return Subprocess(std::move(listing)).Wait();
+      return CompileInSteps(command, cache.ListingOptions(), options, keeps_arrays, findings);
     };
     Compilation compilation = tools.llvm_spirv.empty()
                                   ? CompileWithBackEnd(options, run, tools, recipe)
@@ -252,12 +249,11 @@ LoadedModule CompileAfterPrelude(const std::string& path, const SourceOptions& g
     if (compilation.kind == Compilation::Kind::kCompiled) {
       const std::vector<std::string> command = ClangCommand(tools, path, options, recipe);
       std::vector<uint32_t> words = LoadWords(std::as_bytes(std::span(compilation.module)));
-      DescribeStructs(words, command, options.name_struct_members,
-                      std::move(compilation.findings.struct_layouts));
+      DescribeStructs(words, compilation.findings.struct_layouts, options.name_struct_members);
       const bool lacks_pointees = options.name_struct_members && !tools.has_typed_pointers();
       if (options.resolve_parameter_types || lacks_pointees) {
         const std::vector<KernelTypes> kernels =
-            DescribeParameterTypes(words, command, std::move(compilation.findings.llvm_text));
+            DescribeParameterTypes(words, compilation.findings.llvm_text);
         if (lacks_pointees) DescribePointees(words, kernels, command);
       }
       if (options.for_linking && !IsCppStandard(options.standard))

@@ -23,12 +23,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 /// Well within what one instruction holds.
 constexpr size_t kMaxNamesBytes = 1 << 16;
 
-std::string OutputWith(std::vector<std::string> command, std::initializer_list<const char*> words) {
-  command.insert(command.end(), {"-w", "-O0", "-g0", "-S", "-emit-llvm"});
-  command.insert(command.end(), words.begin(), words.end());
-  return Subprocess(std::move(command)).Wait().output;
-}
-
 std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -69,19 +63,11 @@ std::vector<std::string> StringsIn(std::string_view line) {
   return strings;
 }
 
-/// A literal that looks like the decoration only costs a run of Clang.
+/// A literal that looks like the decoration only adds strings that nothing reads.
 bool PassesByValue(const std::vector<uint32_t>& module) {
   constexpr uint32_t kByValue[] = {static_cast<uint32_t>(spv::Decoration::FuncParamAttr),
                                    static_cast<uint32_t>(spv::FunctionParameterAttribute::ByVal)};
   return !std::ranges::search(module, kByValue).empty();
-}
-
-/// Likewise for a literal that looks like the start of the instruction.
-bool MayHaveStructs(const std::vector<uint32_t>& module) {
-  return std::ranges::any_of(module, [](uint32_t word) {
-    return (word & spv::OpCodeMask) == static_cast<uint32_t>(spv::Op::OpTypeStruct) &&
-           word >> spv::WordCountShift > 2;
-  });
 }
 
 /// The place of "struct A::(unnamed at k.cl:3:9)", and otherwise a struct's name, without its scope
@@ -176,14 +162,8 @@ Members Agreed(std::vector<Namesake> namesakes, const Namesake& wanted) {
 
 }  // namespace
 
-void DescribeStructs(std::vector<uint32_t>& module, std::vector<std::string> clang_command,
-                     bool wants_names, std::optional<std::string> layouts) {
-  if (wants_names ? !MayHaveStructs(module) : !PassesByValue(module)) return;
-  if (!layouts) {
-    clang_command.insert(clang_command.end(), kDumpLayouts.begin(), kDumpLayouts.end());
-    layouts = OutputWith(std::move(clang_command), {"-o", "/dev/null"});
-  }
-  DescribeLayouts(module, *layouts, wants_names);
+void DescribeStructs(std::vector<uint32_t>& module, std::string_view layouts, bool wants_names) {
+  if (wants_names || PassesByValue(module)) DescribeLayouts(module, layouts, wants_names);
 }
 
 // Clang dumps each struct's layout in the source's terms, and later gives its name in LLVM.
@@ -220,13 +200,11 @@ void DescribeLayouts(std::vector<uint32_t>& module, std::string_view layouts, bo
 }
 
 std::vector<KernelTypes> DescribeParameterTypes(std::vector<uint32_t>& module,
-                                                std::vector<std::string> clang_command,
-                                                std::optional<std::string> llvm_text) {
-  if (!llvm_text) llvm_text = OutputWith(std::move(clang_command), {});
+                                                std::string_view llvm_text) {
   std::multimap<std::string_view, std::string_view> names;  // By the number of their types' node.
   std::vector<KernelTypes> kernels;
   std::vector<std::string> strings;
-  for (std::string_view code = *llvm_text; !code.empty();) {
+  for (std::string_view code = llvm_text; !code.empty();) {
     const std::string_view line = TakeLine(code);
     if (line.starts_with("define ") && line.find(" spir_kernel ") != kNowhere) {
       const std::string_view node = Between(line, "!kernel_arg_base_type !", " ");
@@ -247,7 +225,8 @@ void MarkInlineFunctions(std::vector<uint32_t>& module, std::vector<std::string>
   std::erase_if(clang_command, [](const std::string& word) {
     return std::ranges::count(kWithoutInline, word) != 0;
   });
-  const std::string text = OutputWith(std::move(clang_command), {});
+  clang_command.insert(clang_command.end(), {"-w", "-O0", "-g0", "-S", "-emit-llvm"});
+  const std::string text = Subprocess(std::move(clang_command)).Wait().output;
   if (text.empty()) return;
   // Unoptimized, an inline definition is only declared.
   std::set<std::string_view> defined;
