@@ -8,7 +8,9 @@
 
 #include "clprintf2vk/fail.h"
 #include "runner/hosted/capture.h"
+#include "runner/hosted/plain_form.h"
 #include "runner/hosted/report.h"
+#include "runner/hosted/saved_buffers.h"
 #include "runner/hosted/timed.h"
 #include "runner/runtime/launch_steps.h"
 
@@ -71,14 +73,50 @@ void Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
   const bool is_named = kernel.is_named();
   QueuedLaunch launch =
       runtime::BindLaunch(*queue_.context(), kernel.on_device(), arguments, range, on_warning_);
-  launch.plan = Plan(launch, is_named);
-  const bool runs_alone = is_named && (settings_.timeout_seconds != 0 || settings_.stats ||
-                                       settings_.uses_layer || !settings_.capture_folder.empty());
-  if (runs_alone) queue_.Wait();
-  if (Compile(launch, is_named)) on_compiled();
+  PlainForm* const plain = kernel.plain_form();
+  const bool is_trial = plain != nullptr && plain->MaySpare(launch, arguments);
+  if (plain != nullptr && !is_trial) launch.kernel = plain->Get();
+  Prepare(launch, is_named, on_compiled);
 
-  const uint64_t number = ++board_.launches;
-  if (is_named && !settings_.capture_folder.empty()) CaptureLaunch(launch, number, kernel);
+  Pending pending{++board_.launches, is_named, std::move(outcome)};
+  if (is_named && !settings_.capture_folder.empty()) CaptureLaunch(launch, pending.number, kernel);
+  if (is_trial) {
+    QueuedLaunch again{
+        .range = launch.range, .arguments = launch.arguments, .buffers = launch.buffers};
+    if (Try(std::move(launch), pending)) return;
+    launch = std::move(again);
+    launch.kernel = plain->Get();
+    Prepare(launch, is_named, on_compiled);
+  }
+  Start(std::move(launch), std::move(pending));
+}
+
+bool Launcher::RunsAlone(bool is_named) const {
+  return is_named && (settings_.timeout_seconds != 0 || settings_.stats || settings_.uses_layer ||
+                      !settings_.capture_folder.empty());
+}
+
+void Launcher::Prepare(QueuedLaunch& launch, bool is_named,
+                       const std::function<void()>& on_compiled) {
+  launch.plan = Plan(launch, is_named);
+  if (RunsAlone(is_named)) queue_.Wait();
+  if (Compile(launch, is_named)) on_compiled();
+}
+
+bool Launcher::Try(QueuedLaunch launch, Pending pending) {
+  queue_.Wait();
+  if (queue_.breakdown()) return true;
+  const SavedBuffers saved(launch.buffers);
+  pending.is_trial = true;
+  Start(std::move(launch), std::move(pending));
+  queue_.Drain();
+  if (!std::exchange(trial_failed_, false)) return true;
+  saved.Restore();
+  return false;
+}
+
+void Launcher::Start(QueuedLaunch launch, Pending pending) {
+  const bool runs_alone = RunsAlone(pending.is_named);
   if (launch.plan.options.uses_layer) {
     queue_.Drain();
     layer_records_.emplace(queue_.context()->instance().inbox(), launch.plan);
@@ -86,8 +124,8 @@ void Launcher::Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgumen
   // Under the layer, queueing a launch also waits for it.
   std::optional<Timed> running;
   queue_.Enqueue(std::move(launch), [&](const QueuedLaunch& queued) {
-    pending_.push_back({number, is_named, std::move(outcome)});
-    link_.NoteLaunch(queued, number, is_named);
+    link_.NoteLaunch(queued, pending.number, pending.is_named);
+    pending_.push_back(std::move(pending));
     if (!runs_alone) return;
     running.emplace(board_.kernel_nanoseconds, settings_.stats);
     if (settings_.timeout_seconds != 0) StartTimeout(runtime::Seconds(settings_.timeout_seconds));
@@ -163,6 +201,13 @@ void Launcher::OnEnd(const QueuedLaunch& launch, const runtime::RecordArea& area
                      const runtime::Ending& ending) {
   const Pending ended = std::move(pending_.front());
   pending_.pop_front();
+  if (ended.is_trial && ending.kind == runtime::Ending::Kind::kFinished &&
+      area.header().counters.hit_loop_limit != 0) {
+    trial_failed_ = true;
+    layer_records_.reset();
+    ++link_.journal().ended;
+    return;
+  }
   const bool is_counted = ended.is_named && settings_.stats;
   const Timed printing(board_.output_nanoseconds, is_counted);
   if (launch.plan.options.uses_layer) {

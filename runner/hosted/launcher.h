@@ -27,6 +27,7 @@ class Launcher {
   Link& link() { return link_; }
 
   /// `outcome` gets the launch's failure. `on_compiled` is called if it needed a new pipeline.
+  /// It waits for a kernel that gained loops, which may have to run again without them.
   void Enqueue(const ModuleKernel& kernel, std::span<const DeviceArgument> arguments,
                const Launch& range, std::shared_ptr<Outcome> outcome,
                const std::function<void()>& on_compiled);
@@ -47,9 +48,17 @@ class Launcher {
     uint64_t number = 0;
     bool is_named = false;
     std::shared_ptr<Outcome> outcome;
+    bool is_trial = false;  ///< If it hits the loop limit, nothing of it is delivered.
   };
 
   runtime::StreamPlan Plan(const runtime::QueuedLaunch& launch, bool is_named) const;
+  bool RunsAlone(bool is_named) const;
+  /// Plans and compiles.
+  void Prepare(runtime::QueuedLaunch& launch, bool is_named,
+               const std::function<void()>& on_compiled);
+  void Start(runtime::QueuedLaunch launch, Pending pending);
+  /// Runs a launch to its end. If it hits the loop limit, undoes it and returns false.
+  bool Try(runtime::QueuedLaunch launch, Pending pending);
   /// Returns whether it made a pipeline.
   bool Compile(runtime::QueuedLaunch& launch, bool is_named);
   void RequireUsablePipelines() const;
@@ -72,6 +81,7 @@ class Launcher {
   std::deque<Pending> pending_;
   std::optional<runtime::LayerRecords> layer_records_;
   std::map<size_t, uint64_t> repeats_;  ///< By the hash of a failure's text.
+  bool trial_failed_ = false;
   bool missed_a_capture_ = false;
   bool is_exiting_ = false;
   bool has_unusable_pipeline_ = false;

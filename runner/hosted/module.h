@@ -14,6 +14,8 @@
 
 namespace clprintf2vk::hosted {
 
+class PlainForm;
+
 /// A module on the session's device, with the checks that the settings ask for. It is a handle.
 class Module {
  public:
@@ -35,6 +37,7 @@ class Module {
   DeviceModule named_;   ///< For the kernels that the settings apply to.
   DeviceModule others_;  ///< It has the same variables.
   std::shared_ptr<const std::vector<uint32_t>> original_;
+  std::shared_ptr<PlainForm> plain_form_;
 };
 
 class ModuleKernel {
@@ -44,6 +47,8 @@ class ModuleKernel {
 
   const Kernel& description() const { return kernel_.description(); }
   const DeviceKernel& on_device() const { return kernel_; }
+  /// Null unless on_device() gained loops, which may make it hit the driver's loop limit.
+  PlainForm* plain_form() const { return plain_form_.get(); }
   /// Whether the settings apply to it.
   bool is_named() const { return is_named_; }
   /// The module as it was given, if launches are being captured.
@@ -53,6 +58,7 @@ class ModuleKernel {
   bool is_named_;
   DeviceKernel kernel_;
   std::shared_ptr<const std::vector<uint32_t>> original_;
+  std::shared_ptr<PlainForm> plain_form_;
 };
 
 }  // namespace clprintf2vk::hosted

@@ -83,6 +83,7 @@ DeviceModule::DeviceModule(const Runtime& runtime, std::span<const uint32_t> mod
                          .check_bounds = options.check,
                          .standalone = false,
                          .target = runtime.target(),
+                         .may_spend_iterations = options.may_spend_iterations,
                          .check_all = options.check_all,
                          .host_addresses = options.host_addresses}));
   if (options.check || options.check_all) runtime::RequireChecks(*translation);

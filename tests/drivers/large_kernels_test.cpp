@@ -409,7 +409,7 @@ TEST(LargeKernelsTest, ALargeArray) { ExpectUpdatesOfAnArray(2100, 3, 40); }
 
 TEST(LargeKernelsTest, ALargeArrayInALargeGroup) { ExpectUpdatesOfAnArray(4200, 3, 1024); }
 
-// A program's launch cannot be tried again, so its kernel must be sure to stay within the limit.
+// Where a launch cannot be tried again, its kernel must be sure to stay within the limit.
 TEST(LargeKernelsTest, OnlyShortLoopsLeaveIterationsToSpare) {
   const auto shares_unasked = [](std::string_view count) {
     const Module module = OpenClModule(

@@ -115,6 +115,8 @@ struct ModuleOptions {
   /// Pointers in memory and in by-value arguments hold DeviceBuffer::address, even with checks,
   /// so the host and other modules can write and follow them.
   bool host_addresses = false;
+  /// As in TranslateOptions. A Queue does not try a launch again.
+  bool may_spend_iterations = false;
 };
 
 /// A module and its program-scope variables, which keep their values from launch to launch.
