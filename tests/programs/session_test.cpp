@@ -1,5 +1,6 @@
 #include "runner/hosted/session.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -113,6 +114,38 @@ TEST(Session, ReachesVariablesByNameAndTheirPointersByAddress) {
   EXPECT_THAT(Download<int>(table), ElementsAre(10, 14));
   EXPECT_THAT(Download<uint64_t>(module.FindVariable("last").value()),
               ElementsAre(table.address()));
+}
+
+TEST(Session, FollowsATablesAddressThatIsCopiedInWords) {
+  const auto source = [](std::string_view other) {
+    return fmt::format(R"(constant uint first[] = {{5, 6, 7, 8}}, second[] = {{1, 2, 3, 4}};
+      typedef union {{ constant uint* p; uint words[2]; }} Holder;
+      kernel void k(global uint* out, uint takes_first, uint i) {{
+        Holder from = {{first}}, to = {{{}}};
+        if (takes_first) {{ to.words[0] = from.words[0]; to.words[1] = from.words[1]; }}
+        *out = to.p[i];
+      }})",
+                       other);
+  };
+  Target target{.is_portable = false, .quirks = 0};
+  target.Set(*QuirkNamed("lane-loops"), true);
+  const Translation translation =
+      Translate(OpenClModule(source("0"), {.optimization = "0"}),
+                {.check_bounds = true, .target = target, .host_addresses = true});
+  EXPECT_TRUE(translation.reflection.kernels[0].uniform_data_size);
+
+  const DeviceBuffer out = Upload(std::vector<uint32_t>(1));
+  const auto read = [&](std::string_view other, uint32_t takes_first, uint32_t i) {
+    const std::string failure =
+        RunOnce(Build(source(other), "0"), {out, DeviceValue::Of(takes_first), DeviceValue::Of(i)});
+    return failure.empty() ? std::to_string(Download<uint32_t>(out)[0]) : failure;
+  };
+  EXPECT_EQ(read("0", 1, 2), "7");
+  EXPECT_THAT(read("0", 0, 2), HasSubstr("null"));
+  EXPECT_THAT(read("0", 1, 4), testing::ContainsRegex("offset 16 .*first"));
+  EXPECT_EQ(read("second", 1, 3), "8");
+  EXPECT_EQ(read("second", 0, 3), "4");
+  EXPECT_EQ(read("first + 1", 0, 1), "7");
 }
 
 TEST(Session, TimesMarksInTheirOrder) {

@@ -8,6 +8,7 @@
 #include "translator/ir/builder.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/points_to.h"
+#include "translator/ir/table_finder.h"
 
 namespace clprintf2vk {
 namespace {
@@ -70,23 +71,34 @@ Value ToPointer(Builder& b, Value address) {
                   b.Select(needs_mark, b.Add(address, kForeignPointers), address));
 }
 
+/// An address that can only be that of `table` needs no search, and later passes see its object.
+Value ToTable(Builder& b, Value address, ir::Variable* table) {
+  Value start = b.Address(table);
+  return b.Select(b.Eq(address, ToAddress(b, start)), start, b.U64(0));
+}
+
 }  // namespace
 
 void MapHostAddresses(ir::Function& function) {
   const ir::PointsTo points_to(function);
+  const ir::TableFinder finder(function);
   std::map<const Inst*, bool> may_be_global;
+  std::map<const Inst*, ir::Variable*> tables;
   function.ForEachInst([&](Inst* inst) {
     if (inst->op == Op::kToAddress)
       may_be_global[inst] = points_to.Of(inst->operands[0], Space::kGeneric).global;
-    if (inst->op == Op::kToPointer)
-      may_be_global[inst] = points_to.Of(inst, static_cast<Space>(inst->immediate)).global;
+    if (inst->op != Op::kToPointer) return;
+    may_be_global[inst] = points_to.Of(inst, static_cast<Space>(inst->immediate)).global;
+    tables[inst] = finder.TableOf(inst->operands[0]);
   });
   ir::Rewrite(function, [&](Builder& b, Inst* inst) {
     const auto conversion = may_be_global.find(inst);
     if (conversion == may_be_global.end()) return inst;
     Value from = inst->operands[0];
     if (!conversion->second) return from;
-    return inst->op == Op::kToAddress ? ToAddress(b, from) : ToPointer(b, from);
+    if (inst->op == Op::kToAddress) return ToAddress(b, from);
+    ir::Variable* table = tables.at(inst);
+    return table != nullptr ? ToTable(b, from, table) : ToPointer(b, from);
   });
 }
 

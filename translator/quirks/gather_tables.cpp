@@ -4,12 +4,12 @@
 #include <bit>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "translator/ir/builder.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
+#include "translator/ir/table_finder.h"
 
 namespace clprintf2vk {
 namespace {
@@ -21,58 +21,12 @@ using ir::Value;
 constexpr uint64_t kMostUniformBytes = 64 << 10;
 constexpr uint64_t kRowBytes = 16;
 
-bool IsTable(const Inst* root) {
-  return root->op == Op::kAddress && root->variable->is_constant &&
-         root->variable->space == ir::Space::kGlobal && root->variable->size <= kMostUniformBytes;
+/// Null unless `inst` is a load from a table that fits in the uniform buffer.
+ir::Variable* TableReadBy(const ir::TableFinder& finder, const Inst* inst) {
+  if (inst->op != Op::kLoad || inst->is_volatile) return nullptr;
+  ir::Variable* table = finder.TableOf(ir::RootOf(inst->operands[0]));
+  return table != nullptr && table->size <= kMostUniformBytes ? table : nullptr;
 }
-
-bool OnlyMoves(const Inst* inst) {
-  return inst->op == Op::kPhi || inst->op == Op::kExtract || inst->op == Op::kConcat;
-}
-
-/// Finds the pointers that are made of nothing but zeros and one table's address, so that they are
-/// that address or are not valid. A struct that holds one across a shared call leaves it so: it is
-/// copied in words, and seems to be unset on some paths.
-class TableFinder {
- public:
-  explicit TableFinder(const ir::Function& function) {
-    std::unordered_map<Value, ir::Values> users;
-    function.ForEachInst([&](Inst* inst) {
-      if (!OnlyMoves(inst)) return;
-      for (Value operand : inst->operands) {
-        if (OnlyMoves(operand)) {
-          users[operand].push_back(inst);
-        } else if (!operand->is(0)) {
-          Meet(inst, IsTable(operand) ? operand->variable : nullptr);
-        }
-      }
-    });
-    while (!changed_.empty()) {
-      Value value = changed_.back();
-      changed_.pop_back();
-      for (Value user : users[value]) Meet(user, tables_.at(value));
-    }
-  }
-
-  /// Null unless `inst` is a load from a table.
-  ir::Variable* ReadBy(const Inst* inst) const {
-    if (inst->op != Op::kLoad || inst->is_volatile) return nullptr;
-    Value root = ir::RootOf(inst->operands[0]);
-    if (IsTable(root)) return root->variable;
-    const auto found = tables_.find(root);
-    return found != tables_.end() ? found->second : nullptr;
-  }
-
- private:
-  void Meet(Value value, ir::Variable* table) {
-    const auto [known, is_new] = tables_.try_emplace(value, table);
-    if (is_new || (known->second != table && std::exchange(known->second, nullptr) != nullptr))
-      changed_.push_back(value);
-  }
-
-  std::unordered_map<Value, ir::Variable*> tables_;  ///< Null if it may be anything else.
-  ir::Values changed_;
-};
 
 struct Table {
   uint64_t offset = 0;
@@ -105,11 +59,11 @@ Value Rebase(ir::Builder& b, Value pointer, Value start) {
 }  // namespace
 
 void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& offset_of) {
-  const TableFinder finder(function);
+  const ir::TableFinder finder(function);
   std::map<const ir::Variable*, Table> tables;
   uint64_t size = 0;
   function.ForEachInst([&](const Inst* inst) {
-    const ir::Variable* table = finder.ReadBy(inst);
+    const ir::Variable* table = TableReadBy(finder, inst);
     if (table == nullptr || tables.contains(table)) return;
     const uint64_t offset = offset_of(table);
     if (offset + table->size > kMostUniformBytes) return;
@@ -135,7 +89,7 @@ void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& of
   });
   std::set<std::pair<const ir::Block*, Value>> tested;
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) {
-    ir::Variable* variable = finder.ReadBy(inst);
+    ir::Variable* variable = TableReadBy(finder, inst);
     const auto found = tables.find(variable);
     if (found == tables.end()) return inst;
     const Table& table = found->second;
