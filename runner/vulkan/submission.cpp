@@ -1,7 +1,6 @@
 #include "runner/vulkan/submission.h"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 namespace clprintf2vk::vulkan {
@@ -80,7 +79,6 @@ bool Submission::WaitFor(std::chrono::nanoseconds patience) {
   const Clock::time_point last_poll = std::min(polls_until_, start + patience);
   for (auto now = start; now < last_poll; now = Clock::now()) {
     if (WaitForFence({})) return true;
-    std::this_thread::yield();
   }
   return WaitForFence(start + patience - std::max(start, last_poll));
 }
