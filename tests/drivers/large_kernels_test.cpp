@@ -409,6 +409,20 @@ TEST(LargeKernelsTest, ALargeArray) { ExpectUpdatesOfAnArray(2100, 3, 40); }
 
 TEST(LargeKernelsTest, ALargeArrayInALargeGroup) { ExpectUpdatesOfAnArray(4200, 3, 1024); }
 
+TEST(LargeKernelsTest, AnArrayOfMoreThan65535Elements) {
+  const Module module = OpenClModule(R"(kernel void k(global uint* out) {
+      uint id = get_global_id(0), at = out[id];
+      uchar a[65536];
+      for (uint i = 0; i < 16; ++i) a[at + i] = i * 16 + id;
+      a[at + id] = 200;
+      out[id] = a[at + id] << 16 | a[at + id + 1] << 8 | a[at + 15];
+    })",
+                                     {.optimization = "0"});
+  std::vector<uint32_t> values{0, 30003, 65520};
+  RunForText(module, {ByPointer(values)}, {.global = {3}, .local = {3}});
+  EXPECT_EQ(values, (std::vector<uint32_t>{0xC810F0, 0xC821F1, 0xC832F2}));
+}
+
 // Where a launch cannot be tried again, its kernel must be sure to stay within the limit.
 TEST(LargeKernelsTest, OnlyShortLoopsLeaveIterationsToSpare) {
   const auto shares_unasked = [](std::string_view count) {

@@ -5,6 +5,7 @@
 
 #include "clprintf2vk/fail.h"
 #include "clprintf2vk/pointer.h"
+#include "translator/abi/quirk.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/launch.h"
 #include "translator/ir/points_to.h"
@@ -25,6 +26,8 @@ using ir::Variable;
 /// Vulkan states no limit. This is as much as the tested devices give one work-item.
 constexpr uint64_t kMaxPrivateBytes = 512 << 10;
 constexpr uint64_t kMaxLocalBytes = 16 << 20;
+/// lavapipe 22.3 and 26.2 crash while they compile a private array with more elements.
+constexpr uint64_t kMostZeroedElements = 65535;
 /// Sums deeper than this are left to the driver.
 constexpr int kIndexDepth = 10;
 
@@ -103,8 +106,11 @@ class Placement {
       }
     }
     if (usage.sizes == 0) return nullptr;
-    array.size = ir::AlignUp(array.size, array.element_size);
     const bool is_private = array.space == Space::kPrivate;
+    if (is_private && options_.target.Has(Quirk::kZeroedArrays) &&
+        array.size > kMostZeroedElements * array.element_size)
+      array.element_size = sizeof(uint64_t);
+    array.size = ir::AlignUp(array.size, array.element_size);
     const uint64_t total = (is_private ? private_bytes_ : local_bytes_) += array.size;
     const uint64_t limit = is_private ? kMaxPrivateBytes : kMaxLocalBytes;
     if (total > limit) {
