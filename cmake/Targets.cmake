@@ -7,6 +7,8 @@ function(clprintf2vk_configure_target target)
     # GCC 12 sees an overlap in `"text" + std::string` when it optimizes.
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
+  # Otherwise position-independent code inlines no function that another library could replace.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   target_compile_definitions(${target} PRIVATE SPV_ENABLE_UTILITY_CODE)
   target_link_libraries(${target} PRIVATE fmt::fmt $<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
