@@ -103,7 +103,7 @@ std::string DumpLayouts(std::map<std::string, std::string> probes,
 }  // namespace
 
 void DescribePointees(std::vector<uint32_t>& module, const std::vector<KernelTypes>& kernels,
-                      std::vector<std::string> clang_command) {
+                      const std::vector<std::string>& clang_command) {
   std::map<std::string, std::string> pointees;  // By the name that ParameterHints looks for.
   std::map<std::string, std::string> probes;    // Their names, by type.
   for (const auto& [kernel, types] : kernels) {

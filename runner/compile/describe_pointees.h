@@ -14,6 +14,6 @@ namespace clprintf2vk {
 /// Only Clang can lay out a struct, so if there is one, `clang_command` runs on a file that
 /// includes the source and uses each. A type that cannot be named there is marked as unknown.
 void DescribePointees(std::vector<uint32_t>& module, const std::vector<KernelTypes>& kernels,
-                      std::vector<std::string> clang_command);
+                      const std::vector<std::string>& clang_command);
 
 }  // namespace clprintf2vk

@@ -1,5 +1,7 @@
 // Arguments and results as people have them. NumPy makes the files and the right values.
 
+#include <fmt/core.h>
+
 #include "tests/cli/command_fixture.h"
 
 namespace clprintf2vk {
@@ -259,15 +261,15 @@ TEST_F(ArgumentsTest, AFileIsNeverCutIntoOtherRows) {
   sandbox.Write("tall.csv", "a,b\n0,1\n2,3\n4,5\n");
   const std::string run = "vk-run k.cl --entry keep --arg null --arg ";
   for (const std::string file : {"tall.npy", "tall.csv"}) {
-    for (const std::string shape : {"2,3", "4,3", "2,1,3"}) {
-      EXPECT_THAT(Errors(2, run + "'i32[" + shape + "]=@" + file + "'"),
-                  HasSubstr(file + " has the shape [3,2]"));
-    }
-    for (const std::string shape : {"", "6", "3,2", "3,1,2", "1,6", "6,1"})
-      Output(run + "'i32[" + shape + "]=@" + file + "' --expect 1=" + file);
-    EXPECT_EQ(Output(run + "'i32[2,3,2]=@" + file + "' --print 1"),
-              "0 1\n2 3\n4 5\n0 1\n2 3\n4 5\n");
-    EXPECT_THAT(Errors(1, run + "'i32[2,3]=iota' --expect 1=" + file),
+    const auto with = [&](std::string_view shape) {
+      return fmt::format("{}'i32[{}]=@{}'", run, shape, file);
+    };
+    for (const char* shape : {"2,3", "4,3", "2,1,3"})
+      EXPECT_THAT(Errors(2, with(shape)), HasSubstr(file + " has the shape [3,2]"));
+    for (const char* shape : {"", "6", "3,2", "3,1,2", "1,6", "6,1"})
+      Output(fmt::format("{} --expect 1={}", with(shape), file));
+    EXPECT_EQ(Output(with("2,3,2") + " --print 1"), "0 1\n2 3\n4 5\n0 1\n2 3\n4 5\n");
+    EXPECT_THAT(Errors(1, fmt::format("{}'i32[2,3]=iota' --expect 1={}", run, file)),
                 HasSubstr("has the shape [3,2], and the buffer has [2,3]"));
   }
   // Text has no more than rows and columns, or is only wrapped.

@@ -34,8 +34,8 @@ void ExpectLookups(const std::string& tables, std::string_view expression,
   const Module module = OpenClModule(fmt::format(
       "{} kernel void k(global ulong* out) {{ uint id = get_global_id(0); out[id] = {}; }}", tables,
       expression));
-  std::vector<uint64_t> wanted;
-  for (uint32_t id = 0; id < kItems; ++id) wanted.push_back(expected(id));
+  std::vector<uint64_t> wanted(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) wanted[id] = expected(id);
   for (const bool check : {false, true}) {
     std::vector<uint64_t> out(kItems);
     RunForText(module, {ByPointer(out)}, {.global = {kItems}}, {.check = check});

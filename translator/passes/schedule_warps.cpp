@@ -174,8 +174,8 @@ class Scheduler {
   /// The blocks that a thread can come to after a site.
   std::set<const Block*> FindLateBlocks() const {
     std::set<const Block*> late;
-    std::vector<const Block*> work;
-    for (const Site* site : ordered_) work.push_back(site->after);
+    std::vector<const Block*> work(ordered_.size());
+    std::ranges::transform(ordered_, work.begin(), &Site::after);
     while (!work.empty()) {
       const Block* block = work.back();
       work.pop_back();

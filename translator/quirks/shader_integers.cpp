@@ -23,7 +23,7 @@ struct Operands {
   std::optional<uint64_t> last_constant;
 };
 
-const Instruction& ScalarOf(const ModuleIndex& index, const Instruction& type) {
+Instruction ScalarOf(const ModuleIndex& index, const Instruction& type) {
   return type.op() == Op::OpTypeVector ? index.Definition(type[2]) : type;
 }
 
