@@ -26,7 +26,7 @@ using ir::Variable;
 /// Vulkan states no limit. This is as much as the tested devices give one work-item.
 constexpr uint64_t kMaxPrivateBytes = 512 << 10;
 constexpr uint64_t kMaxLocalBytes = 16 << 20;
-/// lavapipe 22.3 and 26.2 crash while they compile a private array with more elements.
+/// Of a private array, under Quirk::kZeroedArrays.
 constexpr uint64_t kMostZeroedElements = 65535;
 /// Sums deeper than this are left to the driver.
 constexpr int kIndexDepth = 10;

@@ -11,6 +11,7 @@
 //
 // Quirk::kZeroedArrays. The driver zeroes the array with a store for each element, which LLVM's
 // scheduler orders against the other uses of the stack. 64 KiB take 3 s on 22.3 and on 26.2.
+// Both crash on more than 65,535 elements, so PlaceMemory gives such an array wider ones.
 
 namespace clprintf2vk {
 
