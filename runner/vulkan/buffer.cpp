@@ -159,7 +159,9 @@ void Buffer::Read(std::span<std::byte> bytes, uint64_t offset) {
 
 void Buffer::Clear(uint64_t offset, uint64_t size) {
   if (size == 0) return;
-  if (!mapped_.empty()) {
+  // The host would also have to fault in each page, which makes the device much quicker.
+  constexpr uint64_t kMaxBytesClearedByHost = 16 << 20;
+  if (!mapped_.empty() && size <= kMaxBytesClearedByHost) {
     std::ranges::fill(mapped_.subspan(offset, size), std::byte{0});
     return;
   }
