@@ -13,7 +13,9 @@ namespace {
 
 /// An L for each global load and a | for each fence, in the code that the driver gets.
 std::string LoadsAndFences(const std::string& type, const DriverIdentity& driver) {
-  const Target target{.is_portable = false, .quirks = QuirksOf(driver)};
+  Target target;
+  target.is_portable = false;
+  target.quirks = QuirksOf(driver);
   const Translation translation = Translate(
       OpenClModule(fmt::format("kernel void k(global {0}* in, global {0}* out, uint step) {{ "
                                "uint i = get_global_id(0); out[i] = in[i] + in[i + step]; }}",
