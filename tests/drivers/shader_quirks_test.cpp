@@ -151,17 +151,22 @@ Module Search(std::string_view choice) {
 }
 
 TEST(ShaderQuirksTest, APointerOutlivesItsLoop) {
-  for (const char* choice :
-       {"OpBranch %body", "OpBranchConditional %is_early %latch %body",
-        "OpBranchConditional %is_early %aside %body\n%aside = OpLabel\nOpBranch %latch"}) {
-    for (const Module& module : {Search(choice), Patched(Search(choice), GuardShaderLoops)}) {
-      std::vector<uint32_t> words(64);
-      for (uint32_t i = 0; i < words.size(); ++i) words[i] = i;
-      RunForText(module, {ByPointer(words)}, {.global = {8}});
-      words.resize(8);
-      EXPECT_EQ(words, (std::vector<uint32_t>{18, 28, 28, 28, 28, 28, 38, 38})) << choice;
-    }
+  const auto expect_found = [](const Module& module) {
+    std::vector<uint32_t> words(64);
+    for (uint32_t i = 0; i < words.size(); ++i) words[i] = i;
+    RunForText(module, {ByPointer(words)}, {.global = {8}});
+    words.resize(8);
+    EXPECT_EQ(words, (std::vector<uint32_t>{18, 28, 28, 28, 28, 28, 38, 38}));
+  };
+  for (const char* choice : {"OpBranch %body", "OpBranchConditional %is_early %latch %body"}) {
+    SCOPED_TRACE(choice);
+    expect_found(Search(choice));
+    expect_found(Patched(Search(choice), GuardShaderLoops));
   }
+  // Only older validators accept this header as it stands.
+  expect_found(Patched(
+      Search("OpBranchConditional %is_early %aside %body\n%aside = OpLabel\nOpBranch %latch"),
+      GuardShaderLoops));
 }
 
 }  // namespace
