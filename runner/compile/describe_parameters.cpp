@@ -14,6 +14,7 @@
 
 #include "clprintf2vk/demangle.h"
 #include "runner/compile/compiler_output.h"
+#include "runner/compile/take_line.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -22,12 +23,6 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 /// Well within what one instruction holds.
 constexpr size_t kMaxNamesBytes = 1 << 16;
-
-std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
 
 /// What follows the first `open` as far as one of the bytes of `close`, or nothing.
 std::string_view Between(std::string_view text, std::string_view open, std::string_view close) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clprintf2vk/fail.h"
+#include "runner/compile/take_line.h"
 
 namespace clprintf2vk {
 namespace {
@@ -34,8 +35,7 @@ struct Node {
 std::vector<Node> NodesOf(std::string_view tree) {
   std::vector<Node> nodes;
   while (!tree.empty()) {
-    std::string_view text = tree.substr(0, tree.find('\n'));
-    tree.remove_prefix(std::min(text.size() + 1, tree.size()));
+    std::string_view text = TakeLine(tree);
     const std::string_view place = text.substr(0, text.find(' '));
     text.remove_prefix(std::min(text.find_first_not_of(' ', place.size()), text.size()));
     if (const size_t open = text.find(" ("); open != kNowhere && !text.starts_with('"'))

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "runner/compile/take_line.h"
 
 namespace clprintf2vk {
 namespace {
@@ -84,8 +85,7 @@ std::string MendCudaIr(std::string_view text, bool keeps_variables) {
   std::string mended;
   std::string uses;
   while (!text.empty()) {
-    std::string line(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    std::string line(TakeLine(text));
     if (line.starts_with("@llvm.compiler.used = ")) continue;
     if (line.starts_with('@')) MakeWritable(line);
     if (const std::string_view type = SymbolType(line); !type.empty()) {

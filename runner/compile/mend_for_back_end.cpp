@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runner/compile/mend_llvm_ir.h"
+#include "runner/compile/take_line.h"
 
 namespace clprintf2vk {
 namespace {
@@ -34,8 +35,7 @@ std::string Frozen(std::string_view line, size_t equals, size_t number) {
 std::string MendForBackEnd(std::string_view text) {
   std::string mended;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = TakeLine(text);
     const size_t truncation = line.starts_with("  %") ? line.find(" = trunc ") : kNowhere;
     if (truncation != kNowhere) {
       mended += Frozen(line, truncation, mended.size());

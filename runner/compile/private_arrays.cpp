@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <string_view>
+#include "runner/compile/take_line.h"
 
 namespace clprintf2vk {
 namespace {
@@ -17,12 +18,6 @@ constexpr std::string_view kBitcast = " = bitcast ";
 constexpr std::string_view kLifetime = "  call void @llvm.lifetime.";
 constexpr std::string_view kKeep = "@__clprintf2vk_keep";
 constexpr std::string_view kHide = "@__clprintf2vk_hide";
-
-std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
 
 /// The last word ahead of `end`.
 std::string_view WordBefore(std::string_view line, size_t end) {
