@@ -26,6 +26,11 @@ ResidentModule::ResidentModule(std::shared_ptr<vulkan::Context> context,
   Reset();
 }
 
+vulkan::OwnedBufferView ResidentModule::ViewOfData(uint32_t words) const {
+  return vulkan::CreateBufferView(*data_, {{ChannelOrder::kR, ChannelType::kUnsigned32}, words},
+                                  data_address_ - data_->address());
+}
+
 SharedBuffer ResidentModule::Variable(size_t index) const {
   const ProgramVariable& variable = translated_->reflection().program_variables[index];
   return std::make_shared<vulkan::Buffer>(data_, data_address_ - data_->address() + variable.offset,

@@ -11,6 +11,7 @@
 #include "runner/runtime/object_numbers.h"
 #include "runner/runtime/translated_module.h"
 #include "runner/vulkan/buffer.h"
+#include "runner/vulkan/image.h"
 
 namespace clprintf2vk::runtime {
 
@@ -29,10 +30,8 @@ class ResidentModule {
   const std::shared_ptr<vulkan::Context>& context() const { return context_; }
   const TranslatedModule& translated() const { return *translated_; }
   uint64_t data_address() const { return data_address_; }
-  /// The first bytes of the program's data, as a descriptor names them.
-  VkDescriptorBufferInfo DataRange(uint64_t size) const {
-    return {data_->get(), data_address_ - data_->address(), size};
-  }
+  /// The first words of the program's data, as a texel buffer.
+  vulkan::OwnedBufferView ViewOfData(uint32_t words) const;
   /// The memory of one of Reflection::program_variables.
   SharedBuffer Variable(size_t index) const;
   /// Takes up those of another translation of the same module, if it has the same ones.

@@ -80,7 +80,7 @@ std::vector<vulkan::Binding> ListDescriptors(const Kernel& kernel) {
     if (parameter.is_descriptor())
       bindings.push_back({parameter.set, parameter.binding, TypeOf(parameter)});
   }
-  if (kernel.uniform_data_size) bindings.push_back({0, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
+  if (kernel.table_words) bindings.push_back({0, 0, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER});
   return bindings;
 }
 
@@ -97,8 +97,9 @@ ShaderResources::ShaderResources(const ResidentModule& module, const Kernel& ker
       Fail(error.code(), "{}: {}", ArgumentName(kernel, i), error.what());
     }
   }
-  if (kernel.uniform_data_size)
-    descriptors.emplace_back(module.DataRange(*kernel.uniform_data_size));
+  if (kernel.table_words)
+    descriptors.emplace_back(
+        buffer_views_.emplace_back(module.ViewOfData(*kernel.table_words)).get());
   const std::vector<vulkan::Binding> bindings = ListDescriptors(kernel);
   for (const vulkan::Binding& binding : bindings)
     sets_.try_emplace(binding.set, context_->device(), bindings, descriptors, binding.set);

@@ -156,7 +156,7 @@ void Image::RecordCopyTo(VkCommandBuffer commands, const Buffer& buffer) const {
                          &region_);
 }
 
-OwnedBufferView CreateBufferView(const Buffer& buffer, const ImageShape& shape) {
+OwnedBufferView CreateBufferView(const Buffer& buffer, const ImageShape& shape, uint64_t offset) {
   const PhysicalDevice& device = buffer.context().physical();
   if (shape.width > device.limits().maxTexelBufferElements) {
     Fail(ErrorCode::kLimitExceeded, "it has {} texels, and {} allows {}", shape.width,
@@ -167,6 +167,7 @@ OwnedBufferView CreateBufferView(const Buffer& buffer, const ImageShape& shape) 
       VkBufferViewCreateInfo{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                              .buffer = buffer.get(),
                              .format = FormatOf(shape.format),
+                             .offset = offset,
                              .range = uint64_t{shape.width} * shape.format.texel_bytes()});
 }
 

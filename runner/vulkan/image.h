@@ -35,8 +35,9 @@ class Image {
   Owned<VkImageView, vkDestroyImageView> view_;
 };
 
-/// The first texels of a buffer, as a buffer image.
-OwnedBufferView CreateBufferView(const Buffer& buffer, const ImageShape& shape);
+/// The bytes of a buffer from `offset` on, as a buffer image.
+OwnedBufferView CreateBufferView(const Buffer& buffer, const ImageShape& shape,
+                                 uint64_t offset = 0);
 
 /// kNone clamps to the edge. The border of kClamp is zero, as an integer or as a float.
 OwnedSampler CreateSampler(VkDevice device, const Sampler& sampler, bool for_integers);

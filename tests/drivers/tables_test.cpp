@@ -102,7 +102,7 @@ TEST(TablesTest, APointerThatIsOneTableOrNull) {
                                      {.optimization = "0"});
   Target target{.is_portable = false, .quirks = 0};
   target.Set(*QuirkNamed("lane-loops"), true);
-  EXPECT_TRUE(Translate(module, {.target = target}).reflection.kernels[0].uniform_data_size);
+  EXPECT_TRUE(Translate(module, {.target = target}).reflection.kernels[0].table_words);
 
   std::vector<uint32_t> out(4);
   const auto error_of = [&](uint32_t without, uint32_t more) {
@@ -132,7 +132,7 @@ TEST(TablesTest, ACudaProgramOverwritesAConstant) {
   EXPECT_EQ(result.output, "-300");
 }
 
-TEST(TablesTest, TablesBeyondAUniformBuffer) {
+TEST(TablesTest, LargeTables) {
   const auto first = Scrambled<uint64_t>(5000);
   const auto second = Scrambled<uint64_t>(5001, 0xFFFF'FFFF'FFFF);
   ExpectLookups(Table("ulong first", first) + Table("ulong second", second),

@@ -132,7 +132,7 @@ TEST(Session, FollowsATablesAddressThatIsCopiedInWords) {
   const Translation translation =
       Translate(OpenClModule(source("0"), {.optimization = "0"}),
                 {.check_bounds = true, .target = target, .host_addresses = true});
-  EXPECT_TRUE(translation.reflection.kernels[0].uniform_data_size);
+  EXPECT_TRUE(translation.reflection.kernels[0].table_words);
 
   const DeviceBuffer out = Upload(std::vector<uint32_t>(1));
   const auto read = [&](std::string_view other, uint32_t takes_first, uint32_t i) {

@@ -134,11 +134,10 @@ void CheckKernel(const Kernel& kernel) {
 void CheckProgramData(const Reflection& reflection) {
   Require(reflection.program_data_size <= kMaxMemoryBytes, "the size of the program data");
   for (const Kernel& kernel : reflection.kernels) {
-    // It ends with a whole row of 16 bytes.
-    Require(!kernel.uniform_data_size ||
-                (!reflection.program_variables.empty() && *kernel.uniform_data_size != 0 &&
-                 *kernel.uniform_data_size < reflection.program_data_size + 16),
-            "the size of the uniform data");
+    Require(
+        !kernel.table_words || (!reflection.program_variables.empty() && *kernel.table_words != 0 &&
+                                *kernel.table_words <= (reflection.program_data_size + 3) / 4),
+        "the words of the tables");
   }
   for (const ProgramVariable& variable : reflection.program_variables) {
     Require(Fits(variable.offset, variable.size, reflection.program_data_size) &&

@@ -255,7 +255,7 @@ void Describe(auto& member, Kernel& kernel) {
   member("checked_image_accesses", kernel.checked_image_accesses, kOptional);
   member("checked_places", kernel.checked_places, kOptional);
   member("shadow", kernel.shadow, kOptional);
-  member("uniform_data_size", kernel.uniform_data_size, kOptional);
+  member("table_words", kernel.table_words, kOptional);
 }
 
 void Describe(auto& member, RefusedKernel& kernel) {

@@ -68,9 +68,12 @@ struct Variable {
 
   /// A Shader module's buffer. It has no address: every access must start from the variable itself.
   struct Descriptor {
+    enum class Kind { kStorage, kUniform, kTexels };
     uint32_t set = 0;
     uint32_t binding = 0;
-    bool is_uniform = false;
+    Kind kind = Kind::kStorage;
+
+    bool is_read_only() const { return kind != Kind::kStorage; }
   };
   std::optional<Descriptor> descriptor;
   bool is_volatile = false;  ///< A shader's buffer that makes every access to it volatile.

@@ -90,7 +90,7 @@ class ElementAccess {
       return Emit(Op::kAtomic, Atomic::OpAtomicOr, {InPlace(operands_[0])});
     }
     const bool is_read_only = element_.array != nullptr && element_.array->descriptor &&
-                              element_.array->descriptor->is_uniform;
+                              element_.array->descriptor->is_read_only();
     Value first = is_read_only ? Emit(Op::kLoad, Atomic::OpNop, {})
                                : Emit(Op::kAtomic, Atomic::OpAtomicLoad, {});
     if (operation_ == Atomic::OpAtomicLoad) return first;

@@ -163,7 +163,7 @@ class Placement {
 
   Value InDescriptor(Builder& b, const Inst& access, Variable* buffer) {
     const bool is_wide_atomic = access.op == Op::kAtomic && access.access_bits == 64;
-    if (buffer->descriptor->is_uniform ? access.op != Op::kLoad : is_wide_atomic) {
+    if (buffer->descriptor->is_read_only() ? access.op != Op::kLoad : is_wide_atomic) {
       Fail(ErrorCode::kUnsupported, "this {} in the buffer '{}' is not supported",
            ir::Name(access.op), buffer->name);
     }

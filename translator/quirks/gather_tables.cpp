@@ -8,7 +8,6 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/fold.h"
-#include "translator/ir/launch.h"
 #include "translator/ir/table_finder.h"
 
 namespace clprintf2vk {
@@ -18,14 +17,14 @@ using ir::Inst;
 using ir::Op;
 using ir::Value;
 
-constexpr uint64_t kMostUniformBytes = 64 << 10;
-constexpr uint64_t kRowBytes = 16;
+constexpr uint32_t kWordBytes = 4;
+/// lavapipe allows twice as many texels.
+constexpr uint64_t kMostBytes = 256 << 20;
 
-/// Null unless `inst` is a load from a table that fits in the uniform buffer.
+/// Null unless `inst` is a load from a table.
 ir::Variable* TableReadBy(const ir::TableFinder& finder, const Inst* inst) {
   if (inst->op != Op::kLoad || inst->is_volatile) return nullptr;
-  ir::Variable* table = finder.TableOf(ir::RootOf(inst->operands[0]));
-  return table != nullptr && table->size <= kMostUniformBytes ? table : nullptr;
+  return finder.TableOf(ir::RootOf(inst->operands[0]));
 }
 
 struct Table {
@@ -66,27 +65,18 @@ void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& of
     const ir::Variable* table = TableReadBy(finder, inst);
     if (table == nullptr || tables.contains(table)) return;
     const uint64_t offset = offset_of(table);
-    if (offset + table->size > kMostUniformBytes) return;
+    if (offset + table->size > kMostBytes) return;
     // A CUDA program can overwrite even a `const` variable.
     tables[table] = {offset, function.module.is_cuda ? ~uint64_t{0} : SetBits(*table)};
-    size = std::max(size, ir::AlignUp(offset + table->size, kRowBytes));
+    size = std::max(size, ir::AlignUp(offset + table->size, kWordBytes));
   });
   if (size == 0) return;
-  kernel.uniform_data_size = size;
+  kernel.table_words = size / kWordBytes;
 
-  const auto view = [&](uint32_t element_size) {
-    ir::Variable model{.name = "constants", .space = ir::Space::kGlobal, .size = size};
-    model.descriptor = {.is_uniform = true};
-    model.element_size = element_size;
-    return function.module.NewVariable(model);
-  };
-  ir::Variable* words = view(4);
-  ir::Variable* pairs = view(8);
-  // The driver compiles a kernel again at each launch if it finds a branch on a uniform's value.
-  Value zero = nullptr;
-  ir::EmitAtEntry(function, [&](ir::Builder& b) {
-    zero = b.Mul(b.Resize(ir::OpaqueZero(b), 64), pairs->element_size);
-  });
+  ir::Variable model{.name = "constants", .space = ir::Space::kGlobal, .size = size};
+  model.descriptor = {.kind = ir::Variable::Descriptor::Kind::kTexels};
+  model.element_size = kWordBytes;
+  ir::Variable* words = function.module.NewVariable(model);
   std::set<std::pair<const ir::Block*, Value>> tested;
   ir::Rewrite(function, [&](ir::Builder& b, Inst* inst) {
     ir::Variable* variable = TableReadBy(finder, inst);
@@ -98,8 +88,7 @@ void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& of
     const bool is_first = tested.emplace(inst->block, ir::RootOf(pointer)).second;
     b.Emit(*inst, {is_first ? pointer : Rebase(b, pointer, b.Address(variable))});
     const bool is_aligned = inst->align * 8 >= inst->bits;
-    ir::Variable* buffer = is_aligned && inst->bits == 64 ? pairs : words;
-    Value start = b.PtrAdd(b.Address(buffer), b.Add(zero, table.offset));
+    Value start = b.PtrAdd(b.Address(words), table.offset);
     Value value = b.Load(Rebase(b, pointer, start), inst->bits,
                          {.space = ir::Space::kGlobal, .align = inst->align, .is_unchecked = true});
     return is_aligned ? WithKnownRange(b, value, table) : value;

@@ -86,7 +86,8 @@ class KernelReader {
     for (const Id id : module_.source().descriptors()) {
       const ir::Variable* variable = module_.VariableOf(id);
       if (!variable->descriptor) FailImageInShader();
-      const auto [set, binding, is_uniform] = *variable->descriptor;
+      const auto [set, binding, kind] = *variable->descriptor;
+      const bool is_uniform = kind == ir::Variable::Descriptor::Kind::kUniform;
       kernel_.parameters.push_back(
           {.kind = is_uniform ? Parameter::Kind::kUniformBuffer : Parameter::Kind::kStorageBuffer,
            .name = variable->name,

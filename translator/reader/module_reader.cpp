@@ -205,8 +205,10 @@ ir::Variable* ModuleReader::VariableOf(Id id) {
     model.is_volatile = source_.IsVolatileBuffer(id, block);
     const bool is_old_style_buffer =
         source_.Decoration(block, spv::Decoration::BufferBlock) != nullptr;
+    using Kind = ir::Variable::Descriptor::Kind;
+    const bool is_uniform = storage == StorageClass::Uniform && !is_old_style_buffer;
     model.descriptor = {value(spv::Decoration::DescriptorSet), value(spv::Decoration::Binding),
-                        storage == StorageClass::Uniform && !is_old_style_buffer};
+                        is_uniform ? Kind::kUniform : Kind::kStorage};
     model.is_constant = false;
     model.element_size = 4;
   }

@@ -1,7 +1,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "translator/ir/half.h"
 #include "translator/ir/launch.h"
@@ -20,6 +19,7 @@ using spirv::Words;
 using spv::Capability;
 using spv::Op;
 using spv::StorageClass;
+using BufferKind = ir::Variable::Descriptor::Kind;
 using Semantics = spv::MemorySemanticsMask;
 
 /// The operations that are one SPIR-V instruction on the same operands.
@@ -353,21 +353,30 @@ class FunctionWriter {
                 {array, Bits(access->operands[0])});
   }
 
-  Id PointerIntoDescriptor(const Inst* access) {
+  Id BufferOf(const Inst* access) {
     Id& buffer = arrays_[access->variable];
     if (buffer == 0) buffer = module_.BoundBuffer(needs_, *access->variable);
+    return buffer;
+  }
+
+  Id PointerIntoDescriptor(const Inst* access) {
+    const Id buffer = BufferOf(access);
     const Id word = TypeOf(32);
     const Id index = Bits(access->operands[0]);
-    if (!access->variable->descriptor->is_uniform) {
+    if (access->variable->descriptor->kind == BufferKind::kStorage) {
       return Emit(Op::OpAccessChain, output_.PointerType(StorageClass::StorageBuffer, word),
                   {buffer, Uint(0), index});
     }
-    const uint32_t row_length = 16 / access->variable->element_size;
-    return Emit(Op::OpAccessChain,
-                output_.PointerType(StorageClass::Uniform, TypeOf(access->access_bits)),
-                {buffer, Uint(0),
-                 Emit(Op::OpShiftRightLogical, word, {index, Uint(std::countr_zero(row_length))}),
-                 Emit(Op::OpBitwiseAnd, word, {index, Uint(row_length - 1)})});
+    return Emit(Op::OpAccessChain, output_.PointerType(StorageClass::Uniform, word),
+                {buffer, Uint(0), Emit(Op::OpShiftRightLogical, word, {index, Uint(2)}),
+                 Emit(Op::OpBitwiseAnd, word, {index, Uint(3)})});
+  }
+
+  void WriteFetch(const Inst* inst) {
+    const Id buffer = Emit(Op::OpLoad, module_.TexelBufferType(), {BufferOf(inst)});
+    const Id texel =
+        Emit(Op::OpImageFetch, VectorOf(TypeOf(32), 4), {buffer, Bits(inst->operands[0])});
+    Define(inst, Op::OpCompositeExtract, {texel, 0});
   }
 
   Words WithMemoryOperands(const Inst* access, Words operands) {
@@ -391,6 +400,9 @@ class FunctionWriter {
   }
 
   void WriteLoad(const Inst* inst) {
+    if (inst->variable != nullptr && inst->variable->descriptor &&
+        inst->variable->descriptor->kind == BufferKind::kTexels)
+      return WriteFetch(inst);
     const auto count = std::max(static_cast<uint32_t>(inst->immediate), 1U);
     const Words operands = WithMemoryOperands(inst, {PointerOf(inst, count)});
     if (count == 1 && inst->access_bits == inst->bits) return Define(inst, Op::OpLoad, operands);

@@ -195,20 +195,30 @@ Id ModuleWriter::PushConstants(Needs& needs, uint32_t size) {
   return Global(needs, spv::StorageClass::PushConstant, block);
 }
 
-Id ModuleWriter::BoundBuffer(Needs& needs, const ir::Variable& buffer) {
-  const auto [set, binding, is_uniform] = *buffer.descriptor;
+Id ModuleWriter::TexelBufferType() {
+  return output_.Type(Op::OpTypeImage, {BitsType(32), Word(spv::Dim::Buffer), 0, 0, 0, 1,
+                                        Word(spv::ImageFormat::Unknown)});
+}
+
+Id ModuleWriter::BufferVariable(Needs& needs, const ir::Variable& buffer) {
+  using Kind = ir::Variable::Descriptor::Kind;
+  const Id word = BitsType(32);
+  if (buffer.descriptor->kind == Kind::kStorage)
+    return Global(needs, spv::StorageClass::StorageBuffer, BlockOf(word, 4, 0));
+  if (buffer.descriptor->kind == Kind::kTexels) {
+    needs.capabilities.insert(Capability::SampledBuffer);
+    return Global(needs, spv::StorageClass::UniformConstant, TexelBufferType());
+  }
   // A uniform array's stride must be 16 bytes, and no device has more than 4096 such rows.
   const auto rows = static_cast<uint32_t>(std::clamp<uint64_t>((buffer.size + 15) / 16, 1, 4096));
-  const Id element = BitsType(8 * buffer.element_size);
-  const Id id =
-      is_uniform
-          ? Global(needs, spv::StorageClass::Uniform,
-                   BlockOf(output_.Type(Op::OpTypeVector, {element, 16 / buffer.element_size}), 16,
-                           rows))
-          : Global(needs, spv::StorageClass::StorageBuffer,
-                   BlockOf(element, buffer.element_size, 0));
-  output_.Decorate(id, spv::Decoration::DescriptorSet, {set});
-  output_.Decorate(id, spv::Decoration::Binding, {binding});
+  return Global(needs, spv::StorageClass::Uniform,
+                BlockOf(output_.Type(Op::OpTypeVector, {word, 4}), 16, rows));
+}
+
+Id ModuleWriter::BoundBuffer(Needs& needs, const ir::Variable& buffer) {
+  const Id id = BufferVariable(needs, buffer);
+  output_.Decorate(id, spv::Decoration::DescriptorSet, {buffer.descriptor->set});
+  output_.Decorate(id, spv::Decoration::Binding, {buffer.descriptor->binding});
   return id;
 }
 

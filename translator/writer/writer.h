@@ -41,13 +41,15 @@ class ModuleWriter {
   Id Global(Needs& needs, spv::StorageClass storage, Id type, Id initializer = 0);
   Id Builtin(Needs& needs, spv::BuiltIn builtin, Id type);
   Id PushConstants(Needs& needs, uint32_t size);
-  /// A shader's buffer, as words: one array of them, or rows of four if it is uniform.
+  /// A buffer as words: one array of them, rows of four if it is uniform, or texels.
   Id BoundBuffer(Needs& needs, const ir::Variable& buffer);
+  Id TexelBufferType();
   /// Writes the function if it is new, and adds its needs to the caller's.
   Id Callee(Needs& needs, const ir::Function& function);
 
  private:
   void DeclareGroupSize(Id function, const Kernel& kernel);
+  Id BufferVariable(Needs& needs, const ir::Variable& buffer);
   /// A block that holds one array; a `length` of zero leaves that open.
   Id BlockOf(Id element, uint32_t stride, uint32_t length);
   Id SpecOp(spv::Op op, Id type, std::initializer_list<Id> operands);

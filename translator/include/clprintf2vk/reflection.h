@@ -317,9 +317,9 @@ struct Kernel {
   std::vector<Sampling> samplings;
   std::vector<CheckedPlace> checked_places{};
   std::optional<Shadow> shadow{};
-  /// The host also binds this many bytes, from the start of the program's data, as a uniform buffer
+  /// The host also binds this many words, from the start of the program's data, as a texel buffer
   /// at set 0 and binding 0. Only a module that was translated for one device asks for that.
-  std::optional<uint32_t> uniform_data_size{};
+  std::optional<uint32_t> table_words{};
 };
 
 /// A kernel of the input that could not be translated.
