@@ -61,7 +61,8 @@ class Deliverer {
     const bool was_stopped = ending_.kind == Kind::kTimedOut || ending_.kind == Kind::kCancelled ||
                              ending_.kind == Kind::kProcessEnded;
     if (was_stopped) problems.push_back(EarlyEnd());
-    if (header_.counters.hit_loop_limit != 0) {
+    const bool hit_loop_limit = header_.counters.hit_loop_limit != 0;
+    if (hit_loop_limit) {
       problems.emplace_back(
           ErrorCode::kUnfinished,
           fmt::format("kernel '{}' hit the loop limit of {}{}", ShownName(kernel_.name),
@@ -69,7 +70,7 @@ class Deliverer {
     }
     if (std::optional<Error> faults = Faults()) problems.push_back(*faults);
     if (!finished && !was_stopped) problems.push_back(EarlyEnd());
-    if (finished && !AllReturned()) problems.push_back(Shortfall());
+    if (finished && !AllReturned() && !hit_loop_limit) problems.push_back(Shortfall());
     if (!shown.missing.empty() || header_.counters.cursor > launch_.plan.capacity) {
       problems.push_back(Loss(shown));
     }

@@ -1,6 +1,7 @@
 // Kernels so large that their calls share bodies, where a driver would inline each.
 
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -26,6 +27,8 @@ constexpr uint32_t kItems = 19;
     SIXTEEN(MOVE, 0) break;   \
   }
 #define SHIFT(i) Shift(w, w[i] % 37);
+#define EXPAND(i) schedule[i] = n = (n ^ n >> 5) * 33 + (i);
+#define ROUND(i) out[(i) % 4] = (in[((i) + 1) % 4] ^ schedule[i]) * 5 + out[((i) + 2) % 4];
 #define TEXT_OF(...) #__VA_ARGS__
 /// Defines functions for the host, and their text for the device.
 #define ON_BOTH(name, ...) __VA_ARGS__ constexpr const char* name = TEXT_OF(__VA_ARGS__);
@@ -143,6 +146,29 @@ ON_BOTH(kFunctions,
     Shift(w, laps);
     Shift(w, w[5] % 23);
     return w[id % 16] + laps;
+  }
+  // Like a cipher: a key schedule, one call whose input is its output, and an indexed table.
+  __attribute__((noinline)) void Expand(unsigned* schedule, unsigned* table, unsigned n) {
+    SIXTEEN(EXPAND, 0) SIXTEEN(EXPAND, 1) SIXTEEN(EXPAND, 2)
+    for (unsigned i = 0; i < 8; ++i) table[(i + n) % 8] = i * n;
+  }
+  __attribute__((noinline)) void Encrypt(const unsigned* schedule, const unsigned* in, unsigned* out) {
+    SIXTEEN(ROUND, 0) SIXTEEN(ROUND, 1) SIXTEEN(ROUND, 2)
+  }
+  unsigned Cascade(unsigned id, unsigned n, unsigned overrun) {
+    unsigned schedule[48], table[8], plain[4] = {id, n, 1, 2}, text[4] = {3, 4, 5, 6};
+    Expand(schedule, table, n);
+    Encrypt(schedule, plain, text);
+    Expand(schedule, table, text[0]);
+    for (unsigned i = 0; i < id % 3; ++i) Encrypt(schedule, text, text);
+    Encrypt(schedule, text, text);
+    return text[1] + plain[1] + table[text[2] % 8 + overrun];
+  }
+  // Only the laps of these loops are known to the translator.
+  unsigned Multiplied(unsigned x, unsigned y) {
+    for (unsigned i = 148; i > 0; i /= 2) { const unsigned old = x; x = y + x * (i % 2); y = old; }
+    for (unsigned i = 1; i < 3000000000U; i += i / 2 + 1) y = y * 3 + i;
+    return x ^ y;
   }
 )
 // clang-format on
@@ -334,6 +360,79 @@ TEST(LargeKernelsTest, OverlappingArgumentsKeepNoArrayInMemory) {
       out[id] = Stir(a, a + 1, n) + b[3];)");
   EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
   EXPECT_FALSE(KeepsAnArray(source));
+}
+
+/// Tries `count` cascades in turn, and counts in out[19] those whose result is odd.
+std::string CascadeKernel(uint32_t count, std::string_view overrun = "0") {
+  std::string body = "uint n = id, sum = 0;";
+  for (uint32_t i = 0; i < count; ++i) {
+    body += fmt::format(
+        "if (id % 7 != {0}) {{ n = Cascade(id + {0}, n, {1}); sum = sum * 3 + n;"
+        "if (n % 2 != 0) atomic_inc(out + 19); }}",
+        i, i + 1 == count ? overrun : "0");
+  }
+  return KernelWith(body + "out[id] = sum;");
+}
+
+TEST(LargeKernelsTest, CascadesWithAtomicsBetweenThem) {
+  constexpr uint32_t kCascades = 6;
+  std::vector<uint32_t> expected(kItems + 1);
+  for (uint32_t id = 0; id < kItems; ++id) {
+    uint32_t n = id;
+    for (uint32_t i = 0; i < kCascades; ++i) {
+      if (id % 7 == i) continue;
+      n = Cascade(id + i, n, 0);
+      expected[id] = expected[id] * 3 + n;
+      expected[kItems] += n % 2;
+    }
+  }
+  for (const char* level : {"0", "2"}) {
+    EXPECT_EQ(ResultsOf(CascadeKernel(kCascades), level, std::vector<uint32_t>(kItems + 1)),
+              expected)
+        << "at -O" << level;
+  }
+}
+
+TEST(LargeKernelsTest, CascadesShareTheirCodeAndTheirVariables) {
+  const auto words = [](uint32_t cascades) {
+    return ForLavapipe(OpenClModule(CascadeKernel(cascades), {.optimization = "0"})).module.size();
+  };
+  // Inlined, twice as many would take twice the words.
+  EXPECT_LT(words(12), words(6) * 7 / 4);
+}
+
+TEST(LargeKernelsTest, AnOverrunNamesAVariableThatSharesItsPlace) {
+  const Module module = OpenClModule(CascadeKernel(6, "8"), {.optimization = "0"});
+  std::vector<uint32_t> out(kItems + 1);
+  const std::vector<Argument> arguments{ByPointer(out)};
+  const auto run = [&] {
+    SharedDevice().Run(Program(module, OptionsFor(SharedDevice().target())), arguments,
+                       {.global = {1}}, {.on_text = [](std::string_view) {}});
+  };
+  EXPECT_THAT(run, testing::ThrowsMessage<Error>(testing::HasSubstr("variable 'table'")));
+}
+
+TEST(LargeKernelsTest, ShortArithmeticLoopsAreUnrolled) {
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) expected[id] = Multiplied(Mixed(id), id);
+  const std::string source = KernelWith("out[id] = Multiplied(Mixed(id), id);");
+  EXPECT_EQ(ResultsOf(source, "2", std::vector<uint32_t>(kItems)), expected);
+
+  const auto has_loop = [](std::string_view start) {
+    const std::string text = KernelWith(
+        fmt::format("uint n = id; {} for (uint i = {}; i > 0; i /= 2) n = n * 3 + i; out[id] = n;",
+                    Padding(), start));
+    const Module module = OpenClModule(text, {.for_checks = true});
+    return Disassemble(ForLavapipe(module).module).find("OpLoopMerge") != std::string::npos;
+  };
+  EXPECT_FALSE(has_loop("148"));
+  EXPECT_TRUE(has_loop("id"));
+}
+
+TEST(LargeKernelsTest, ChecksDoNotJoinTwoArraysIntoOneThatStaysInMemory) {
+  std::string body = "uint n = id, a[40], b[40];";
+  for (uint32_t i = 0; i < 40; ++i) body += fmt::format("a[{0}] = n * {0}; b[{0}] = n + {0};", i);
+  EXPECT_FALSE(KeepsAnArray(KernelWith(body + Padding() + "out[id] = a[n] + b[out[0]];")));
 }
 
 TEST(LargeKernelsTest, AZeroedArrayMovesIntoRegisters) {

@@ -16,9 +16,26 @@ std::span<const Value> Sources(const Inst* inst) {
   return MovesBits(inst->op) ? inst->operands : std::span<Value>();
 }
 
+/// By id, the values whose origin reaches an operand of an access.
+std::vector<bool> FindSourcesOfAccesses(const Function& function) {
+  std::vector<bool> is_source(function.inst_count());
+  Values work;
+  function.ForEachInst([&](const Inst* inst) {
+    if (IsAccess(inst->op)) work.insert(work.end(), inst->operands.begin(), inst->operands.end());
+  });
+  while (!work.empty()) {
+    const Inst* value = work.back();
+    work.pop_back();
+    if (is_source[value->id]) continue;
+    is_source[value->id] = true;
+    work.insert(work.end(), Sources(value).begin(), Sources(value).end());
+  }
+  return is_source;
+}
+
 }  // namespace
 
-PointsTo::PointsTo(const Function& function) : origins_(function.inst_count()) {
+PointsTo::PointsTo(const Function& function, Scope scope) : origins_(function.inst_count()) {
   std::vector<Variable*> variables;
   for (Value address : function.UsedLeaves(Op::kAddress)) {
     const Space space = address->variable->space;
@@ -32,14 +49,14 @@ PointsTo::PointsTo(const Function& function) : origins_(function.inst_count()) {
   }
   for (Value word : function.UsedLeaves(Op::kArgumentWord)) origins_[word->id].flags = kFromHost;
 
-  PropagateAll(function);
+  PropagateAll(function, scope);
   UniteLoadedWithEscaped(function);
 
   members_.resize(variables.size());
   for (Class i = 0; i < variables.size(); ++i) members_[Find(i)].push_back(variables[i]);
 }
 
-void PointsTo::PropagateAll(const Function& function) {
+void PointsTo::PropagateAll(const Function& function, Scope scope) {
   // The users of each value, as linked lists. Link 0 ends them.
   struct Link {
     const Inst* user = nullptr;
@@ -54,7 +71,11 @@ void PointsTo::PropagateAll(const Function& function) {
       work.push_back(links[link].user);
     }
   };
+  const std::vector<bool> is_wanted = scope == Scope::kAccesses
+                                          ? FindSourcesOfAccesses(function)
+                                          : std::vector(function.inst_count(), true);
   function.ForEachInst([&](const Inst* inst) {
+    if (!is_wanted[inst->id]) return;
     for (Value source : Sources(inst)) {
       links.push_back({inst, first_links[source->id]});
       first_links[source->id] = static_cast<uint32_t>(links.size() - 1);

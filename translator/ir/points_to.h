@@ -25,7 +25,11 @@ class PointsTo {
     std::optional<Class> own;  ///< In private memory.
   };
 
-  explicit PointsTo(const Function& function);
+  /// kAccesses knows only the operands of accesses. Variables then stay in separate classes
+  /// although one value, such as the place of a fault, may hold the address of either.
+  enum class Scope { kAllValues, kAccesses };
+
+  explicit PointsTo(const Function& function, Scope scope = Scope::kAllValues);
 
   /// Never empty: a pointer of unknown origin counts as global. `promised` is its type's space.
   Targets Of(Value pointer, Space promised) const;
@@ -47,7 +51,7 @@ class PointsTo {
   Class Find(Class group) const;
   /// Returns whether `into` had no class before.
   bool Unite(Class& into, Class other);
-  void PropagateAll(const Function& function);
+  void PropagateAll(const Function& function, Scope scope);
   /// Returns whether the origin changed.
   bool Propagate(const Inst* inst);
   void UniteLoadedWithEscaped(const Function& function);

@@ -5,6 +5,7 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
+#include "translator/ir/share_slots.h"
 #include "translator/ir/ssa.h"
 #include "translator/passes/split_wide_joins.h"
 
@@ -127,7 +128,7 @@ class Reducer {
 
 void MakeReducible(ir::Function& function) {
   if (IsReducible(function)) return;
-  const uint32_t first_slot = ir::DemotePhis(function);
+  const uint32_t first_slot = DemotePhisToSharedSlots(function);
   const auto selector_limit = static_cast<uint32_t>(first_slot + function.blocks.size());
   Reducer(function, first_slot).Reduce(Blocks(function.blocks), 0);
   ir::SortBlocks(function);

@@ -48,7 +48,10 @@ uint32_t ElementSize(const Usage& usage, bool narrow_types) {
 class Placement {
  public:
   Placement(ir::Function& function, ProgramData& program_data, const TranslateOptions& options)
-      : function_(function), program_data_(program_data), options_(options), points_to_(function) {}
+      : function_(function),
+        program_data_(program_data),
+        options_(options),
+        points_to_(function, PointsTo::Scope::kAccesses) {}
 
   void Run() {
     std::vector<Usage> usages(points_to_.class_count());

@@ -10,6 +10,7 @@
 #include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/loop_facts.h"
+#include "translator/ir/reuse_slots.h"
 #include "translator/ir/ssa.h"
 #include "translator/ir/warp.h"
 #include "translator/passes/make_reducible.h"
@@ -75,7 +76,10 @@ struct Site {
 class Scheduler {
  public:
   explicit Scheduler(ir::Function& function)
-      : function_(function), b_(function), first_slot_(ir::DemotePhis(function)) {}
+      : function_(function), b_(function), first_slot_(ir::DemotePhis(function)) {
+    detours_.first_slot = first_slot_;
+    detours_.end_slot = first_slot_ + kSlotCount;
+  }
 
   void Run() {
     FindNeeds();
@@ -83,7 +87,8 @@ class Scheduler {
     CutAtSites();
     BuildRounds();
     ir::SortBlocks(function_);
-    ir::DemoteStrandedValues(function_, first_slot_ + kSlotCount);
+    ir::DemoteStrandedValues(function_, detours_.end_slot);
+    ir::ReuseSlots(function_, detours_);
     SplitWideJoins(function_);
     ir::BuildSsa(function_);
     // A round may start in the middle of a loop.
@@ -216,11 +221,13 @@ class Scheduler {
       go_to_meeting(site->before);
       site->after->predecessors.clear();
       targets.emplace_back(site->number, site->after);
+      detours_.ways[site->after] = {site->before, round};
     }
     for (Block* block : code) {
       if (!late.contains(block)) continue;
       Block* detour = DivertEarlyEdges(block, late);
       if (detour == nullptr) continue;
+      detours_.ways[block] = {detour, round};
       b_.Start(detour);
       Write(b_, kTarget, b_.U32(targets.emplace_back(kFirstSite + targets.size(), block).first));
       b_.Branch(before_rounds);
@@ -288,6 +295,7 @@ class Scheduler {
   std::unordered_map<const Inst*, Site> sites_;
   std::vector<Site*> ordered_;
   WarpMeeting::Needs needs_;
+  ir::Detours detours_;
 };
 
 }  // namespace

@@ -12,8 +12,8 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/cfg.h"
+#include "translator/ir/share_slots.h"
 #include "translator/ir/ssa.h"
-#include "translator/passes/share_slots.h"
 
 namespace clprintf2vk {
 namespace {

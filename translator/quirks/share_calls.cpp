@@ -12,7 +12,10 @@
 #include "translator/ir/cfg.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/loop_facts.h"
+#include "translator/ir/reuse_slots.h"
+#include "translator/ir/share_slots.h"
 #include "translator/ir/ssa.h"
+#include "translator/quirks/overlay_variables.h"
 #include "translator/quirks/promote_arrays.h"
 
 namespace clprintf2vk {
@@ -68,9 +71,24 @@ Footprint Reaching(uint64_t bytes, bool writes) {
           .unit = ir::AlignAt(8, bytes)};
 }
 
+/// For each argument of a call, the first that is the same place in a private variable.
+using Aliases = std::vector<size_t>;
+
+Aliases AliasesOf(const Inst* call) {
+  Aliases aliases;
+  std::map<std::pair<Value, uint64_t>, size_t> firsts;
+  for (size_t k = 0; k < call->operands.size(); ++k) {
+    const auto place = Split(call->operands[k]);
+    aliases.push_back(IsPrivateVariable(place.first) ? firsts.try_emplace(place, k).first->second
+                                                     : k);
+  }
+  return aliases;
+}
+
 /// Calls of one function that will share its body.
 struct Group {
   Values calls;
+  Aliases aliases;  ///< Those of every call. Arguments that are the same share one copy.
   /// For each parameter, the variable that its arguments are copied to and from, or null.
   std::vector<ir::Variable*> copies;
   Block* body = nullptr;
@@ -94,28 +112,33 @@ class CallMerger {
   CallMerger(CallSharing& sharing, ir::Function& kernel)
       : sharing_(sharing), kernel_(kernel), b_(kernel) {}
 
-  bool Run(uint32_t height) {
-    FindGroups(height);
+  bool Run(uint32_t height, bool atomics_may_wait) {
+    FindGroups(height, atomics_may_wait);
     if (groups_.empty()) return false;
+    OverlayVariables(kernel_, sharing_.FindFootprints(kernel_));
     variables_ = sharing_.FindFootprints(kernel_);
     for (Group& group : groups_) LeaveOutUncopied(group);
     std::erase_if(groups_, [&](const Group& group) { return !Pays(group); });
     if (groups_.empty()) return false;
-    uint32_t next_slot = ir::DemotePhis(kernel_);
+    uint32_t next_slot = DemotePhisToSharedSlots(kernel_);
+    detours_.first_slot = next_slot;
     for (Group& group : groups_) {
       group.first_slot = next_slot;
       next_slot = group.NumberSlot() + 1;
       for (size_t k = 0; k < group.callee().parameters.size(); ++k)
-        group.copies.push_back(VariableForCopies(group, k));
+        group.copies.push_back(group.aliases[k] == k ? VariableForCopies(group, k)
+                                                     : group.copies[group.aliases[k]]);
       for (const Inst* call : group.calls) group_of_[call] = &group;
       group.body = kernel_.NewBlock();
     }
+    detours_.end_slot = next_slot;
     for (Block* block : std::vector(kernel_.blocks)) CutAtCalls(block);
     for (const Group& group : groups_) EmitBody(group);
     ir::ResolveOperands(kernel_);
     ir::SortBlocks(kernel_);
     HoistFixedOffsets();
     ir::DemoteStrandedValues(kernel_, next_slot);
+    ir::ReuseSlots(kernel_, detours_);
     ir::BuildSsa(kernel_);
     return true;
   }
@@ -125,11 +148,15 @@ class CallMerger {
   /// order, so any path between two of its calls stays in that stretch. A very large callee's group
   /// may also span loops that do not synchronize, which then become one. Such a loop lies wholly in
   /// the stretch of its header.
-  void FindGroups(uint32_t height) {
+  void FindGroups(uint32_t height, bool atomics_may_wait) {
     const ir::LoopForest loops(kernel_);
-    const std::set<const ir::Loop*> synchronizing = ir::LoopsWith(kernel_, loops, Synchronizes);
+    const auto ends_stretch = [&](const Inst* inst) {
+      return inst->op == Op::kAtomic ? atomics_may_wait : Synchronizes(inst);
+    };
+    const std::set<const ir::Loop*> synchronizing = ir::LoopsWith(kernel_, loops, ends_stretch);
     std::map<const ir::Loop*, uint32_t> stretch_of_header;
-    std::map<std::tuple<const ir::Function*, const ir::Loop*, uint32_t>, size_t> open;
+    using Place = std::tuple<const ir::Function*, const ir::Loop*, uint32_t>;
+    std::map<std::pair<Place, Aliases>, size_t> open;
     uint32_t stretch = 0;
     const auto place_of = [&](const ir::Function* callee, const ir::Loop* loop) {
       const bool spans_loops = sharing_.CalleeSize(*callee) >= kSmallestBodyAcrossLoops;
@@ -145,12 +172,14 @@ class CallMerger {
         stretch_of_header[loop] = stretch;
       }
       for (Inst* inst : block->insts) {
-        if (Synchronizes(inst)) ++stretch;
+        if (ends_stretch(inst)) ++stretch;
         if (inst->op != Op::kCall || !sharing_.MayShare(*inst->callee) ||
             sharing_.CalleeHeight(*inst->callee) != height)
           continue;
-        const auto [entry, is_new] = open.try_emplace(place_of(inst->callee, loop), groups_.size());
-        if (is_new) groups_.emplace_back();
+        const Aliases aliases = AliasesOf(inst);
+        const auto [entry, is_new] =
+            open.try_emplace({place_of(inst->callee, loop), aliases}, groups_.size());
+        if (is_new) groups_.push_back({.aliases = aliases});
         Values& calls = groups_[entry->second].calls;
         calls.push_back(inst);
         if (calls.size() == kMostCallsPerBody) open.erase(entry);
@@ -169,9 +198,9 @@ class CallMerger {
   void LeaveOutUncopied(Group& group) {
     const auto is_uncopied = [&](const Inst* call) {
       for (size_t k = 0; k < call->operands.size(); ++k) {
-        const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
+        const Footprint footprint = FootprintOf(group, k);
         if (IsPrivateVariable(Split(call->operands[k]).first) && footprint.is_known &&
-            !footprint.is_empty() && !group.IsSameInAll(k) && !MayCopy(call, k))
+            !footprint.is_empty() && !group.IsSameInAll(k) && !MayCopy(group, call, k))
           return true;
       }
       return false;
@@ -194,17 +223,27 @@ class CallMerger {
     return true;
   }
 
-  /// Whether argument `k` is the callee's only way to some bytes of a private variable.
-  bool MayCopy(const Inst* call, size_t k) {
+  /// What the callee reaches through argument `k` and those that are the same.
+  Footprint FootprintOf(const Group& group, size_t k) {
+    Footprint footprint;
+    for (size_t j = 0; j < group.aliases.size(); ++j) {
+      if (group.aliases[j] == group.aliases[k])
+        footprint.Add(sharing_.FootprintOf(group.callee(), j), 0);
+    }
+    return footprint;
+  }
+
+  /// Whether those arguments are the callee's only way to some bytes of a private variable.
+  bool MayCopy(const Group& group, const Inst* call, size_t k) {
     const auto [base, offset] = Split(call->operands[k]);
-    const Footprint own = sharing_.FootprintOf(*call->callee, k);
+    const Footprint own = FootprintOf(group, k);
     if (!IsPrivateVariable(base) || base->variable->outlives_call ||
         !(variables_.at(base).is_known || SeesOnlyVariables(call)) || !own.is_known ||
         own.is_empty() || offset + own.end > base->variable->size)
       return false;
     for (size_t j = 0; j < call->operands.size(); ++j) {
       const auto [other_base, other_offset] = Split(call->operands[j]);
-      if (j == k || ir::RootOf(other_base) != base) continue;
+      if (group.aliases[j] == group.aliases[k] || ir::RootOf(other_base) != base) continue;
       const Footprint other = sharing_.FootprintOf(*call->callee, j);
       if (other_base != base || !other.is_known) return false;
       if (!other.is_empty() && (own.is_written || other.is_written) &&
@@ -217,9 +256,10 @@ class CallMerger {
 
   ir::Variable* VariableForCopies(const Group& group, size_t k) {
     if ((group.IsSameInAll(k) && !sharing_.PrefersCopies(group.callee())) ||
-        !std::ranges::all_of(group.calls, [&](const Inst* call) { return MayCopy(call, k); }))
+        !std::ranges::all_of(group.calls,
+                             [&](const Inst* call) { return MayCopy(group, call, k); }))
       return nullptr;
-    const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
+    const Footprint footprint = FootprintOf(group, k);
     if (footprint.end > kMostCopiedBytes) return nullptr;
     ir::Variable model;
     model.name = Split(group.calls[0]->operands[k]).first->variable->name;
@@ -232,8 +272,8 @@ class CallMerger {
 
   void CopyArguments(const Group& group, const Inst* call, Direction direction) {
     for (size_t k = 0; k < group.copies.size(); ++k) {
-      if (group.copies[k] == nullptr) continue;
-      const Footprint footprint = sharing_.FootprintOf(group.callee(), k);
+      if (group.copies[k] == nullptr || group.aliases[k] != k) continue;
+      const Footprint footprint = FootprintOf(group, k);
       if (direction == Direction::kOut && !footprint.is_written) continue;
       const auto [base, offset] = Split(call->operands[k]);
       const uint32_t unit = ir::AlignAt(footprint.unit, offset);
@@ -256,8 +296,10 @@ class CallMerger {
     }
     CopyArguments(group, call, Direction::kIn);
     b_.WriteSlot(group.NumberSlot(), b_.U32(group.returns.size()));
+    const Block* from = b_.block();
     b_.Branch(group.body);
     b_.Start(kernel_.NewBlock());
+    detours_.ways[b_.block()] = {from, group.body};
     group.returns.emplace_back(group.returns.size(), b_.block());
     CopyArguments(group, call, Direction::kOut);
     if (call->bits != 0) call->replacement = b_.ReadSlot(group.ResultSlot(0), call->bits);
@@ -325,6 +367,7 @@ class CallMerger {
   std::vector<Group> groups_;
   std::unordered_map<const Inst*, Group*> group_of_;
   CallSharing::Footprints variables_;
+  ir::Detours detours_;
 };
 
 }  // namespace
@@ -339,6 +382,23 @@ void CallSharing::Footprint::Add(const Footprint& other, uint64_t offset) {
   unit = std::min(unit, ir::AlignAt(other.unit, offset));
 }
 
+void ForEachPointerUse(const ir::Function& function,
+                       const std::function<void(const Inst*, size_t, Value)>& visit) {
+  // A phi may come before its operand, so the roots are found first.
+  Values roots(function.inst_count());
+  const auto root_of = [&](Value value) {
+    return value->op == Op::kParameter || value->op == Op::kAddress ? value : roots[value->id];
+  };
+  function.ForEachInst([&](const Inst* inst) {
+    if (inst->op == Op::kPtrAdd) roots[inst->id] = root_of(inst->operands[0]);
+  });
+  function.ForEachInst([&](const Inst* inst) {
+    for (size_t k = 0; k < inst->operands.size(); ++k) {
+      if (Value root = root_of(inst->operands[k])) visit(inst, k, root);
+    }
+  });
+}
+
 CallSharing::Footprints CallSharing::FindFootprints(const ir::Function& function) {
   const auto use = [&](const Inst* inst, size_t k) -> Footprint {
     if (IsFixedOffset(inst) || inst->op == Op::kDeclare) return {};
@@ -349,13 +409,18 @@ CallSharing::Footprints CallSharing::FindFootprints(const ir::Function& function
     if (inst->op == Op::kCall) return FootprintOf(*inst->callee, k);
     return {.is_known = false};
   };
+  const auto lets_escape = [&](const Inst* inst, size_t k) {
+    if (inst->op == Op::kCall) return FootprintOf(*inst->callee, k).escapes;
+    if (inst->op == Op::kCopy) return k >= 2;
+    return k != 0 ||
+           !(inst->op == Op::kPtrAdd || inst->op == Op::kDeclare || ir::IsAccess(inst->op));
+  };
   Footprints footprints;
-  function.ForEachInst([&](const Inst* inst) {
-    for (size_t k = 0; k < inst->operands.size(); ++k) {
-      const auto [base, offset] = Split(inst->operands[k]);
-      if (base->op == Op::kParameter || base->op == Op::kAddress)
-        footprints[base].Add(use(inst, k), offset);
-    }
+  ForEachPointerUse(function, [&](const Inst* inst, size_t k, Value root) {
+    Footprint& footprint = footprints[root];
+    footprint.escapes |= lets_escape(inst, k);
+    const auto [base, offset] = Split(inst->operands[k]);
+    if (base == root) footprint.Add(use(inst, k), offset);
   });
   return footprints;
 }
@@ -425,8 +490,20 @@ bool CallSharing::MayShare(const ir::Function& callee) {
   return facts.size >= kSmallestSharedBody && !facts.is_tied_to_call;
 }
 
-bool CallSharing::Merge(ir::Function& kernel, uint32_t height) {
-  return CallMerger(*this, kernel).Run(height);
+bool CallSharing::Merge(ir::Function& kernel, uint32_t height, bool atomics_may_wait) {
+  return CallMerger(*this, kernel).Run(height, atomics_may_wait);
+}
+
+bool AtomicsMayWait(const ir::Function& kernel) {
+  const ir::LoopForest loops(kernel);
+  bool may_wait = false;
+  kernel.ForEachInst([&](const Inst* inst) {
+    if (inst->op != Op::kAtomic) return;
+    const auto op = static_cast<spv::Op>(inst->immediate);
+    may_wait |= loops.LoopOf(inst->block) != nullptr || inst->is_volatile ||
+                op == spv::Op::OpAtomicCompareExchange || op == spv::Op::OpAtomicExchange;
+  });
+  return may_wait;
 }
 
 }  // namespace clprintf2vk

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,11 +18,23 @@ inline constexpr uint64_t kLargeKernel = 6000;
 /// A shared body must save this many instructions, to pay for its loop.
 inline constexpr uint64_t kLeastSaving = 600;
 
+/// Visits each operand that is a parameter or a variable's address, its root, or an offset from
+/// one.
+void ForEachPointerUse(
+    const ir::Function& function,
+    const std::function<void(const ir::Inst* user, size_t operand, ir::Value root)>& visit);
+
+/// Whether one work-item may be waiting for another at any of the kernel's atomics, as for a lock.
+///
+/// Needs: MakeReducible, and no calls merged yet.
+bool AtomicsMayWait(const ir::Function& kernel);
+
 /// Lets the calls of one large function jump to a single copy of it, which jumps back by a switch.
 ///
 /// Such calls are left in place while callees are prepared. The kernel then inlines them from the
-/// top down, so that calls from different functions meet. No barrier, collective, atomic or
+/// top down, so that calls from different functions meet. No barrier, collective or
 /// volatile access ever lies in a new loop, because lanes may pass through it in different laps.
+/// Nor does an atomic, in a kernel whose atomics may wait.
 class CallSharing {
  public:
   /// Whether `callee` is large, and does nothing that ties it to one call. It must be prepared.
@@ -41,11 +54,13 @@ class CallSharing {
   /// promoted.
   ///
   /// Needs: MakeReducible, and Simplify has folded the addresses.
-  bool Merge(ir::Function& kernel, uint32_t height);
+  bool Merge(ir::Function& kernel, uint32_t height, bool atomics_may_wait);
 
   /// The bytes that a function reaches through a pointer.
   struct Footprint {
     bool is_known = true;
+    /// The pointer is used for more than accesses, so the bytes may be reached in other ways.
+    bool escapes = false;
     bool is_written = false;
     uint64_t begin = ~uint64_t{0};
     uint64_t end = 0;

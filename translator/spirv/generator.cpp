@@ -55,6 +55,7 @@ void Generator::WrapEntryPoint(const std::function<void(Code&, Id original)>& bo
   Words operands(old_entry.begin() + 1, old_entry.end());
   operands[1] = wrapper;
   operands.insert(operands.end(), interface_.begin(), interface_.end());
+  interface_.clear();
   spirv::Append(module_[Section::kEntryPoints], Op::OpEntryPoint, operands);
 
   Words& modes = module_[Section::kExecutionModes];

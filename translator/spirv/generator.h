@@ -27,7 +27,7 @@ class Generator {
   Id LoadBuiltIn(Code& code, spv::BuiltIn built_in, uint32_t components);
 
   /// Gives the entry point a new function, whose `body` is handed the old one to call, and lists
-  /// the new variables in its interface. Call it last.
+  /// the new variables in its interface. Call it after the last is made.
   void WrapEntryPoint(const std::function<void(Code&, Id original)>& body);
 
  private:

@@ -58,6 +58,7 @@
 #include "translator/quirks/spare_iterations.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
+#include "translator/quirks/unroll_arithmetic.h"
 #include "translator/quirks/wrap_shuffles.h"
 #include "translator/reader/cuda.h"
 #include "translator/reader/float_modes.h"
@@ -269,13 +270,19 @@ class ModuleLowering {
         is_kernel && (MaySpendIterations() || HasIterationsToSpare(function));
     const auto is_large = [&] { return may_add_loops && sharing_.IsLarge(function); };
     bool adds_loops = false;
+    std::optional<bool> atomics_may_wait;
     for (uint32_t height = sharing_.KernelHeight(function) - 1; height != 0; --height) {
       if (is_large()) {
         Apply("MakeReducible", function, MakeReducible);
-        adds_loops |= sharing_.Merge(function, height);
+        if (!atomics_may_wait) atomics_may_wait = AtomicsMayWait(function);
+        adds_loops |= sharing_.Merge(function, height, *atomics_may_wait);
         Apply("MakeReducible", function, MakeReducible);
       }
       InlineAndPromote(function, is_kernel, height);
+    }
+    if (is_kernel && sharing_.IsLarge(function) && UnrollArithmetic(function)) {
+      Observe("UnrollArithmetic", function);
+      Apply("Simplify", function, Simplify);
     }
     if (is_large()) adds_loops |= RollLibraryCalls(function, sharing_);
     Observe("ShareCalls", function);

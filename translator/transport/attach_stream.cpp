@@ -48,7 +48,9 @@ class StreamWriter final : public MarkerReplacer {
         loops_are_limited_(shape.has_loops && target.Has(Quirk::kLoopLimit)) {
     if (!loops_are_limited_) return;
     // A kernel that checks its accesses does not crash, and so reaches the probe at its end.
-    const CutReport report = [this](Code& code) { ReportLoopLimit(code); };
+    const CutReport report = [this](Code& code) {
+      stream_.Store(LoopLimitCounter(code), code.Constant(1), 32);
+    };
     loop_was_cut_ = WatchLoopLimit(generator, shape.may_fault ? CutReport() : report);
   }
 
@@ -140,13 +142,6 @@ class StreamWriter final : public MarkerReplacer {
   }
 
   void Epilogue(Code& code) override {
-    if (loops_are_limited_) {
-      const size_t twos = offsetof(StreamParameters, opaque_twos);
-      const Id is_spent = ProbeLoopLimit(
-          generator_, code,
-          {stream_.Parameter(code, twos).id, stream_.Parameter(code, twos + sizeof(uint32_t)).id});
-      code.If(is_spent, [&] { ReportLoopLimit(code); });
-    }
     if (late_calls_.is_used()) {
       const CodeValue calls = late_calls_.Get(code);
       code.If(calls.IsNonZero().id,
@@ -154,6 +149,8 @@ class StreamWriter final : public MarkerReplacer {
     }
     CountReturn(code);
   }
+
+  void Finish() override { stream_.Finish(); }
 
  private:
   /// Room that BeginBatch reserved.
@@ -194,30 +191,40 @@ class StreamWriter final : public MarkerReplacer {
     code.If(objections.Equals(0).id, body);
   }
 
-  void ReportLoopLimit(Code& code) {
-    const CodeValue counters = stream_.Address(code, offsetof(StreamParameters, counters_address));
-    stream_.Store(counters + offsetof(StreamCounters, hit_loop_limit), code.Constant(1), 32);
+  CodeValue LoopLimitCounter(Code& code) {
+    return stream_.Address(code, offsetof(StreamParameters, counters_address)) +
+           offsetof(StreamCounters, hit_loop_limit);
   }
 
+  /// A work-item that has spent its iterations counts itself in hit_loop_limit, and not in a tally.
   void CountReturn(Code& code) {
-    const CodeValue tallies = stream_.Address(code, offsetof(StreamParameters, tallies_address));
-    // Old layers parse the module again for each message, which costs more than any contention.
-    if (options_.uses_layer) {
-      stream_.AtomicAdd(tallies, code.Number(1));
-      return;
+    CodeValue address = Tally(code);
+    if (loops_are_limited_) {
+      const size_t twos = offsetof(StreamParameters, opaque_twos);
+      const Id is_spent = ProbeLoopLimit(
+          generator_, code,
+          {stream_.Parameter(code, twos).id, stream_.Parameter(code, twos + sizeof(uint32_t)).id});
+      address =
+          CodeValue{&code, is_spent, CodeValue::kBool}.Select(LoopLimitCounter(code), address);
     }
-    const Id group = generator_.LoadBuiltIn(code, spv::BuiltIn::WorkgroupId, 3);
-    const CodeValue x = code.Extract(group, 0);
-    const CodeValue shift = stream_.Parameter(code, offsetof(StreamParameters, tally_shift));
-    const CodeValue mask = stream_.Parameter(code, offsetof(StreamParameters, tally_mask));
-    const CodeValue tally = ((x + code.Extract(group, 1)) >> shift) & mask;
-    const CodeValue address = tallies + (tally * kTallyStride).Resize(64);
-    if (!target_.HasFeature("VK_SUBGROUP_FEATURE_BALLOT_BIT")) {
+    if (options_.uses_layer || !target_.HasFeature("VK_SUBGROUP_FEATURE_BALLOT_BIT")) {
       stream_.AtomicAdd(address, code.Number(1));
       return;
     }
     const LaneCount lanes = CountActiveLanes(code);
     code.If(lanes.rank.Equals(0).id, [&] { stream_.AtomicAdd(address, lanes.total); });
+  }
+
+  CodeValue Tally(Code& code) {
+    const CodeValue tallies = stream_.Address(code, offsetof(StreamParameters, tallies_address));
+    // Old layers parse the module again for each message, which costs more than any contention.
+    if (options_.uses_layer) return tallies;
+    const Id group = generator_.LoadBuiltIn(code, spv::BuiltIn::WorkgroupId, 3);
+    const CodeValue x = code.Extract(group, 0);
+    const CodeValue shift = stream_.Parameter(code, offsetof(StreamParameters, tally_shift));
+    const CodeValue mask = stream_.Parameter(code, offsetof(StreamParameters, tally_mask));
+    const CodeValue tally = ((x + code.Extract(group, 1)) >> shift) & mask;
+    return tallies + (tally * kTallyStride).Resize(64);
   }
 
   /// Faults have room of their own, so that no flood can push them out.
@@ -226,9 +233,10 @@ class StreamWriter final : public MarkerReplacer {
       Fail(ErrorCode::kInvalidModule, "malformed module: a fault record has the wrong size");
     }
     std::vector<Id> words = RecordWords(caller, record, true);
-    words.resize(kFaultRecordWords, caller.Constant(0));
-    if (record_fault_ == 0) {
-      record_fault_ = generator_.Function(words.size(), [&](Code& code, std::span<const Id> given) {
+    words.resize(Even(words.size()), caller.Constant(0));
+    Id& function = record_fault_[words.size()];
+    if (function == 0) {
+      function = generator_.Function(words.size(), [&](Code& code, std::span<const Id> given) {
         IfWanted(code, false, [&] {
           const CodeValue slot =
               stream_.AddToCounter(offsetof(StreamCounters, faults), code.Number(1));
@@ -240,7 +248,7 @@ class StreamWriter final : public MarkerReplacer {
         });
       });
     }
-    caller.Call(record_fault_, words);
+    caller.Call(function, words);
   }
 
   // Reserving room.
@@ -436,7 +444,7 @@ class StreamWriter final : public MarkerReplacer {
   std::map<bool, Id> reserve_;
   std::map<RunForm, Id> put_;
   Id end_text_ = 0;
-  Id record_fault_ = 0;
+  std::map<size_t, Id> record_fault_;  ///< By the words that it stores.
 };
 
 }  // namespace

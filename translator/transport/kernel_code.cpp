@@ -1,4 +1,5 @@
 #include "clprintf2vk/stream.h"
+#include "translator/abi/quirk.h"
 #include "translator/quirks/adapt_to_driver.h"
 #include "translator/spirv/features.h"
 #include "translator/spirv/image_formats.h"
@@ -21,7 +22,9 @@ KernelCode::Loadable KernelCode::ForDevice(const Kernel& kernel, const Target& t
       formats.empty() ? spirv::Words() : spirv::DeclareImageFormats(words_, bound);
   spirv::Editor module(formats.empty() ? words_ : with_formats);
   spirv::Generator generator(module);
-  transport::StreamAccess stream(generator, options.descriptor_set);
+  // Old layers parse the module again for each message, so there it is kept short.
+  transport::StreamAccess stream(generator, options.descriptor_set,
+                                 target.Has(Quirk::kLaneLoops) && !options.uses_layer);
   AdaptToDriver(module, kernel, target, [&](spirv::Code& code) {
     return stream.Address(code, offsetof(StreamParameters, tallies_address)).id;
   });

@@ -113,6 +113,7 @@ void ReplaceMarkers(Generator& generator, MarkerReplacer& replacer) {
     wrapper.Call(kernel);
     replacer.Epilogue(wrapper);
   });
+  replacer.Finish();
   RemoveUnneeded(module);
 }
 

@@ -33,6 +33,8 @@ class MarkerReplacer {
 
   /// Runs after the kernel.
   virtual void Epilogue(Code&) {}
+  /// Called last, while the module still has all that was declared.
+  virtual void Finish() {}
 };
 
 /// Replaces the markers of a module from KeepEntryPoint with the replacer's code. Whatever is

@@ -52,8 +52,9 @@ LaneCount CountActiveLanes(Code& code) {
   return {count(spv::GroupOperation::Reduce), count(spv::GroupOperation::ExclusiveScan)};
 }
 
-StreamAccess::StreamAccess(spirv::Generator& generator, uint32_t descriptor_set)
-    : module_(generator.module()) {
+StreamAccess::StreamAccess(spirv::Generator& generator, uint32_t descriptor_set,
+                           bool loads_at_entry)
+    : generator_(generator), module_(generator.module()), loads_at_entry_(loads_at_entry) {
   module_.set_version(std::max(module_.version(), kSubgroupVersion));
   UseDeviceAddresses(module_);
   parameters_ = generator.Variable(StorageClass::Uniform, DeclareParameterBlock(module_));
@@ -61,7 +62,20 @@ StreamAccess::StreamAccess(spirv::Generator& generator, uint32_t descriptor_set)
   module_.Decorate(parameters_, spv::Decoration::Binding, {0});
 }
 
+void StreamAccess::Finish() {
+  if (!loads_at_entry_) return;
+  generator_.WrapEntryPoint([&](Code& code, Id original) {
+    for (auto& [offset, word] : loaded_at_entry_) word.Set(LoadParameter(code, offset));
+    code.Call(original);
+  });
+}
+
 CodeValue StreamAccess::Parameter(Code& code, size_t offset) {
+  if (!loads_at_entry_) return LoadParameter(code, offset);
+  return loaded_at_entry_.try_emplace(offset, generator_).first->second.Get(code);
+}
+
+CodeValue StreamAccess::LoadParameter(Code& code, size_t offset) {
   const Id type = module_.PointerType(StorageClass::Uniform, module_.UintType());
   const Id pointer = code.Value(Op::OpAccessChain, type,
                                 {parameters_, code.Constant(offset / kVectorBytes),

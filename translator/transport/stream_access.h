@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -48,7 +49,12 @@ LaneCount CountActiveLanes(Code& code);
 /// the bounds checks on a descriptor would be most of what a driver has to compile for a call.
 class StreamAccess {
  public:
-  StreamAccess(spirv::Generator& generator, uint32_t descriptor_set);
+  /// `loads_at_entry` is for Quirk::kLaneLoops. Under a branch, lavapipe 22.3 loads a uniform once
+  /// for each lane.
+  StreamAccess(spirv::Generator& generator, uint32_t descriptor_set, bool loads_at_entry);
+
+  /// Call it after the last of the others.
+  void Finish();
 
   /// The member of StreamParameters at `offset`.
   CodeValue Parameter(Code& code, size_t offset);
@@ -65,8 +71,13 @@ class StreamAccess {
  private:
   spirv::Id Pointer(CodeValue address, uint32_t bits);
 
+  CodeValue LoadParameter(Code& code, size_t offset);
+
+  spirv::Generator& generator_;
   spirv::Editor& module_;
+  bool loads_at_entry_;
   spirv::Id parameters_ = 0;
+  std::map<size_t, PrivateWord> loaded_at_entry_;  ///< By offset.
 };
 
 }  // namespace clprintf2vk::transport

@@ -61,6 +61,7 @@ struct StreamCounters {
   uint32_t late_calls = 0;
   uint32_t faults = 0;
   uint32_t layer_cursor = 0;  ///< Words reserved in the layer's buffer.
+  /// Not zero if any work-item did. Those are missing from the tallies.
   uint32_t hit_loop_limit = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "translator/passes/share_slots.h"
+#include "translator/ir/share_slots.h"
 
 #include <algorithm>
 #include <functional>
@@ -33,7 +33,9 @@ struct Slot {
 class SlotSharer {
  public:
   SlotSharer(ir::Function& function, const ir::Values& phis)
-      : function_(function), visits_(function.blocks.size()) {
+      : function_(function),
+        visits_(function.blocks.size()),
+        held_at_start_(function.blocks.size()) {
     for (Inst* phi : phis) {
       slot_of_[phi] = static_cast<uint32_t>(slots_.size());
       Slot& slot = slots_.emplace_back(Slot{{phi}, {}});
@@ -110,21 +112,22 @@ class SlotSharer {
     if (own == slot_of_.end() || own->second != number) return false;
     const std::map<uint32_t, Value>& writes = slots_[number].writes;
     ++visit_;
-    for (std::vector<const Block*> work{block}; !work.empty();) {
-      const Block* to = work.back();
-      work.pop_back();
-      if (to == value->block) continue;
+    std::vector<const Block*> seen{block};
+    for (size_t done = 0; done != seen.size(); ++done) {
+      const Block* to = seen[done];
+      if (to == value->block || held_at_start_[to->index] == value) continue;
       for (const Block* from : to->predecessors) {
         if (--effort_ <= 0) return false;
         if (std::exchange(visits_[from->index], visit_) == visit_) continue;
         const auto write = writes.find(from->index);
         if (write == writes.end()) {
-          work.push_back(from);
+          seen.push_back(from);
         } else if (write->second != value) {
           return false;
         }
       }
     }
+    for (const Block* passed : seen) held_at_start_[passed->index] = value;
     return true;
   }
 
@@ -133,6 +136,7 @@ class SlotSharer {
   std::unordered_map<Value, uint32_t> slot_of_;
   std::vector<uint32_t> visits_;  ///< The latest search that reached each block.
   uint32_t visit_ = 0;
+  ir::Values held_at_start_;  ///< For each block, the value that a search last proved to be held.
   int64_t effort_ = 0;
 };
 
