@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,7 @@ class SlotPacker {
       if (inst->op == Op::kSlotRead || inst->op == Op::kSlotWrite)
         accesses_[inst->immediate].push_back(inst);
     });
+    FindPointerSlots(function);
   }
 
   void Run() {
@@ -33,7 +35,8 @@ class SlotPacker {
     for (const auto& [slot, accesses] : accesses_) {
       const Inst* first = accesses[0];
       const unsigned bits = first->op == Op::kSlotRead ? first->bits : first->operands[0]->bits;
-      if (bits == kPointerBits || (slot >= detours_.first_slot && slot < detours_.end_slot))
+      if (pointer_slots_.contains(slot) ||
+          (slot >= detours_.first_slot && slot < detours_.end_slot))
         continue;
       if (effort_ <= 0) return;
       const uint32_t shared = places_by_bits[bits].Take(slot, FindLife(accesses));
@@ -42,6 +45,27 @@ class SlotPacker {
   }
 
  private:
+  /// Those whose values may get to where a pointer is of use.
+  void FindPointerSlots(const Function& function) {
+    Values work;
+    function.ForEachInst([&](const Inst* inst) {
+      if (!IsArithmetic(inst->op) && inst->op != Op::kSlotWrite && inst->op != Op::kMarker)
+        work.insert(work.end(), inst->operands.begin(), inst->operands.end());
+    });
+    std::vector<bool> is_seen(function.inst_count());
+    while (!work.empty()) {
+      const Inst* value = work.back();
+      work.pop_back();
+      if (value->bits != kPointerBits || is_seen[value->id]) continue;
+      is_seen[value->id] = true;
+      if (MovesBits(value->op))
+        work.insert(work.end(), value->operands.begin(), value->operands.end());
+      if (value->op != Op::kSlotRead || !pointer_slots_.insert(value->immediate).second) continue;
+      for (const Inst* access : accesses_.at(value->immediate))
+        work.insert(work.end(), access->operands.begin(), access->operands.end());
+    }
+  }
+
   /// Where the slot is written, or holds a value that may yet be read.
   Spans FindLife(const Values& accesses) {
     Spans spans;
@@ -90,6 +114,7 @@ class SlotPacker {
   const Detours& detours_;
   std::vector<uint32_t> positions_;  ///< By the instruction's id.
   std::map<uint32_t, Values> accesses_;
+  std::set<uint32_t> pointer_slots_;
   std::vector<uint32_t> walks_;  ///< The latest walk that reached each block's end.
   uint32_t walk_ = 0;
   int64_t effort_ = kEffort;

@@ -51,7 +51,7 @@ std::vector<ir::Places::Span> FindLife(const ir::Function& function, const Block
 using Shape = std::tuple<uint64_t, uint32_t, uint32_t, std::optional<std::string>>;
 
 /// One that a check may report must keep its name.
-Shape ShapeOf(const ir::Variable& variable, const CallSharing::Footprint& footprint) {
+Shape ShapeOf(const ir::Variable& variable, const Footprint& footprint) {
   if (footprint.is_known && footprint.end <= variable.size)
     return {variable.size, variable.align, footprint.unit, std::nullopt};
   return {variable.size, variable.align, 0, variable.name};
@@ -63,7 +63,7 @@ struct Candidate {
 };
 
 std::map<uint32_t, Candidate> FindCandidates(const ir::Function& kernel,
-                                             const CallSharing::Footprints& footprints) {
+                                             const Footprints& footprints) {
   std::map<uint32_t, Candidate> candidates;
   ForEachPointerUse(kernel, [&](const Inst* user, size_t, Value root) {
     const ir::Variable* variable = root->variable;
@@ -80,7 +80,7 @@ std::map<uint32_t, Candidate> FindCandidates(const ir::Function& kernel,
 
 }  // namespace
 
-void OverlayVariables(ir::Function& kernel, const CallSharing::Footprints& footprints) {
+void OverlayVariables(ir::Function& kernel, const Footprints& footprints) {
   // A report of an undefined value names its variable.
   if (kernel.module.tracks_unset) return;
   const std::map<uint32_t, Candidate> candidates = FindCandidates(kernel, footprints);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translator/quirks/share_calls.h"
+#include "translator/quirks/call_facts.h"
 
 namespace clprintf2vk {
 
@@ -9,6 +9,6 @@ namespace clprintf2vk {
 /// the loop and need phis throughout it, and the body would have to choose among those in memory.
 ///
 /// Needs: Simplify has folded the addresses.
-void OverlayVariables(ir::Function& kernel, const CallSharing::Footprints& footprints);
+void OverlayVariables(ir::Function& kernel, const Footprints& footprints);
 
 }  // namespace clprintf2vk

@@ -177,8 +177,8 @@ class RunLoop {
 /// Holds back the members of a run, until something else needs one of them.
 class CallRoller {
  public:
-  CallRoller(ir::Function& function, CallSharing& sharing)
-      : function_(function), sharing_(sharing), uses_(function.inst_count()) {}
+  CallRoller(ir::Function& function, CallFacts& facts)
+      : function_(function), facts_(facts), uses_(function.inst_count()) {}
 
   bool Roll() {
     function_.ForEachInst([&](const Inst* inst) {
@@ -196,7 +196,7 @@ class CallRoller {
  private:
   bool IsRolled(const Inst* inst) {
     return inst->op == Op::kCall && inst->callee->result_bits.size() == 1 &&
-           sharing_.CalleeSize(*inst->callee) >= kSmallestRolledCallee;
+           facts_.CalleeSize(*inst->callee) >= kSmallestRolledCallee;
   }
 
   Value Visit(Builder& b, Inst* inst, bool ends_block) {
@@ -221,7 +221,7 @@ class CallRoller {
     std::map<const ir::Function*, uint64_t> sizes;
     uint64_t inlined = 0;
     for (const Inst* call : run_.calls)
-      inlined += sizes[call->callee] = sharing_.CalleeSize(*call->callee);
+      inlined += sizes[call->callee] = facts_.CalleeSize(*call->callee);
     uint64_t rolled = 0;
     for (const auto& [callee, size] : sizes) rolled += size;
     return inlined >= 2 * rolled && inlined > rolled && inlined - rolled >= kLeastSaving;
@@ -242,7 +242,7 @@ class CallRoller {
   }
 
   ir::Function& function_;
-  CallSharing& sharing_;
+  CallFacts& facts_;
   std::vector<uint32_t> uses_;
   Run run_;
   bool has_rolled_ = false;
@@ -250,8 +250,8 @@ class CallRoller {
 
 }  // namespace
 
-bool RollLibraryCalls(ir::Function& function, CallSharing& sharing) {
-  return CallRoller(function, sharing).Roll();
+bool RollLibraryCalls(ir::Function& function, CallFacts& facts) {
+  return CallRoller(function, facts).Roll();
 }
 
 }  // namespace clprintf2vk

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "translator/ir/module.h"
-#include "translator/quirks/share_calls.h"
+#include "translator/quirks/call_facts.h"
 
 namespace clprintf2vk {
 
@@ -13,6 +13,6 @@ namespace clprintf2vk {
 /// state, so a run that repeats itself needs no more code than its first round.
 ///
 /// Returns whether it made a loop.
-bool RollLibraryCalls(ir::Function& function, CallSharing& sharing);
+bool RollLibraryCalls(ir::Function& function, CallFacts& facts);
 
 }  // namespace clprintf2vk

@@ -26,49 +26,14 @@ using ir::Inst;
 using ir::Op;
 using ir::Value;
 using ir::Values;
-using Footprint = CallSharing::Footprint;
 
-constexpr uint64_t kSmallestSharedBody = 200;
 /// Each iteration of one loop then pays for the code of the others, which must be small beside it.
 constexpr uint64_t kSmallestBodyAcrossLoops = 1500;
 /// Every lap passes the test of every call, so run time grows with the square of this.
 constexpr size_t kMostCallsPerBody = 32;
-constexpr uint64_t kMostCopiedBytes = 1024;
-
-/// Whether it matters which other work-items run `inst` at the same time.
-bool Synchronizes(const Inst* inst) {
-  return inst->op == Op::kBarrier || inst->op == Op::kFence || inst->op == Op::kSubgroup ||
-         inst->op == Op::kCollective || inst->op == Op::kWarp || inst->op == Op::kAtomic ||
-         inst->is_volatile;
-}
-
-/// Later passes must know a format, an assertion's text and an image.
-bool NeedsConstants(const Inst* inst) {
-  return inst->op == Op::kPrintf || (inst->op == Op::kUnreachable && !inst->operands.empty()) ||
-         inst->op == Op::kImageRead || inst->op == Op::kImageWrite || inst->op == Op::kImageQuery;
-}
-
-bool IsFixedOffset(const Inst* inst) {
-  return inst->op == Op::kPtrAdd && ir::IsLeaf(inst->operands[0]->op) &&
-         inst->operands[1]->is_constant();
-}
 
 bool IsPrivateVariable(Value value) {
   return value->op == Op::kAddress && value->variable->space == ir::Space::kPrivate;
-}
-
-/// A pointer as its base and a constant offset.
-std::pair<Value, uint64_t> Split(Value pointer) {
-  if (!IsFixedOffset(pointer)) return {pointer, 0};
-  return {pointer->operands[0], pointer->operands[1]->immediate};
-}
-
-Footprint Reaching(uint64_t bytes, bool writes) {
-  return {.is_known = bytes <= kMostCopiedBytes,
-          .is_written = writes,
-          .begin = 0,
-          .end = bytes,
-          .unit = ir::AlignAt(8, bytes)};
 }
 
 /// For each argument of a call, the first that is the same place in a private variable.
@@ -78,7 +43,7 @@ Aliases AliasesOf(const Inst* call) {
   Aliases aliases;
   std::map<std::pair<Value, uint64_t>, size_t> firsts;
   for (size_t k = 0; k < call->operands.size(); ++k) {
-    const auto place = Split(call->operands[k]);
+    const auto place = BaseAndOffset(call->operands[k]);
     aliases.push_back(IsPrivateVariable(place.first) ? firsts.try_emplace(place, k).first->second
                                                      : k);
   }
@@ -101,22 +66,21 @@ struct Group {
   uint32_t NumberSlot() const { return ResultSlot(callee().result_bits.size()); }
   bool IsSameInAll(size_t k) const {
     return std::ranges::all_of(calls, [&](const Inst* call) {
-      const auto pointer = Split(call->operands[k]);
-      return ir::IsLeaf(pointer.first->op) && pointer == Split(calls[0]->operands[k]);
+      const auto pointer = BaseAndOffset(call->operands[k]);
+      return ir::IsLeaf(pointer.first->op) && pointer == BaseAndOffset(calls[0]->operands[k]);
     });
   }
 };
 
 class CallMerger {
  public:
-  CallMerger(CallSharing& sharing, ir::Function& kernel)
-      : sharing_(sharing), kernel_(kernel), b_(kernel) {}
+  CallMerger(CallFacts& facts, ir::Function& kernel) : facts_(facts), kernel_(kernel), b_(kernel) {}
 
   bool Run(uint32_t height, bool atomics_may_wait) {
     FindGroups(height, atomics_may_wait);
     if (groups_.empty()) return false;
-    OverlayVariables(kernel_, sharing_.FindFootprints(kernel_));
-    variables_ = sharing_.FindFootprints(kernel_);
+    OverlayVariables(kernel_, facts_.FindFootprints(kernel_));
+    variables_ = facts_.FindFootprints(kernel_);
     for (Group& group : groups_) LeaveOutUncopied(group);
     std::erase_if(groups_, [&](const Group& group) { return !Pays(group); });
     if (groups_.empty()) return false;
@@ -159,7 +123,7 @@ class CallMerger {
     std::map<std::pair<Place, Aliases>, size_t> open;
     uint32_t stretch = 0;
     const auto place_of = [&](const ir::Function* callee, const ir::Loop* loop) {
-      const bool spans_loops = sharing_.CalleeSize(*callee) >= kSmallestBodyAcrossLoops;
+      const bool spans_loops = facts_.CalleeSize(*callee) >= kSmallestBodyAcrossLoops;
       uint32_t own = stretch;
       for (; spans_loops && loop != nullptr && !synchronizing.contains(loop); loop = loop->parent)
         own = stretch_of_header.at(loop);
@@ -173,8 +137,8 @@ class CallMerger {
       }
       for (Inst* inst : block->insts) {
         if (ends_stretch(inst)) ++stretch;
-        if (inst->op != Op::kCall || !sharing_.MayShare(*inst->callee) ||
-            sharing_.CalleeHeight(*inst->callee) != height)
+        if (inst->op != Op::kCall || !facts_.MayShare(*inst->callee) ||
+            facts_.CalleeHeight(*inst->callee) != height)
           continue;
         const Aliases aliases = AliasesOf(inst);
         const auto [entry, is_new] =
@@ -189,8 +153,8 @@ class CallMerger {
 
   bool Pays(const Group& group) {
     if (group.calls.empty()) return false;
-    if (sharing_.PrefersCopies(group.callee()) && SeesOnlyVariables(group.calls[0])) return true;
-    return (group.calls.size() - 1) * sharing_.CalleeSize(group.callee()) >= kLeastSaving;
+    if (facts_.PrefersCopies(group.callee()) && SeesOnlyVariables(group.calls[0])) return true;
+    return (group.calls.size() - 1) * facts_.CalleeSize(group.callee()) >= kLeastSaving;
   }
 
   /// A variable that cannot be copied, as when it is both input and output, makes the body index
@@ -199,7 +163,7 @@ class CallMerger {
     const auto is_uncopied = [&](const Inst* call) {
       for (size_t k = 0; k < call->operands.size(); ++k) {
         const Footprint footprint = FootprintOf(group, k);
-        if (IsPrivateVariable(Split(call->operands[k]).first) && footprint.is_known &&
+        if (IsPrivateVariable(BaseAndOffset(call->operands[k]).first) && footprint.is_known &&
             !footprint.is_empty() && !group.IsSameInAll(k) && !MayCopy(group, call, k))
           return true;
       }
@@ -207,16 +171,16 @@ class CallMerger {
     };
     Values rest;
     std::ranges::remove_copy_if(group.calls, std::back_inserter(rest), is_uncopied);
-    if ((group.calls.size() - rest.size()) * sharing_.CalleeSize(group.callee()) <
-        kIndexedAccessCost * sharing_.FixedAccesses(group.callee()))
+    if ((group.calls.size() - rest.size()) * facts_.CalleeSize(group.callee()) <
+        kIndexedAccessCost * facts_.FixedAccesses(group.callee()))
       group.calls = std::move(rest);
   }
 
   /// Whether it is known which variables a call reaches, wherever else their addresses have gone.
   bool SeesOnlyVariables(const Inst* call) {
-    if (!sharing_.IsConfined(*call->callee)) return false;
+    if (!facts_.IsConfined(*call->callee)) return false;
     for (size_t k = 0; k < call->operands.size(); ++k) {
-      if (sharing_.MayReachPrivate(*call->callee, k) &&
+      if (facts_.MayReachPrivate(*call->callee, k) &&
           ir::RootOf(call->operands[k])->op != Op::kAddress)
         return false;
     }
@@ -228,23 +192,23 @@ class CallMerger {
     Footprint footprint;
     for (size_t j = 0; j < group.aliases.size(); ++j) {
       if (group.aliases[j] == group.aliases[k])
-        footprint.Add(sharing_.FootprintOf(group.callee(), j), 0);
+        footprint.Add(facts_.FootprintOf(group.callee(), j), 0);
     }
     return footprint;
   }
 
   /// Whether those arguments are the callee's only way to some bytes of a private variable.
   bool MayCopy(const Group& group, const Inst* call, size_t k) {
-    const auto [base, offset] = Split(call->operands[k]);
+    const auto [base, offset] = BaseAndOffset(call->operands[k]);
     const Footprint own = FootprintOf(group, k);
     if (!IsPrivateVariable(base) || base->variable->outlives_call ||
         !(variables_.at(base).is_known || SeesOnlyVariables(call)) || !own.is_known ||
         own.is_empty() || offset + own.end > base->variable->size)
       return false;
     for (size_t j = 0; j < call->operands.size(); ++j) {
-      const auto [other_base, other_offset] = Split(call->operands[j]);
+      const auto [other_base, other_offset] = BaseAndOffset(call->operands[j]);
       if (group.aliases[j] == group.aliases[k] || ir::RootOf(other_base) != base) continue;
-      const Footprint other = sharing_.FootprintOf(*call->callee, j);
+      const Footprint other = facts_.FootprintOf(*call->callee, j);
       if (other_base != base || !other.is_known) return false;
       if (!other.is_empty() && (own.is_written || other.is_written) &&
           offset + own.begin < other_offset + other.end &&
@@ -255,14 +219,14 @@ class CallMerger {
   }
 
   ir::Variable* VariableForCopies(const Group& group, size_t k) {
-    if ((group.IsSameInAll(k) && !sharing_.PrefersCopies(group.callee())) ||
+    if ((group.IsSameInAll(k) && !facts_.PrefersCopies(group.callee())) ||
         !std::ranges::all_of(group.calls,
                              [&](const Inst* call) { return MayCopy(group, call, k); }))
       return nullptr;
     const Footprint footprint = FootprintOf(group, k);
     if (footprint.end > kMostCopiedBytes) return nullptr;
     ir::Variable model;
-    model.name = Split(group.calls[0]->operands[k]).first->variable->name;
+    model.name = BaseAndOffset(group.calls[0]->operands[k]).first->variable->name;
     model.size = footprint.end;
     model.align = ir::Variable::kPlacedAlign;
     return kernel_.module.NewVariable(model);
@@ -275,7 +239,7 @@ class CallMerger {
       if (group.copies[k] == nullptr || group.aliases[k] != k) continue;
       const Footprint footprint = FootprintOf(group, k);
       if (direction == Direction::kOut && !footprint.is_written) continue;
-      const auto [base, offset] = Split(call->operands[k]);
+      const auto [base, offset] = BaseAndOffset(call->operands[k]);
       const uint32_t unit = ir::AlignAt(footprint.unit, offset);
       const ir::Access access{ir::Space::kPrivate, unit};
       for (uint64_t at = footprint.begin; at < footprint.end; at += unit) {
@@ -361,137 +325,19 @@ class CallMerger {
     });
   }
 
-  CallSharing& sharing_;
+  CallFacts& facts_;
   ir::Function& kernel_;
   ir::Builder b_;
   std::vector<Group> groups_;
   std::unordered_map<const Inst*, Group*> group_of_;
-  CallSharing::Footprints variables_;
+  Footprints variables_;
   ir::Detours detours_;
 };
 
 }  // namespace
 
-void CallSharing::Footprint::Add(const Footprint& other, uint64_t offset) {
-  // An offset with high bits is negative, or far outside any variable.
-  is_known &= other.is_known && offset >> 32 == 0;
-  if (other.is_empty()) return;
-  is_written |= other.is_written;
-  begin = std::min(begin, offset + other.begin);
-  end = std::max(end, offset + other.end);
-  unit = std::min(unit, ir::AlignAt(other.unit, offset));
-}
-
-void ForEachPointerUse(const ir::Function& function,
-                       const std::function<void(const Inst*, size_t, Value)>& visit) {
-  // A phi may come before its operand, so the roots are found first.
-  Values roots(function.inst_count());
-  const auto root_of = [&](Value value) {
-    return value->op == Op::kParameter || value->op == Op::kAddress ? value : roots[value->id];
-  };
-  function.ForEachInst([&](const Inst* inst) {
-    if (inst->op == Op::kPtrAdd) roots[inst->id] = root_of(inst->operands[0]);
-  });
-  function.ForEachInst([&](const Inst* inst) {
-    for (size_t k = 0; k < inst->operands.size(); ++k) {
-      if (Value root = root_of(inst->operands[k])) visit(inst, k, root);
-    }
-  });
-}
-
-CallSharing::Footprints CallSharing::FindFootprints(const ir::Function& function) {
-  const auto use = [&](const Inst* inst, size_t k) -> Footprint {
-    if (IsFixedOffset(inst) || inst->op == Op::kDeclare) return {};
-    if ((inst->op == Op::kLoad || inst->op == Op::kStore) && k == 0)
-      return Reaching(inst->access_bits / 8, inst->op == Op::kStore);
-    if (inst->op == Op::kCopy && k < 2 && inst->operands[2]->is_constant())
-      return Reaching(inst->operands[2]->immediate, k == 0);
-    if (inst->op == Op::kCall) return FootprintOf(*inst->callee, k);
-    return {.is_known = false};
-  };
-  const auto lets_escape = [&](const Inst* inst, size_t k) {
-    if (inst->op == Op::kCall) return FootprintOf(*inst->callee, k).escapes;
-    if (inst->op == Op::kCopy) return k >= 2;
-    return k != 0 ||
-           !(inst->op == Op::kPtrAdd || inst->op == Op::kDeclare || ir::IsAccess(inst->op));
-  };
-  Footprints footprints;
-  ForEachPointerUse(function, [&](const Inst* inst, size_t k, Value root) {
-    Footprint& footprint = footprints[root];
-    footprint.escapes |= lets_escape(inst, k);
-    const auto [base, offset] = Split(inst->operands[k]);
-    if (base == root) footprint.Add(use(inst, k), offset);
-  });
-  return footprints;
-}
-
-Footprint CallSharing::FootprintOf(const ir::Function& callee, size_t parameter) {
-  const Footprints& footprints = FactsOf(callee).footprints;
-  const auto found = footprints.find(callee.parameters[parameter]);
-  return found != footprints.end() ? found->second : Footprint{};
-}
-
-void CallSharing::NoteReach(const Inst* inst, Facts& facts) {
-  const auto reach = [&](Value pointer, ir::Space space) {
-    if (space == ir::Space::kGlobal || space == ir::Space::kLocal) return;
-    const Inst* root = ir::RootOf(pointer);
-    if (root->op == Op::kParameter) {
-      facts.private_pointers.insert(root);
-    } else if (root->op != Op::kAddress || root->variable->outlives_call) {
-      facts.is_confined = false;
-    }
-  };
-  if (ir::IsAccess(inst->op) || inst->op == Op::kCopy) reach(inst->operands[0], inst->space);
-  if (inst->op == Op::kCopy) reach(inst->operands[1], static_cast<ir::Space>(inst->immediate));
-  if (inst->op != Op::kCall || inst->is_pure()) return;
-  facts.is_confined &= IsConfined(*inst->callee);
-  for (size_t k = 0; k < inst->operands.size(); ++k) {
-    if (MayReachPrivate(*inst->callee, k)) reach(inst->operands[k], ir::Space::kGeneric);
-  }
-}
-
-CallSharing::Facts CallSharing::Measure(const ir::Function& function) {
-  Facts facts;
-  function.ForEachInst([&](const Inst* inst) {
-    ++facts.size;
-    if (ir::IsAccess(inst->op) && Split(inst->operands[0]).first->op == Op::kParameter)
-      ++facts.fixed_accesses;
-    facts.is_tied_to_call |= Synchronizes(inst) || NeedsConstants(inst);
-    NoteReach(inst, facts);
-    if (inst->op != Op::kCall) return;
-    facts.size += FactsOf(*inst->callee).size;
-    if (MayShare(*inst->callee))
-      facts.height = std::max(facts.height, FactsOf(*inst->callee).height + 1);
-  });
-  return facts;
-}
-
-const CallSharing::Facts& CallSharing::FactsOf(const ir::Function& callee) {
-  if (const auto known = facts_.find(&callee); known != facts_.end()) return known->second;
-  Facts facts = Measure(callee);
-  facts.footprints = FindFootprints(callee);
-  return facts_[&callee] = std::move(facts);
-}
-
-bool CallSharing::PrefersCopies(const ir::Function& callee) {
-  const Facts& facts = FactsOf(callee);
-  uint64_t bytes = 0;
-  for (const auto& [base, footprint] : facts.footprints) {
-    if (base->op == Op::kParameter && !footprint.is_empty())
-      bytes += footprint.end - footprint.begin;
-  }
-  // Four accesses for each word, where the copies need two.
-  return facts.is_confined && facts.fixed_accesses > bytes;
-}
-
-bool CallSharing::MayShare(const ir::Function& callee) {
-  if (callee.stays_call || callee.has_one_caller) return false;
-  const Facts& facts = FactsOf(callee);
-  return facts.size >= kSmallestSharedBody && !facts.is_tied_to_call;
-}
-
-bool CallSharing::Merge(ir::Function& kernel, uint32_t height, bool atomics_may_wait) {
-  return CallMerger(*this, kernel).Run(height, atomics_may_wait);
+bool ShareCalls(ir::Function& kernel, CallFacts& facts, uint32_t height, bool atomics_may_wait) {
+  return CallMerger(facts, kernel).Run(height, atomics_may_wait);
 }
 
 bool AtomicsMayWait(const ir::Function& kernel) {

@@ -244,8 +244,7 @@ class ModuleLowering {
   /// Leaves the calls that could share a body, if their callee's height is below `kept_below`.
   void InlineAndPromote(ir::Function& function, bool is_kernel, uint32_t kept_below) {
     const auto keeps = [&](const ir::Function& callee) {
-      return MayShareCalls() && sharing_.MayShare(callee) &&
-             sharing_.CalleeHeight(callee) < kept_below;
+      return MayShareCalls() && calls_.MayShare(callee) && calls_.CalleeHeight(callee) < kept_below;
     };
     Apply("InlineCalls", function, InlineCallsExcept, keeps);
     // A call that is left may write any variable. Inlined code can bring such calls with it.
@@ -268,23 +267,23 @@ class ModuleLowering {
   void InlineTheRest(ir::Function& function, bool is_kernel) {
     const bool may_add_loops =
         is_kernel && (MaySpendIterations() || HasIterationsToSpare(function));
-    const auto is_large = [&] { return may_add_loops && sharing_.IsLarge(function); };
+    const auto is_large = [&] { return may_add_loops && calls_.IsLarge(function); };
     bool adds_loops = false;
     std::optional<bool> atomics_may_wait;
-    for (uint32_t height = sharing_.KernelHeight(function) - 1; height != 0; --height) {
+    for (uint32_t height = calls_.KernelHeight(function) - 1; height != 0; --height) {
       if (is_large()) {
         Apply("MakeReducible", function, MakeReducible);
         if (!atomics_may_wait) atomics_may_wait = AtomicsMayWait(function);
-        adds_loops |= sharing_.Merge(function, height, *atomics_may_wait);
+        adds_loops |= ShareCalls(function, calls_, height, *atomics_may_wait);
         Apply("MakeReducible", function, MakeReducible);
       }
       InlineAndPromote(function, is_kernel, height);
     }
-    if (is_kernel && sharing_.IsLarge(function) && UnrollArithmetic(function)) {
+    if (is_kernel && calls_.IsLarge(function) && UnrollArithmetic(function)) {
       Observe("UnrollArithmetic", function);
       Apply("Simplify", function, Simplify);
     }
-    if (is_large()) adds_loops |= RollLibraryCalls(function, sharing_);
+    if (is_large()) adds_loops |= RollLibraryCalls(function, calls_);
     Observe("ShareCalls", function);
     result_.spends_iterations |= adds_loops && Has(Quirk::kLoopLimit) && MaySpendIterations();
   }
@@ -328,13 +327,13 @@ class ModuleLowering {
 
   /// Every check is in place by now, and each private array has its elements.
   void Shrink(ir::Function& kernel) {
-    if (sharing_.KernelSize(kernel) < kMediumKernel) return;
+    if (calls_.KernelSize(kernel) < kMediumKernel) return;
     if (PromoteArrays(kernel)) {
       Observe("PromoteArrays", kernel);
       Apply("Simplify", kernel, Simplify);
       if (Has(Quirk::kFoldedZeros)) Apply("HideZeros", kernel, HideZeros);
     }
-    const bool may_add_loops = MayShareCalls() && MaySpendIterations() && sharing_.IsLarge(kernel);
+    const bool may_add_loops = MayShareCalls() && MaySpendIterations() && calls_.IsLarge(kernel);
     Apply("FlattenBranches", kernel, FlattenBranches);
     if (!may_add_loops) return;
     Apply("MakeReducible", kernel, MakeReducible);
@@ -374,7 +373,7 @@ class ModuleLowering {
   reader::DeviceLibrary library_;
   reader::ModuleReader reader_;
   ProgramData program_data_;
-  CallSharing sharing_;
+  CallFacts calls_;
   std::unordered_map<const ir::Function*, uint64_t> inlined_sizes_;
   std::unordered_set<const ir::Function*> prepared_;
   std::unordered_map<const ir::Function*, Error> broken_;
