@@ -1,5 +1,8 @@
 #include "runner/compile/compile_cuda.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <future>
@@ -23,6 +26,7 @@
 #include "runner/compile/mend_cuda_ir.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/attachments.h"
+#include "runner/platform/process.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -31,6 +35,7 @@ namespace {
 using Command = std::vector<std::string>;
 
 constexpr uint64_t kMaxProgramBytes = uint64_t{2} << 30;
+constexpr int kDeviceSideNiceness = 5;
 
 constexpr const char* kAtomicExtensions =
     "--spirv-ext=+SPV_KHR_bit_instructions,+SPV_EXT_shader_atomic_float_add";
@@ -158,16 +163,16 @@ std::string LinkProgram(const OpenClToolchain& tools, const std::list<TextInMemo
                         const std::string& library) {
   const TextInMemory program("");
   Command command{tools.clang, "--driver-mode=g++", "-pthread", "-o", program.path()};
+  // It takes less than half the time of the default linker.
+  if (!FindProgram("ld.gold").empty()) command.emplace_back("-fuse-ld=gold");
   for (const TextInMemory& object : objects) command.push_back(object.path());
   const std::string folder = std::filesystem::path(library).parent_path();
   const Subprocess::Result linker =
       Subprocess(Joined(command, {library, "-Xlinker", "-rpath", "-Xlinker", folder})).Wait();
   if (!linker.succeeded()) {
-    // Clang's own lines only say that the linker failed.
-    const std::string log = linker.errors.substr(0, linker.errors.find("error: unable to remove"));
     Fail(ErrorCode::kInvalidSource,
          "the program does not link\n{}  note: name all of its source files",
-         log.substr(0, log.rfind('\n') + 1));
+         WithoutRemovalError(linker.errors));
   }
   return ReadFile(program.path(), kMaxProgramBytes);
 }
@@ -190,6 +195,20 @@ CudaProgram BuildHostSide(const OpenClToolchain& tools, const std::vector<std::s
   return program;
 }
 
+/// One module for each path. That of a host source is empty.
+std::vector<LoadedModule> BuildDeviceSide(const OpenClToolchain& tools,
+                                          const std::vector<std::string>& paths,
+                                          const SourceOptions& options, CompileCache& cache) {
+  std::vector<LoadedModule> modules(paths.size());
+  for (size_t index = 0; index < paths.size(); ++index) {
+    const Language language = LanguageOf(paths[index], options.language);
+    if (!IsCuda(language)) continue;
+    modules[index] = CompileDeviceCode(tools, DeviceCommand(tools, paths[index], language, options),
+                                       true, cache.ListingOptions());
+  }
+  return modules;
+}
+
 /// The two sides need nothing of each other, so they are built at the same time.
 CudaProgram BuildBothSides(const OpenClToolchain& tools, const std::vector<std::string>& paths,
                            const SourceOptions& options, const std::string& library,
@@ -199,14 +218,15 @@ CudaProgram BuildBothSides(const OpenClToolchain& tools, const std::vector<std::
   std::future<CudaProgram> host_side = std::async(std::launch::async, [&] {
     return BuildHostSide(tools, paths, options, library, host_listings);
   });
-  std::vector<std::string> modules(paths.size());
+  std::future<std::vector<LoadedModule>> device_side = std::async(std::launch::async, [&] {
+    // The host's side takes longer, so this thread's programs give way to it.
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kDeviceSideNiceness);
+    return BuildDeviceSide(tools, paths, options, cache);
+  });
+  std::vector<std::string> modules;
   std::string diagnostics;
-  for (size_t index = 0; index < paths.size(); ++index) {
-    const Language language = LanguageOf(paths[index], options.language);
-    if (!IsCuda(language)) continue;
-    const LoadedModule module = CompileDeviceCode(
-        tools, DeviceCommand(tools, paths[index], language, options), true, cache.ListingOptions());
-    modules[index] = module.Bytes();
+  for (const LoadedModule& module : device_side.get()) {
+    modules.emplace_back(module.Bytes());
     diagnostics += module.diagnostics;
   }
   CudaProgram program = host_side.get();

@@ -149,6 +149,16 @@ std::vector<std::string> ClangCommand(const OpenClToolchain& tools, const std::s
 /// Runs Clang.
 using ClangRun = std::function<Subprocess::Result()>;
 
+Compilation RunAndConvert(const ClangRun& run,
+                          const std::function<Subprocess::Result(const std::string&)>& convert) {
+  Subprocess::Result clang = run();
+  if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
+  Subprocess::Result converted = convert(clang.output);
+  if (!converted.succeeded())
+    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
+  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+}
+
 Compilation CompileWithBackEnd(const SourceOptions& options, const ClangRun& run,
                                const OpenClToolchain& tools, const Recipe& recipe) {
   Filter back_end({tools.clang, BackEndTarget(options), "-w", "-fno-crash-diagnostics",
@@ -156,12 +166,8 @@ Compilation CompileWithBackEnd(const SourceOptions& options, const ClangRun& run
                    "-disable-llvm-passes", "-mllvm",
                    std::string(kExtensions) + kRotations + kAnyFormat + recipe.further_extension,
                    "-x", "ir", "-", "-c", "-o", "-"});
-  Subprocess::Result clang = run();
-  if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
-  Subprocess::Result converted = back_end.Run(MendForBackEnd(clang.output));
-  if (!converted.succeeded())
-    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
-  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+  return RunAndConvert(run,
+                       [&](const std::string& code) { return back_end.Run(MendForBackEnd(code)); });
 }
 
 Compilation CompileWithConverter(const std::vector<std::string>& command, const ClangRun& run,
@@ -175,12 +181,9 @@ Compilation CompileWithConverter(const std::vector<std::string>& command, const 
                                          "-o",
                                          "-"};
   Filter converter(convert);
-  Subprocess::Result clang = run();
-  if (!clang.succeeded()) return {Compilation::Kind::kSourceIsWrong, "", std::move(clang.errors)};
-  Subprocess::Result converted = ConvertBitcode(clang.output, converter, command, convert);
-  if (!converted.succeeded())
-    return {Compilation::Kind::kConversionFailed, "", clang.errors + converted.errors};
-  return {Compilation::Kind::kCompiled, std::move(converted.output), std::move(clang.errors)};
+  return RunAndConvert(run, [&](const std::string& bitcode) {
+    return ConvertBitcode(bitcode, converter, command, convert);
+  });
 }
 
 Compilation Compile(const OpenClToolchain& tools, const std::string& path,

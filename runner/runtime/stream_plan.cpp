@@ -55,7 +55,7 @@ uint32_t SharedLanes(const KernelShape& shape, uint64_t items, bool uses_layer,
                      const DeviceFacts& device) {
   // A GPU's compiler already merges a subgroup's atomics.
   const bool pays = (uses_layer || device.is_cpu) && items >= kSharingItems &&
-                    shape.print_places <= kSharingPlaces;
+                    shape.print_places != 0 && shape.print_places <= kSharingPlaces;
   const Target& target = device.target;
   const bool is_possible = target.HasFeature("VK_SUBGROUP_FEATURE_BALLOT_BIT") &&
                            target.HasFeature("VK_SUBGROUP_FEATURE_SHUFFLE_BIT") &&
