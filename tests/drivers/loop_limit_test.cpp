@@ -89,6 +89,38 @@ TEST(LoopLimitTest, WithholdsWhatABarrierHandsOn) {
   EXPECT_EQ(outcome.text, outcome.error.empty() ? "before\n100000\n100000\n" : "before\n");
 }
 
+TEST(LoopLimitTest, FollowsACutRoundALoopAndThroughCalls) {
+  const Module in_kernel = OpenClModule(R"(kernel void k(global uint* o) {
+      local uint sums[2];
+      uint id = get_local_id(0), n = 0;
+      for (uint lap = 0; lap < 2 * o[0]; ++lap) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (lap == 1 && id == 63) printf("%u\n", sums[0]);
+        if (id == 0) { for (uint i = 0; i < 100000; i += o[0]) n += o[0]; sums[lap] = n; }
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+    })",
+                                        {.optimization = "0"});
+  const Module in_callees = GlslModule(R"(#version 450
+      #extension GL_EXT_debug_printf : require
+      layout(local_size_x = 64) in;
+      layout(binding = 0) buffer B { uint o[]; };
+      shared uint sum;
+      void Meet() { barrier(); }
+      uint Count() { uint n = 0; for (uint i = 0; i < 100000; i += o[0]) n += o[0]; return n; }
+      void Fill() { if (gl_LocalInvocationIndex == 0) sum = Count(); }
+      void main() {
+        Fill();
+        Meet();
+        if (gl_LocalInvocationIndex == 63) debugPrintfEXT("%u\n", sum);
+      })");
+  for (const Module& module : {in_kernel, in_callees}) {
+    std::vector<uint32_t> one{1};
+    const RunOutcome outcome = TryRun(module, {ByPointer(one)}, {.global = {64}, .local = {64}});
+    EXPECT_EQ(outcome.text, outcome.error.empty() ? "100000\n" : "");
+  }
+}
+
 TEST(LoopLimitTest, IsBlamedForTheAccessThatItCauses) {
   const Module module = OpenClModule(R"(kernel void k(global uint* o) {
       ulong left = 100000;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -141,40 +142,82 @@ bool IsGroupBarrier(const spirv::ModuleIndex& index, const Instruction& inst) {
          index.ConstantValue(inst[1]) == spirv::Word(spv::Scope::Workgroup);
 }
 
+/// The barriers that can be the first after the end of a loop, each by the address of its words.
+std::unordered_set<const uint32_t*> FindBarriersAfterLoops(const spirv::ModuleIndex& index) {
+  std::unordered_set<const uint32_t*> barriers;
+  std::unordered_set<Id> reached;  // Blocks and functions that may start after a loop has ended.
+  std::unordered_set<Id> with_loops;
+  for (size_t known = SIZE_MAX; known != reached.size() + with_loops.size();) {
+    known = reached.size() + with_loops.size();
+    Id function = 0;
+    bool is_after_loop = false;
+    for (const Instruction& inst : index[spirv::Section::kFunctions]) {
+      switch (inst.op()) {
+        case Op::OpFunction:
+          function = inst.result();
+          is_after_loop = reached.contains(function);
+          break;
+        case Op::OpLabel: is_after_loop |= reached.contains(inst.result()); break;
+        case Op::OpLoopMerge:
+          reached.insert(inst[1]);
+          with_loops.insert(function);
+          break;
+        case Op::OpFunctionCall:
+          if (is_after_loop) reached.insert(inst[3]);
+          if (with_loops.contains(inst[3])) with_loops.insert(function);
+          is_after_loop |= with_loops.contains(inst[3]);
+          break;
+        case Op::OpBranch:
+        case Op::OpBranchConditional:
+        case Op::OpSwitch:
+          // An operand that is no label can at worst add a barrier.
+          if (std::exchange(is_after_loop, false))
+            reached.insert(inst.From(1).begin(), inst.From(1).end());
+          break;
+        case Op::OpReturn:
+        case Op::OpReturnValue:
+        case Op::OpUnreachable: is_after_loop = false; break;
+        default:
+          if (IsGroupBarrier(index, inst) && std::exchange(is_after_loop, false))
+            barriers.insert(inst.words().data());
+      }
+    }
+  }
+  return barriers;
+}
+
 /// A barrier hands the values of a cut loop to the whole group. So a work-item that was cut notes
 /// in local memory how many barriers it had passed, and a record made after more raises the flag.
 void SpreadAtBarriers(spirv::Editor& module, Id flag) {
   const spirv::ModuleIndex index(module);
   const spirv::MarkerReader markers(index);
-  const auto has = [&](const auto& matches) {
-    return std::ranges::any_of(index[spirv::Section::kFunctions], matches);
-  };
-  const auto is_barrier = [&](const Instruction& inst) { return IsGroupBarrier(index, inst); };
   const auto is_record = [&](const Instruction& inst) {
     return markers.KindOf(inst) == Marker::kRecord;
   };
-  if (!has(is_barrier) || !has(is_record)) return;
+  if (std::ranges::none_of(index[spirv::Section::kFunctions], is_record)) return;
+  const std::unordered_set<const uint32_t*> after_loops = FindBarriersAfterLoops(index);
+  if (after_loops.empty()) return;
 
   spirv::Generator generator(module);
   const Id passed = generator.PrivateWord();
   const Id first_cut = generator.Variable(spv::StorageClass::Workgroup, module.UintType());
   const Id group = module.Uint(spirv::Word(spv::Scope::Workgroup));
-  spirv::Words arrive_function;
-  Code arrive(module);
-  arrive.If(IsRaised(arrive, flag), [&] {
-    arrive.Uint(Op::OpAtomicUMin, {first_cut, group, arrive.Constant(0), arrive.Load(passed)});
+  spirv::Words note_function;
+  Code note(module);
+  note.If(IsRaised(note, flag), [&] {
+    note.Uint(Op::OpAtomicUMin, {first_cut, group, note.Constant(0), note.Load(passed)});
   });
-  arrive.Store(passed, arrive.Plus(arrive.Load(passed), 1));
-  const Id arrive_id = arrive.Define(arrive_function, {});
+  const Id note_id = note.Define(note_function, {});
 
   PatchCode(module, index, [&](Code& code, const Instruction& inst, spirv::Words&) {
-    if (is_barrier(inst)) code.Call(arrive_id);
+    if (after_loops.contains(inst.words().data())) code.Call(note_id);
+    if (IsGroupBarrier(index, inst)) code.Store(passed, code.Plus(code.Load(passed), 1));
     if (is_record(inst)) {
       Raise(code, flag, code.Bool(Op::OpULessThan, {code.Load(first_cut), code.Load(passed)}));
     }
     return true;
   });
-  AppendFunction(module, arrive_function);
+  AppendFunction(module, note_function);
   generator.WrapEntryPoint([&](Code& code, Id original) {
     using Semantics = spv::MemorySemanticsMask;
     code.Store(first_cut, code.Constant(~0U));
