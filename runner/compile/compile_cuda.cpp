@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <future>
 #include <iterator>
 #include <list>
@@ -23,10 +22,10 @@
 #include "runner/compile/describe_pointees.h"
 #include "runner/compile/elf_symbols.h"
 #include "runner/compile/join_chevrons.h"
+#include "runner/compile/linker.h"
 #include "runner/compile/mend_cuda_ir.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/attachments.h"
-#include "runner/platform/process.h"
 #include "runner/platform/subprocess.h"
 
 namespace clprintf2vk {
@@ -159,28 +158,11 @@ Subprocess::Result CompileHostCode(const OpenClToolchain& tools, const std::stri
   return RunCompiler(Joined(host, output), listing);
 }
 
-std::string LinkProgram(const OpenClToolchain& tools, const std::list<TextInMemory>& objects,
-                        const std::string& library) {
-  const TextInMemory program("");
-  Command command{tools.clang, "--driver-mode=g++", "-pthread", "-o", program.path()};
-  // It takes less than half the time of the default linker.
-  if (!FindProgram("ld.gold").empty()) command.emplace_back("-fuse-ld=gold");
-  for (const TextInMemory& object : objects) command.push_back(object.path());
-  const std::string folder = std::filesystem::path(library).parent_path();
-  const Subprocess::Result linker =
-      Subprocess(Joined(command, {library, "-Xlinker", "-rpath", "-Xlinker", folder})).Wait();
-  if (!linker.succeeded()) {
-    Fail(ErrorCode::kInvalidSource,
-         "the program does not link\n{}  note: name all of its source files",
-         WithoutRemovalError(linker.errors));
-  }
-  return ReadFile(program.path(), kMaxProgramBytes);
-}
-
 /// The program without its kernels. It is empty if no file defines `main`.
 CudaProgram BuildHostSide(const OpenClToolchain& tools, const std::vector<std::string>& paths,
                           const SourceOptions& options, const std::string& library,
                           const std::vector<Command>& listings) {
+  Linker linker(tools.clang, library);
   CudaProgram program;
   std::list<TextInMemory> objects;
   bool has_main = false;
@@ -191,7 +173,7 @@ CudaProgram BuildHostSide(const OpenClToolchain& tools, const std::vector<std::s
     has_main |= DefinesSymbol(clang.output, "main");
     objects.emplace_back(clang.output);
   }
-  if (has_main) program.executable = LinkProgram(tools, objects, library);
+  if (has_main) program.executable = linker.Link(objects);
   return program;
 }
 
