@@ -195,7 +195,9 @@ TEST(KeptLoopsTest, ALoopThatADriverCanSeeThroughStillRuns) {
   Device device({.isolate = true});
   for (const std::string loop :
        {"for (uint i = n; i >= 0; i--) s += i;", "for (uint i = 0; i < n;) s += n;",
-        "for (;;) { s += 2; if (s % 2 == n) break; }", "do { n *= 2; } while (n != 1);"}) {
+        "for (;;) { s += 2; if (s % 2 == n) break; }", "do { n *= 2; } while (n != 1);",
+        "for (uint i = n; i != 5; i /= 2) s += 1;",
+        "for (int i = n == 1 ? -8 : 8; i != 0; i >>= 1) s += 1;"}) {
     SCOPED_TRACE(loop);
     ExpectNoEnd(
         OpenClModule("kernel void k(uint n) { uint s = 0;" + loop + "printf(\"end %u\", s); }",
@@ -216,6 +218,9 @@ TEST(KeptLoopsTest, OrdinaryLoopsGainNothing) {
       uint x = p[0];
       for (int i = 0; i < n; i++) {}
       for (uint i = 0; i <= 999; i++) x = x * 5 / 7;
+      for (uint step = x; step > 0; step >>= 1) x += 3;
+      for (int step = n; step > 0; step >>= 2) x += 5;
+      for (int step = n; step != 0; step /= 10) x += 7;
       while (p[x] != 0) p[x++] = 0;
     })",
                                      {.optimization = "0"});

@@ -8,33 +8,51 @@ namespace {
 
 constexpr int kMaxShortLaps = 256;
 
-/// A phi of a loop's header that each lap advances by a constant.
+/// A phi of a loop's header that each lap advances by a constant, or shrinks.
 struct Counter {
   Value phi = nullptr;
   Value start = nullptr;  ///< Null if the loop is entered with different values.
   uint64_t step = 0;
+  Value shrunk = nullptr;  ///< Its next value, if it shrinks.
 };
+
+/// Whether repeating it takes any number to 0, or with an arithmetic shift perhaps to -1.
+bool Shrinks(Value value) {
+  const bool shifts = value->op == Op::kLShr || value->op == Op::kAShr;
+  const bool divides = value->op == Op::kUDiv || value->op == Op::kSDiv;
+  if (!(shifts || divides) || !value->operands[1]->is_constant()) return false;
+  const uint64_t amount = value->operands[1]->immediate;
+  return shifts ? amount > 0 && amount < value->bits : amount > 1 && amount < SignBit(value->bits);
+}
 
 bool AddsConstant(Value value) {
   return (value->op == Op::kAdd || value->op == Op::kPtrAdd) && value->operands[1]->is_constant();
 }
 
+bool IsSameStep(Value a, Value b) {
+  return (a->op == b->op || (AddsConstant(a) && AddsConstant(b))) &&
+         a->operands[1]->immediate == b->operands[1]->immediate;
+}
+
 std::optional<Counter> AsCounter(Value phi, const Block* header) {
   if (phi->op != Op::kPhi || phi->block != header) return std::nullopt;
   std::optional<Value> start;
-  std::optional<uint64_t> step;
+  Value next = nullptr;
   for (size_t i = 0; i < phi->operands.size(); ++i) {
     Value incoming = phi->operands[i];
     if (header->predecessors[i]->index < header->index) {
       start = start.value_or(incoming) == incoming ? incoming : nullptr;
       continue;
     }
-    if (!AddsConstant(incoming) || incoming->operands[0] != phi) return std::nullopt;
-    const uint64_t added = incoming->operands[1]->immediate;
-    if (step.value_or(added) != added) return std::nullopt;
-    step = added;
+    if (!(AddsConstant(incoming) || Shrinks(incoming)) || incoming->operands[0] != phi)
+      return std::nullopt;
+    if (next != nullptr && !IsSameStep(next, incoming)) return std::nullopt;
+    next = incoming;
   }
-  return Counter{phi, start.value_or(nullptr), step.value_or(0)};
+  Counter counter{phi, start.value_or(nullptr)};
+  if (next != nullptr && Shrinks(next)) counter.shrunk = next;
+  if (next != nullptr && AddsConstant(next)) counter.step = next->operands[1]->immediate;
+  return counter;
 }
 
 bool IsSigned(Op compare) { return compare == Op::kSLt || compare == Op::kSLe; }
@@ -61,8 +79,12 @@ struct CounterTest {
     }
   }
 
-  /// An odd step takes the counter through every value, so it is enough that one of them leaves.
   bool IsFinite() const {
+    if (counter.shrunk != nullptr) {
+      return bound->is_constant() && !Stays(lead, bound->immediate) &&
+             (counter.shrunk->op != Op::kAShr || !Stays(lead - 1, bound->immediate));
+    }
+    // An odd step takes the counter through every value, so it is enough that one of them leaves.
     if (counter.step % 2 == 0) return false;
     if (!bound->is_constant()) return !Stays(0, 0);
     const uint64_t limit = bound->immediate;
@@ -70,7 +92,8 @@ struct CounterTest {
   }
 
   std::optional<LoopFacts::ShortCount> Count() const {
-    if (counter.start == nullptr || !counter.start->is_constant() || !bound->is_constant())
+    if (counter.shrunk != nullptr || counter.start == nullptr || !counter.start->is_constant() ||
+        !bound->is_constant())
       return std::nullopt;
     uint64_t value = counter.start->immediate;
     Range values{value, value};
@@ -97,10 +120,11 @@ std::optional<CounterTest> AsCounterTest(Value condition, bool stays_if_true, co
     Value bound = condition->operands[is_first ? 1 : 0];
     if (!IsLeaf(bound->op) && loops.Contains(loop, bound->block)) continue;
     const bool leads = AddsConstant(tested);
-    if (const auto counter = AsCounter(leads ? tested->operands[0] : tested, loop->header)) {
-      const uint64_t lead = leads ? tested->operands[1]->immediate : 0;
-      return CounterTest{*counter, lead, bound, condition->op, is_first, stays_if_true};
-    }
+    const bool shrinks = Shrinks(tested);
+    const auto counter = AsCounter(leads || shrinks ? tested->operands[0] : tested, loop->header);
+    if (!counter || (shrinks && counter->shrunk != tested)) continue;
+    const uint64_t lead = leads ? tested->operands[1]->immediate : 0;
+    return CounterTest{*counter, lead, bound, condition->op, is_first, stays_if_true};
   }
   return std::nullopt;
 }
