@@ -5,6 +5,7 @@
 #include <CL/cl.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tools/bench/workload.h"
@@ -52,25 +53,34 @@ struct BareOpenCl {
             : CREATE(clCreateProgramWithSource, context, 1, &source, nullptr);
     CALL(clBuildProgram, program, 1, &device, "-w", nullptr, nullptr);
     CALL(clCreateKernelsInProgram, program, 1, &kernel, nullptr);
-    for (cl_uint i = 0; i < workload.buffers.size(); ++i) {
-      std::string& bytes = workload.buffers[i];
-      last = CREATE(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
-      CALL(clSetKernelArg, kernel, i, sizeof(cl_mem), static_cast<const void*>(&last));
+    UploadNewBuffers(workload);
+  }
+
+  void UploadNewBuffers(Workload& workload) {
+    for (cl_mem old : std::exchange(buffers, {})) CALL(clReleaseMemObject, old);
+    for (std::string& bytes : workload.buffers) {
+      cl_mem buffer = CREATE(clCreateBuffer, context, 0, bytes.size(), nullptr);
+      CALL(clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
+           nullptr);
+      CALL(clSetKernelArg, kernel, buffers.size(), sizeof(cl_mem),
+           static_cast<const void*>(&buffer));
+      buffers.push_back(buffer);
     }
+    CALL(clFinish, queue);
   }
 
   void ReadResult(Workload& workload) const {
-    if (last != nullptr) {
+    if (!buffers.empty()) {
       std::string& bytes = workload.buffers.back();
-      CALL(clEnqueueReadBuffer, queue, last, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
-           nullptr);
+      CALL(clEnqueueReadBuffer, queue, buffers.back(), CL_TRUE, 0, bytes.size(), bytes.data(), 0,
+           nullptr, nullptr);
     }
   }
 
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   cl_kernel kernel = nullptr;
-  cl_mem last = nullptr;
+  std::vector<cl_mem> buffers;
 };
 
 }  // namespace clprintf2vk::bench

@@ -1,7 +1,8 @@
 // Runs OpenCL C source on a GPU's OpenCL platform, or else on the first. See workload.h.
 //
 // Runtimes drop printf output that outgrows their buffer. If BENCH_BATCH is set, the range is run
-// that many work-items at a time.
+// that many work-items at a time. If BENCH_NEW_BUFFERS is set, each repeat uploads its buffers
+// first, as the library does.
 
 #include <algorithm>
 #include <cstdlib>
@@ -12,7 +13,7 @@ namespace clprintf2vk::bench {
 namespace {
 
 double Run(Workload& workload) {
-  const BareOpenCl cl(workload);
+  BareOpenCl cl(workload);
   const char* const batch_text = std::getenv("BENCH_BATCH");
   const size_t batch = batch_text != nullptr ? std::stoull(batch_text) : workload.global;
   const auto dispatch = [&] {
@@ -24,7 +25,10 @@ double Run(Workload& workload) {
     }
   };
   double best = std::numeric_limits<double>::infinity();
-  for (int repeat = 0; repeat < workload.repeats; ++repeat) best = std::min(best, Time(dispatch));
+  for (int repeat = 0; repeat < workload.repeats; ++repeat) {
+    if (std::getenv("BENCH_NEW_BUFFERS") != nullptr) cl.UploadNewBuffers(workload);
+    best = std::min(best, Time(dispatch));
+  }
   cl.ReadResult(workload);
   return best;
 }

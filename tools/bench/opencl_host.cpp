@@ -43,8 +43,8 @@ double Run(Workload& workload) {
   cl.ReadResult(workload);
   const double seconds = TimeLaunches(workload, [&](int) {
     if (std::string_view(copy) == "read") return cl.ReadResult(workload);
-    CALL(clEnqueueWriteBuffer, cl.queue, cl.last, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
-         nullptr, nullptr);
+    CALL(clEnqueueWriteBuffer, cl.queue, cl.buffers.back(), CL_TRUE, 0, bytes.size(), bytes.data(),
+         0, nullptr, nullptr);
     CALL(clFinish, cl.queue);
   });
   cl.ReadResult(workload);

@@ -226,26 +226,30 @@ def kernels(bench: Bench) -> None:
         files = [bench.folder / f"buffer{i}.bin" for i in range(len(problem.buffers))]
         for file, content in zip(files, problem.buffers):
             file.write_bytes(content)
-        repeats = 3
+        repeats = 5 if bench.on_gpu else 3
         launch = [str(problem.items), "256", str(repeats), *map(str, files)]
 
         def check(output: bytes) -> str:
             right = problem.is_right((bench.folder / "result.bin").read_bytes())
             return "" if right and output == b"done\n" * repeats else "wrong result"
 
-        glsl, plain, optimized, opencl, hosted = bench.race(
+        glsl, plain, optimized, uploading, opencl, hosted = bench.race(
             *(Command("GLSL" if kind == "glsl" else kind,
                       ["./bench-library", f"{name}-{kind}.spv", *launch], check, bench.stack)
               for kind in ("glsl", "O0", "O2")),
+            # The library uploads new buffers for each launch, which slows the launch on any driver.
+            Command("OpenCL", ["./bench-opencl", f"{name}.cl", *launch], check,
+                    {"BENCH_NEW_BUFFERS": "1"}),
+            # These two keep their buffers on the device.
             Command("OpenCL", ["./bench-opencl", f"{name}.cl", *launch], check),
-            # Unlike the library's runs, these two keep their buffers on the device.
             Command("vk-run", ["./vk-run", "--no-check", "--", "./bench-opencl", f"{name}-O2.spv",
                                *launch], check, bench.stack))
         report(f"{name} -O0, kernel time", plain, glsl, inner=True, within=1.2)
         report(f"{name} -O2, kernel time", optimized, glsl, inner=True, within=1.2)
-        for label, ours in (("kernel time", optimized), ("the same program", hosted)):
-            report(f"{name} -O2, {label}", ours, opencl, inner=True,
-                   within=1.1 if bench.on_gpu else None)
+        target = 1.1 if bench.on_gpu else None
+        report(f"{name} -O2, library, new buffers", optimized, uploading, inner=True, within=target)
+        report(f"{name} -O2, library, the peer's kept", optimized, opencl, inner=True)
+        report(f"{name} -O2, the same program", hosted, opencl, inner=True, within=target)
         for file in files:
             file.unlink()
 
