@@ -134,6 +134,8 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
           plan.counts_on_device ? slot.counters.address() : address_of(&window.header().counters),
       .tallies_address = slot.counters.address() + kTallyStride,
       .shadow_address = shadow_address,
+      .row_items = static_cast<uint32_t>(range.global[0]),
+      .plane_items = static_cast<uint32_t>(range.global[0] * range.global[1]),
       .head_words = plan.head_words,
       .ring_mask = plan.ring_words - 1,
       .capacity = plan.capacity,

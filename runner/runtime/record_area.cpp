@@ -20,7 +20,7 @@ size_t RecordArea::Bytes(const StreamPlan& plan, uint32_t head_words) {
 }
 
 RecordArea::RecordArea(std::span<std::byte> memory, const StreamPlan& plan)
-    : header_(reinterpret_cast<Header*>(memory.data())) {
+    : header_(reinterpret_cast<Header*>(memory.data())), has_shares_(plan.options.has_shares) {
   const std::span words(reinterpret_cast<uint32_t*>(memory.data() + kHeaderBytes),
                         (memory.size() - kHeaderBytes) / sizeof(uint32_t));
   faults_ = words.first(FaultWords(plan));
@@ -38,8 +38,8 @@ std::span<uint32_t> RecordArea::UsedFaults() const {
 
 std::span<uint32_t> RecordArea::UsedHead() const {
   const size_t room = std::min<size_t>(head_.size(), header_->head_words);
-  return head_.first(header_->counters_may_lag ? room
-                                               : std::min<size_t>(room, header_->counters.cursor));
+  if (has_shares_ || header_->counters_may_lag) return head_.first(room);
+  return head_.first(std::min<size_t>(room, header_->counters.cursor));
 }
 
 void RecordArea::CopyTo(const RecordArea& other) const {

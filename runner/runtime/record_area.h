@@ -47,6 +47,7 @@ class RecordArea {
 
  private:
   Header* header_;
+  bool has_shares_;
   std::span<uint32_t> faults_;
   std::span<uint32_t> ring_;
   std::span<uint32_t> head_;

@@ -42,6 +42,9 @@ constexpr uint64_t kSharingItems = 16384;
 constexpr size_t kSharingPlaces = 8;
 constexpr uint32_t kSharedLanes = 16;
 
+/// A CPU's cores start far apart in the range, so with shares all pages must be ready at once.
+constexpr uint64_t kMaxWordsInShares = 32 * kMebiWords;
+
 uint64_t Times(uint64_t items, uint64_t each) { return Volume({items, each, 1}); }
 
 bool UsesLayer(const KernelCode& code, uint64_t items, Layer wish) {
@@ -49,6 +52,16 @@ bool UsesLayer(const KernelCode& code, uint64_t items, Layer wish) {
   return wish == Layer::kAlways ||
          (items <= kQuickItems && code.words().size() * kWordBytes <= kQuickModuleBytes &&
           code.shape().print_places <= kQuickPlaces);
+}
+
+bool HasShares(const KernelShape& shape, uint64_t printers, const StreamPlan& plan,
+               const DeviceFacts& device) {
+  // Unused shares would be read for nothing, and a barrier puts different work-items' calls in
+  // order.
+  const bool suits_kernel =
+      shape.print_places != 0 && !shape.prints_in_branches && !shape.has_barriers;
+  return suits_kernel && device.is_cpu && printers >= kSharingItems && !plan.options.has_ring &&
+         !plan.options.uses_layer && plan.capacity <= kMaxWordsInShares;
 }
 
 uint32_t SharedLanes(const KernelShape& shape, uint64_t items, bool uses_layer,
@@ -139,7 +152,9 @@ StreamPlan PlanStream(const KernelCode& code, const Range& range, const Output& 
   } else if (options.uses_layer) {
     plan.layer_words = kQuickLayerWords;
   }
-  options.shared_lanes = SharedLanes(shape, printers, options.uses_layer, device);
+  options.has_shares = HasShares(shape, printers, plan, device);
+  if (!options.has_shares)
+    options.shared_lanes = SharedLanes(shape, printers, options.uses_layer, device);
   return plan;
 }
 

@@ -7,7 +7,7 @@ namespace clprintf2vk {
 CLPRINTF2VK_MEMBERS(Target::Limits, subgroup_size, push_constant_bytes, preserves_subnormals,
                     preserves_signed_zero_inf_nan, rounds_to_nearest, rounds_toward_zero)
 CLPRINTF2VK_MEMBERS(Target, is_portable, missing_features, limits, quirks)
-CLPRINTF2VK_MEMBERS(StreamOptions, work_items, filter, has_ring, has_spill, uses_layer,
+CLPRINTF2VK_MEMBERS(StreamOptions, work_items, filter, has_ring, has_spill, has_shares, uses_layer,
                     shared_lanes)
 
 namespace runtime {

@@ -58,6 +58,15 @@ class StreamWriter final : public MarkerReplacer {
     if (options_.work_items || shape_.may_fault) {
       for (size_t i = 0; i < work_item.size(); ++i) work_item_[i].Set(AsWord(code, work_item[i]));
     }
+    if (options_.has_shares) {
+      const auto items_before = [&](Id coordinate, size_t stride) {
+        return AsWord(code, coordinate) * stream_.Parameter(code, stride);
+      };
+      const CodeValue rank = AsWord(code, work_item[0]) +
+                             items_before(work_item[1], offsetof(StreamParameters, row_items)) +
+                             items_before(work_item[2], offsetof(StreamParameters, plane_items));
+      next_in_share_.Set(rank * shape_.StreamWords(options_.work_items));
+    }
     if (!options_.filter) return;
     CodeValue differences = code.Number(0);
     for (size_t i = 0; i < work_item.size(); ++i) {
@@ -274,6 +283,10 @@ class StreamWriter final : public MarkerReplacer {
 
   void AdvanceCursor(CodeValue words) {
     Code& code = *words.code;
+    if (options_.has_shares) {
+      position_.Set(next_in_share_.Get(code));
+      return next_in_share_.Set(position_.Get(code) + words);
+    }
     const CodeValue start = stream_.AddToCounter(offsetof(StreamCounters, cursor), words);
     position_.Set(start);
     if (!options_.has_ring) return;
@@ -429,6 +442,7 @@ class StreamWriter final : public MarkerReplacer {
   std::array<PrivateWord, 3> work_item_{PrivateWord(generator_), PrivateWord(generator_),
                                         PrivateWord(generator_)};
   PrivateWord filtered_out_{generator_};
+  PrivateWord next_in_share_{generator_};
   PrivateWord position_{generator_};
   PrivateWord place_{generator_};
   std::array<PrivateWord, 2> base_{PrivateWord(generator_), PrivateWord(generator_)};

@@ -23,6 +23,7 @@ struct FunctionOutput {
   struct Call {
     Id callee = 0;
     bool repeats = false;
+    bool is_in_branch = false;
   };
 
   KernelShape::Bound own;
@@ -50,15 +51,33 @@ std::vector<int> CountBackwardBranchesOver(std::span<const Instruction> body) {
   return changes;
 }
 
+/// For each instruction of a function, whether some calls of it may pass the instruction by.
+std::vector<bool> FindBranches(std::span<const Instruction> body) {
+  std::vector<bool> is_in_branch;
+  Id outermost_merge = 0;
+  bool may_have_returned = false;
+  for (const Instruction& inst : body) {
+    const Op op = inst.op();
+    if (op == Op::OpLabel && inst.result() == outermost_merge) outermost_merge = 0;
+    if (outermost_merge == 0 && (op == Op::OpSelectionMerge || op == Op::OpLoopMerge))
+      outermost_merge = inst[1];
+    may_have_returned |= op == Op::OpReturn || op == Op::OpReturnValue;
+    is_in_branch.push_back(outermost_merge != 0 || may_have_returned);
+  }
+  return is_in_branch;
+}
+
 FunctionOutput MeasureFunction(std::span<const Instruction> body,
                                const spirv::MarkerReader& markers, KernelShape& shape) {
   FunctionOutput output;
   const std::vector<int> backward_branches = CountBackwardBranchesOver(body);
+  const std::vector<bool> is_in_branch = FindBranches(body);
   for (size_t i = 0; i < body.size(); ++i) {
     const bool repeats = backward_branches[i] != 0;
     shape.has_loops |= body[i].op() == Op::OpLoopMerge;
     shape.has_barriers |= body[i].op() == Op::OpControlBarrier;
-    if (body[i].op() == Op::OpFunctionCall) output.calls.push_back({body[i][3], repeats});
+    if (body[i].op() == Op::OpFunctionCall)
+      output.calls.push_back({body[i][3], repeats, is_in_branch[i]});
     if (markers.KindOf(body[i]) != Marker::kRecord) continue;
     const spirv::RecordMarker record = markers.ReadRecord(body[i]);
     if (record.site == kFaultSite) {
@@ -66,6 +85,7 @@ FunctionOutput MeasureFunction(std::span<const Instruction> body,
       continue;
     }
     ++shape.print_places;
+    shape.prints_in_branches |= is_in_branch[i];
     shape.site_limit = std::max(shape.site_limit, record.site + 1);
     ++output.own.calls;
     output.own.words +=
@@ -75,7 +95,8 @@ FunctionOutput MeasureFunction(std::span<const Instruction> body,
 }
 
 /// Adds up the callees before their callers, without recursion. A valid module has no cycle.
-KernelShape::Bound AddUpCalls(const std::unordered_map<Id, FunctionOutput>& functions, Id entry) {
+KernelShape::Bound AddUpCalls(const std::unordered_map<Id, FunctionOutput>& functions, Id entry,
+                              KernelShape& shape) {
   std::unordered_map<Id, KernelShape::Bound> totals;
   for (std::vector<Id> pending{entry}; !pending.empty();) {
     const Id function = pending.back();
@@ -85,12 +106,13 @@ KernelShape::Bound AddUpCalls(const std::unordered_map<Id, FunctionOutput>& func
       pending.pop_back();
       continue;
     }
-    for (const auto& [callee, repeats] : functions.at(function).calls) {
+    for (const auto& [callee, repeats, is_in_branch] : functions.at(function).calls) {
       const auto known = totals.find(callee);
       if (known == totals.end()) {
         pending.push_back(callee);
         continue;
       }
+      shape.prints_in_branches |= is_in_branch && known->second.calls != 0;
       total.calls += known->second.calls;
       total.words += repeats && known->second.calls != 0 ? kEndless : known->second.words;
     }
@@ -112,7 +134,8 @@ KernelShape MeasureOutput(std::span<const uint32_t> module) {
     functions[rest[0].result()] = MeasureFunction(rest.first(size), markers, shape);
     rest = rest.subspan(size + 1);
   }
-  const KernelShape::Bound bound = AddUpCalls(functions, index[spirv::Section::kEntryPoints][0][2]);
+  const KernelShape::Bound bound =
+      AddUpCalls(functions, index[spirv::Section::kEntryPoints][0][2], shape);
   if (bound.words < kEndless) shape.bound = bound;
   return shape;
 }

@@ -20,6 +20,9 @@
 // holds the end. Both are memory that the host can read even if the kernel never returns. On a
 // device where such memory is dear, a spill in its own memory holds more of the start. Room that is
 // reserved and not filled stays zero.
+//
+// A CPU's cores fight over that atomic. So where all work-items print alike, each can instead have
+// a share of the head, in the order of their ids.
 
 namespace clprintf2vk {
 
@@ -34,7 +37,9 @@ struct StreamParameters {
   /// Words, kTallyStride bytes apart, that together count the work-items that returned.
   uint64_t tallies_address = 0;
   uint64_t shadow_address = 0;  ///< For Marker::kShadow.
-  uint64_t padding = 0;
+  /// With StreamOptions::has_shares, the work-items in a row and in a plane of the range.
+  uint32_t row_items = 0;
+  uint32_t plane_items = 0;
 
   uint32_t head_words = 0;
   uint32_t ring_mask = 0;       ///< One less than its size, which is a power of two.
@@ -75,6 +80,8 @@ struct StreamOptions {
   bool filter = false;      ///< Record calls from StreamParameters::only alone.
   bool has_ring = false;    ///< Without one, the head must hold all that can be printed.
   bool has_spill = false;
+  /// Each work-item has KernelShape::StreamWords of the head, and the cursor stays zero.
+  bool has_shares = false;
   bool uses_layer = false;  ///< Send records as DebugPrintf too, while the layer has room.
   /// Above 1, a subgroup shares its reservations, and up to this many lanes a layer message. It
   /// must be a power of two, and needs the ballot and shuffle operations.
@@ -96,7 +103,8 @@ struct KernelShape {
   bool may_fault = false;
   bool has_loops = false;
   bool has_barriers = false;
-  std::optional<Bound> bound;  ///< No value if it prints in a loop, or copies strings.
+  bool prints_in_branches = false;  ///< Work-items may make different calls.
+  std::optional<Bound> bound;       ///< No value if it prints in a loop, or copies strings.
 
   /// The most that one work-item takes in the stream, and in the layer's buffer. They need a bound.
   uint64_t StreamWords(bool work_items) const;
