@@ -114,6 +114,8 @@ void MeasureAll() {
   Measure({"tagged", flood, {.style = TextStyle::kTagged}}, flood_operands);
   Measure({"JSON", flood, {.style = TextStyle::kJson}}, flood_operands);
   Measure({"long line", std::string(500, '.') + flood}, flood_operands);
+  Measure({"short line", "%u\n"}, [](uint32_t i) { return std::tuple(i % 8); });
+  Measure({"%u %s", "%u %s\n"}, [](uint32_t i) { return std::tuple(i, "name"); });
   Measure({"%g", "%g\n"}, one_float);
   Measure({"%e", "%e\n"}, one_float);
   Measure({"%10.3f", "%10.3f\n"}, one_double);

@@ -137,21 +137,38 @@ void CompiledFormat::Write(const uint32_t* fixed, TextBuffer& out) const {
   if (may_need_newline_ && !out.view().substr(start).ends_with('\n')) out.Append("\n");
 }
 
+template <size_t kSteps>
+char* CompiledFormat::WriteRun(Pending& pending, char* __restrict end) const {
+  const std::span<const Step, kSteps> steps(steps_);
+  const char* const last_start = pending.limit - bound_;
+  const Record* next = pending.next;
+  const uint32_t header = **next;
+  do {
+    const uint32_t* fixed = *next + pending.leading_words;
+    for (const Step& step : steps) end = WriteBounded(step, fixed, step.text.Write(end));
+    end = tail_.Write(end);
+  } while (++next != pending.last && **next == header && end <= last_start);
+  pending.next = next;
+  return end;
+}
+
 size_t CompiledFormat::WriteMany(std::span<const Record> records,
                                  std::span<const CompiledFormat* const> formats,
                                  size_t leading_words, TextBuffer& out) {
   char* end = out.Reserve(kSharedRoomBytes);
-  const char* limit = end + kSharedRoomBytes;
-  auto next = records.begin();
-  for (; next != records.end(); ++next) {
-    const CompiledFormat* format = formats[SiteOf(*next)];
-    if (format == nullptr || format->bound_ > static_cast<size_t>(limit - end)) break;
-    const uint32_t* fixed = *next + leading_words;
-    for (const Step& step : format->steps_) end = WriteBounded(step, fixed, step.text.Write(end));
-    end = format->tail_.Write(end);
+  Pending pending{records.data(), records.data() + records.size(), leading_words,
+                  end + kSharedRoomBytes};
+  while (pending.next != pending.last) {
+    const CompiledFormat* format = formats[SiteOf(*pending.next)];
+    if (format == nullptr || format->bound_ > static_cast<size_t>(pending.limit - end)) break;
+    switch (format->steps_.size()) {
+      case 1: end = format->WriteRun<1>(pending, end); break;
+      case 2: end = format->WriteRun<2>(pending, end); break;
+      default: end = format->WriteRun<std::dynamic_extent>(pending, end);
+    }
   }
   out.Commit(end);
-  return next - records.begin();
+  return pending.next - records.data();
 }
 
 void CompiledFormat::WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const {

@@ -63,11 +63,23 @@ class CompiledFormat {
     PlannedValue value;
   };
 
+  /// What WriteMany has still to write, and where its room ends.
+  struct Pending {
+    const Record* next;
+    const Record* last;
+    size_t leading_words;
+    const char* limit;
+  };
+
   CompiledFormat(CallPlan plan, const PrintSite& site, const SiteLayout& layout);
   /// Returns the most bytes that the value takes, unless the path is the general one.
   size_t ChoosePath(Step& step) const;
   /// Needs room for the value, and a path other than the general one.
   static char* WriteBounded(const Step& step, const uint32_t* fixed, char* end);
+  /// Writes the first call, and the next ones while they are this format's and there is room. With
+  /// the count of steps known, the compiler keeps the steps in registers.
+  template <size_t kSteps>
+  char* WriteRun(Pending& pending, char* end) const;
   void WriteGeneral(const Step& step, const uint32_t* fixed, TextBuffer& out) const;
   void WriteString(const Step& step, const Spelling& spelling, const uint32_t* fixed,
                    TextBuffer& out) const;

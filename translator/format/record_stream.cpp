@@ -100,8 +100,11 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
     record_words += words;
     bytes += shape.typical_text_bytes + words;
   };
+  const auto is_valid_without_text = [&](const RecordShape& shape) {
+    return shape.layout->length_words.empty() &&
+           HasValidChoices(next + LeadingWords(has_work_item_), *shape.layout);
+  };
   while (next != end && bytes < kBatchTextBytes) {
-    const uint32_t header = *next;
     const uint32_t site = SiteOf(next);
     const bool is_plain = site < shapes.size() && shapes[site].is_plain &&
                           std::cmp_less_equal(shapes[site].words, end - next);
@@ -115,14 +118,15 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
       record_words += words;
       continue;
     }
-    const RecordShape& shape = shapes[site];
-    take(shape, words);
-    // Neighbours usually print from the same site. Stepping by a known length lets the processor
-    // run ahead, where a look-up makes it wait for each header.
+    take(shapes[site], words);
+    // Neighbours are usually as long. Stepping by a known length lets the processor run ahead,
+    // where a look-up makes it wait for each header.
     const uint32_t* last_start = end - words;
-    while (next <= last_start && *next == header && bytes < kBatchTextBytes &&
-           (is_plain || (shape.layout->length_words.empty() &&
-                         HasValidChoices(next + LeadingWords(has_work_item_), *shape.layout)))) {
+    while (next <= last_start && bytes < kBatchTextBytes) {
+      const uint32_t next_site = SiteOf(next);
+      if (next_site >= shapes.size()) break;
+      const RecordShape& shape = shapes[next_site];
+      if (shape.words != words || !(shape.is_plain || is_valid_without_text(shape))) break;
       take(shape, words);
     }
   }
