@@ -149,6 +149,33 @@ TEST_P(EveryTransport, KeepsOrderWhenLanesDiverge) {
                   wanted);
 }
 
+TEST_P(EveryTransport, GivesEachWorkItemOfAnUnevenRangeItsOwnRoom) {
+  const Module kernel = OpenClModule(R"(kernel void k(global int* count) {
+    uint x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    printf("%u %u %u a\n", x, y, z);
+    atomic_inc(count);
+    printf("%u %u %u b %u\n", x, y, z, x + y);
+  })");
+  const Launch launch{.global = {37, 23, 21}, .local = {8, 4, 2}, .offset = {5, 6, 7}};
+  std::vector<std::string> wanted;
+  for (int z = 7; z < 7 + 21; ++z) {
+    for (int y = 6; y < 6 + 23; ++y) {
+      for (int x = 5; x < 5 + 37; ++x) {
+        wanted.push_back(fmt::format("{} {} {} a", x, y, z));
+        wanted.push_back(fmt::format("{} {} {} b {}", x, y, z, x + y));
+      }
+    }
+  }
+  std::vector<int> count{0};
+  ExpectSameLines(Lines(RunForText(kernel, {ByPointer(count)}, launch, Settings({.sort = true}))),
+                  wanted);
+  std::vector<std::string> lines =
+      Lines(RunForText(kernel, {ByPointer(count)}, launch, Settings()));
+  std::ranges::sort(lines);
+  std::ranges::sort(wanted);
+  ExpectSameLines(lines, wanted);
+}
+
 TEST_P(EveryTransport, KeepsCallsThatShareAReservationApartAtABarrier) {
   const Module shader = Shader(R"(debugPrintfEXT("a"); debugPrintfEXT("%u", 1); debugPrintfEXT(";");
                                   barrier();

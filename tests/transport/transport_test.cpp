@@ -107,6 +107,13 @@ TEST(KernelCode, BoundsWhatAWorkItemPrintsUnlessThatIsInALoop) {
   EXPECT_FALSE(ShapeOf("do { debugPrintfEXT(\"x\"); } while (--n > 0);").bound);
 }
 
+TEST(KernelCode, KnowsWhetherWorkItemsPrintAlike) {
+  EXPECT_FALSE(ShapeOf("twice(); if (n > 0) --n; twice();").prints_in_branches);
+  EXPECT_TRUE(ShapeOf("twice(); if (n > 0) twice();").prints_in_branches);
+  EXPECT_TRUE(ShapeOf("if (n > 0) debugPrintfEXT(\"x\");").prints_in_branches);
+  EXPECT_TRUE(ShapeOf("if (n > 0) return; twice();").prints_in_branches);
+}
+
 TEST(PrepareExactText, NeedsNoDescriptorOrCapability) {
   const Translation translation = TwoShaders();
   const spirv::Words words =
