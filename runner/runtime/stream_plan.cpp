@@ -33,7 +33,6 @@ constexpr uint64_t kSmallLayerBytes = 64 << 10;
 // Where the layer stops being quick. A message costs microseconds, and on old layers also time in
 // proportion to the module. Each place that prints costs more to compile, and on a CPU to run.
 constexpr uint64_t kQuickLayerWords = 6 << 10;
-constexpr uint64_t kQuickItems = 1024;
 constexpr uint64_t kQuickModuleBytes = 16 << 10;
 constexpr size_t kQuickPlaces = 8;
 
@@ -50,7 +49,7 @@ uint64_t Times(uint64_t items, uint64_t each) { return Volume({items, each, 1});
 bool UsesLayer(const KernelCode& code, uint64_t items, Layer wish) {
   if (wish == Layer::kNever || code.shape().print_places == 0) return false;
   return wish == Layer::kAlways ||
-         (items <= kQuickItems && code.words().size() * kWordBytes <= kQuickModuleBytes &&
+         (items <= kMaxQuickLayerItems && code.words().size() * kWordBytes <= kQuickModuleBytes &&
           code.shape().print_places <= kQuickPlaces);
 }
 

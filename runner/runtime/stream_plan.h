@@ -41,6 +41,9 @@ struct StreamPlan {
   std::array<uint32_t, 3> only{};  ///< From the start of the range.
 };
 
+/// The largest range for which the layer is quick.
+inline constexpr uint64_t kMaxQuickLayerItems = 1024;
+
 struct StreamWishes {
   enum class Layer {
     kNever,

@@ -156,7 +156,8 @@ class Device::State {
     if (executor) return *executor;
     const RuntimeOptions options{options_.name, options_.validate, options_.masked_features};
     if (isolated) {
-      executor = std::make_unique<session::WorkerExecutor>(options, options_.worker);
+      executor =
+          std::make_unique<session::WorkerExecutor>(options, options_.worker, options_.open_early);
     } else {
       executor = std::make_unique<session::LocalExecutor>(options);
     }

@@ -126,12 +126,9 @@ const runtime::DeviceFacts& LocalExecutor::Facts() {
   return facts_.emplace(runtime::FactsOf(*physical_));
 }
 
-RunTrace LocalExecutor::Execute(const SharedModule& module, const RunOrder& order,
-                                const RunMemory& memory, const RunWatcher& watcher) {
-  Stopwatch stopwatch;
+LocalExecutor::Station& LocalExecutor::StationFor(bool prints_through_layer) {
   Facts();
-  const vulkan::LayerUse layer{.printf = order.plan.options.uses_layer,
-                               .validation = options_.validate};
+  const vulkan::LayerUse layer{.printf = prints_through_layer, .validation = options_.validate};
   std::unique_ptr<Station>& station = layer.printf ? layered_ : direct_;
   if (!station || station->is_broken()) {
     station =
@@ -139,8 +136,22 @@ RunTrace LocalExecutor::Execute(const SharedModule& module, const RunOrder& orde
                                       ? OpenContext(options_, layer)
                                       : std::make_shared<vulkan::Context>(instance_, *physical_));
   }
+  return *station;
+}
+
+void LocalExecutor::OpenEarly() {
+  try {
+    if (!options_.validate) StationFor(false);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): Execute tries again.
+  }
+}
+
+RunTrace LocalExecutor::Execute(const SharedModule& module, const RunOrder& order,
+                                const RunMemory& memory, const RunWatcher& watcher) {
+  Stopwatch stopwatch;
+  Station& station = StationFor(order.plan.options.uses_layer);
   const double opening_seconds = stopwatch.Restart();
-  RunTrace trace = station->Execute(module, order, memory, watcher);
+  RunTrace trace = station.Execute(module, order, memory, watcher);
   trace.setup_seconds += opening_seconds;
   return trace;
 }

@@ -24,8 +24,13 @@ class LocalExecutor final : public Executor {
   RunTrace Execute(const SharedModule& module, const RunOrder& order, const RunMemory& memory,
                    const RunWatcher& watcher) override;
 
+  /// Opens the device for runs that need no layer. If that fails, the first such run says why.
+  void OpenEarly();
+
  private:
   class Station;
+
+  Station& StationFor(bool prints_through_layer);
 
   RuntimeOptions options_;
   // Without the layer, which is slow to load.

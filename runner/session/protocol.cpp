@@ -29,7 +29,7 @@ namespace session {
 CLPRINTF2VK_MEMBERS(RunOrder, kernel, range, arguments, plan, read_back, has_timeout)
 CLPRINTF2VK_MEMBERS(RunTrace, ending, layer_messages, layer_fell_short, layer_errors, setup_seconds,
                     compile_seconds, kernel_seconds, fetch_seconds)
-CLPRINTF2VK_MEMBERS(OpenRequest, options)
+CLPRINTF2VK_MEMBERS(OpenRequest, options, open_early)
 CLPRINTF2VK_MEMBERS(RunRequest, module_number, words, reflection, spec_values, order, records,
                     buffers)
 CLPRINTF2VK_MEMBERS(StopRequest, ending)

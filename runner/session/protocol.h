@@ -24,6 +24,7 @@ inline constexpr const char* kProtocolName = "clprintf2vk-" CLPRINTF2VK_VERSION 
 
 struct OpenRequest {
   RuntimeOptions options;
+  bool open_early = false;  ///< As in DeviceOptions.
 };
 
 struct RunRequest {

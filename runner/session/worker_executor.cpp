@@ -44,9 +44,9 @@ void AddModule(RunRequest& request, const runtime::TranslatedModule& module) {
 /// One worker process.
 class WorkerExecutor::Worker {
  public:
-  Worker(const std::string& program, const RuntimeOptions& options)
+  Worker(const std::string& program, const OpenRequest& request)
       : Worker(program, Channel::Pair()) {
-    Send(channel_, OpenRequest{options});
+    Send(channel_, request);
   }
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -154,16 +154,16 @@ class WorkerExecutor::Worker {
   uint64_t latest_module_ = 0;
 };
 
-WorkerExecutor::WorkerExecutor(RuntimeOptions options, const std::string& program)
+WorkerExecutor::WorkerExecutor(RuntimeOptions options, const std::string& program, bool open_early)
     : options_(std::move(options)),
       program_(FindWorker(program)),
-      worker_(std::make_unique<Worker>(program_, options_)) {}
+      worker_(std::make_unique<Worker>(program_, OpenRequest{options_, open_early})) {}
 
 WorkerExecutor::~WorkerExecutor() = default;
 
 WorkerExecutor::Worker& WorkerExecutor::Opened() {
   if (worker_ && !worker_->is_opening() && !worker_->is_idle()) worker_.reset();
-  if (!worker_) worker_ = std::make_unique<Worker>(program_, options_);
+  if (!worker_) worker_ = std::make_unique<Worker>(program_, OpenRequest{options_});
   if (worker_->is_opening()) {
     runtime::DeviceFacts facts = worker_->AwaitFacts();
     if (!facts_) facts_ = std::move(facts);

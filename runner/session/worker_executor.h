@@ -15,7 +15,7 @@ class WorkerExecutor final : public Executor {
  public:
   /// `program` is where to look if the worker is not beside the running program. It starts at
   /// once, so that it loads its driver while the caller translates.
-  WorkerExecutor(RuntimeOptions options, const std::string& program);
+  WorkerExecutor(RuntimeOptions options, const std::string& program, bool open_early);
   ~WorkerExecutor() override;
 
   const runtime::DeviceFacts& Facts() override;

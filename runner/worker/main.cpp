@@ -42,7 +42,7 @@ class Server {
     while (std::optional<WorkerMessage> request = Receive(channel_)) {
       if (std::holds_alternative<QuitRequest>(*request)) break;
       try {
-        if (const auto* open = std::get_if<OpenRequest>(&*request)) Open(open->options);
+        if (const auto* open = std::get_if<OpenRequest>(&*request)) Open(*open);
         if (auto* run = std::get_if<RunRequest>(&*request)) Run(*run);
       } catch (const Error& error) {
         Send(channel_, Failure{error.code(), error.what()});
@@ -57,9 +57,10 @@ class Server {
   }
 
  private:
-  void Open(const RuntimeOptions& options) {
-    validates_ = options.validate;
-    Send(channel_, executor_.emplace(options).Facts());
+  void Open(const OpenRequest& request) {
+    validates_ = request.options.validate;
+    Send(channel_, executor_.emplace(request.options).Facts());
+    if (request.open_early) executor_->OpenEarly();
   }
 
   void Run(RunRequest& request) {

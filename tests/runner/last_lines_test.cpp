@@ -44,6 +44,19 @@ TEST(LastLines, SurviveACrashBetweenCallsThatShareAReservation) {
   EXPECT_THAT(run.error, HasSubstr("faulted"));
 }
 
+TEST(LastLines, SurviveACrashAmongWorkItemsThatPrintAlike) {
+  const Module kernel = OpenClModule(R"(kernel void k(global int* null) {
+    uint i = get_global_id(0);
+    printf("%u\n", i);
+    if (i == 40000) *null = 1;
+  })");
+  Device device({.isolate = true, .open_early = true});
+  const RunOutcome run =
+      TryRun(Translate(kernel).module, {NullArgument{}}, {.global = {65536}}, {.device = &device});
+  EXPECT_THAT(Lines(run.text), testing::Contains("40000"));
+  EXPECT_THAT(run.error, HasSubstr("faulted"));
+}
+
 TEST(LastLines, OfAFloodThatTimesOutAreWhole) {
   const Module kernel = OpenClModule(R"(kernel void k() {
     uint i = get_global_id(0);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runner/runtime/stream_plan.h"
 #include "tools/arguments/number.h"
 #include "tools/arguments/usage_error.h"
 
@@ -104,6 +105,14 @@ RunOptions ParseRunOptions(const RunCommand& command) {
     options.timeout = std::chrono::duration<double>(std::min(seconds, kLongestTimeout));
   }
   return options;
+}
+
+bool RulesOutLayer(const RunCommand& command, const RunOptions& options) {
+  if (options.transport != Transport::kAuto) return options.transport == Transport::kDirect;
+  const std::vector<uint64_t> sizes = command.grid ? ParseTriple("--grid", command.grid, 1)
+                                                   : ParseTriple("--global", command.global, 1);
+  const uint64_t least_items = runtime::Volume({At(sizes, 0, 1), At(sizes, 1, 1), At(sizes, 2, 1)});
+  return options.timeout || least_items > runtime::kMaxQuickLayerItems;
 }
 
 }  // namespace clprintf2vk::cli

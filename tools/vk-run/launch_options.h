@@ -20,4 +20,7 @@ Output ParseOutput(const RunCommand& command, const Launch& launch);
 /// The transport and the timeout.
 RunOptions ParseRunOptions(const RunCommand& command);
 
+/// Whether the options alone show that the run will not go through the layer.
+bool RulesOutLayer(const RunCommand& command, const RunOptions& options);
+
 }  // namespace clprintf2vk::cli

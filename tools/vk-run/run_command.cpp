@@ -60,7 +60,8 @@ void RunKernel(const RunCommand& command, Console& console) {
   Device device({.name = command.device,
                  .isolate = true,
                  .validate = command.validate,
-                 .masked_features = command.masked_features});
+                 .masked_features = command.masked_features,
+                 .open_early = RulesOutLayer(command, options)});
   InputOptions wanted = command.input;
   // A kernel may be called from another file.
   if (wanted.paths().size() == 1) wanted.source.only_kernel = wanted.entry;

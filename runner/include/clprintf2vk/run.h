@@ -152,6 +152,9 @@ struct DeviceOptions {
   std::vector<std::string> masked_features{};
   /// The program clprintf2vk-worker, if it is not beside the running one or on the PATH.
   std::string worker = CLPRINTF2VK_WORKER_PATH;
+  /// Have the worker open the device while the caller translates. That is time wasted if the first
+  /// run goes through the layer, which opens it in another way.
+  bool open_early = false;
 };
 
 /// Runs kernels, one at a time. It keeps its Vulkan device, and the pipelines of the latest
