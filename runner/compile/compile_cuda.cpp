@@ -20,7 +20,7 @@
 #include "runner/compile/cuda_toolchain.h"
 #include "runner/compile/describe_parameters.h"
 #include "runner/compile/describe_pointees.h"
-#include "runner/compile/elf_symbols.h"
+#include "runner/compile/elf_object.h"
 #include "runner/compile/join_chevrons.h"
 #include "runner/compile/linker.h"
 #include "runner/compile/mend_cuda_ir.h"
@@ -164,16 +164,17 @@ CudaProgram BuildHostSide(const OpenClToolchain& tools, const std::vector<std::s
                           const std::vector<Command>& listings) {
   Linker linker(tools.clang, library);
   CudaProgram program;
-  std::list<TextInMemory> objects;
   bool has_main = false;
   for (uint32_t index = 0; index < paths.size(); ++index) {
-    const Subprocess::Result clang =
+    Subprocess::Result clang =
         CompileHostCode(tools, paths[index], options, index, listings[index]);
     program.diagnostics += clang.errors;
     has_main |= DefinesSymbol(clang.output, "main");
-    objects.emplace_back(clang.output);
+    // Clang registers a file's kernels after its globals are made, whose constructors may use them.
+    SwapConstructors(clang.output, "__hip_module_ctor", "__cu_first_constructor");
+    linker.Add(paths[index], clang.output);
   }
-  if (has_main) program.executable = linker.Link(objects);
+  if (has_main) program.executable = linker.Link();
   return program;
 }
 

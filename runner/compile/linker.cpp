@@ -31,17 +31,31 @@ Linker::Linker(const std::string& clang, const std::string& library) {
   process_.emplace(std::move(command), FileHandle(ends[0]));
 }
 
-std::string Linker::Link(const std::list<TextInMemory>& objects) {
-  for (const TextInMemory& object : objects)
+void Linker::Add(std::string source_path, std::string_view object) {
+  objects_.emplace_back(std::move(source_path), object);
+}
+
+std::string Linker::Link() {
+  for (const auto& [source_path, object] : objects_)
     WriteAll(object_names_.get(), "the linker's input", object.path() + "\n");
   object_names_ = FileHandle();
   const Subprocess::Result result = process_->Wait();
-  if (!result.succeeded()) {
-    Fail(ErrorCode::kInvalidSource,
-         "the program does not link\n{}  note: name all of its source files",
-         WithoutRemovalError(result.errors));
+  if (result.succeeded()) return ReadFile(program_.path(), kMaxProgramBytes);
+  std::string messages = WithSourcePaths(WithoutRemovalError(result.errors));
+  if (messages.find("undefined reference") != std::string::npos)
+    messages += "  note: name all of its source files";
+  if (messages.ends_with('\n')) messages.pop_back();
+  Fail(ErrorCode::kInvalidSource, "the program does not link\n{}", messages);
+}
+
+std::string Linker::WithSourcePaths(std::string messages) const {
+  for (const auto& [source_path, object] : objects_) {
+    const std::string name = object.path() + ":";
+    for (size_t at = 0; (at = messages.find(name, at)) != std::string::npos;
+         at += source_path.size())
+      messages.replace(at, name.size() - 1, source_path);
   }
-  return ReadFile(program_.path(), kMaxProgramBytes);
+  return messages;
 }
 
 }  // namespace clprintf2vk

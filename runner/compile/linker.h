@@ -3,6 +3,8 @@
 #include <list>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "runner/compile/text_in_memory.h"
 #include "runner/platform/subprocess.h"
@@ -15,10 +17,14 @@ class Linker {
  public:
   Linker(const std::string& clang, const std::string& library);
 
+  void Add(std::string source_path, std::string_view object);
   /// Returns the executable, or throws Error with the linker's messages. Call it once.
-  std::string Link(const std::list<TextInMemory>& objects);
+  std::string Link();
 
  private:
+  std::string WithSourcePaths(std::string messages) const;
+
+  std::list<std::pair<std::string, TextInMemory>> objects_;  ///< Each after its source's path.
   TextInMemory program_{""};
   FileHandle object_names_;
   std::optional<Subprocess> process_;

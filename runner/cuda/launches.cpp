@@ -95,6 +95,8 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
                              size_t shared_bytes, cudaStream_t stream) {
   return CallOnDevice([&](Context& context) {
     context.RequireStream(stream);
+    if (!context.registry.Knows(kernel))
+      hosted::ReportWarning("nothing is launched: the function is no kernel of this program");
     const hosted::ModuleKernel& loaded = context.registry.KernelAt(kernel);
     const Kernel& description = loaded.description();
     RequireValid(description, grid, block, shared_bytes);

@@ -29,6 +29,7 @@ class Registry {
 
   File& AddFile(std::vector<uint32_t> words) { return files_.emplace_back(File{std::move(words)}); }
   void AddName(File& file, const void* address, std::string name);
+  bool Knows(const void* address) const { return names_.contains(address); }
 
   /// Each throws a Refusal if the address stands for no such thing.
   const hosted::ModuleKernel& KernelAt(const void* address);

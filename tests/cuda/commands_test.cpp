@@ -151,6 +151,52 @@ TEST_F(CudaCommands, TheChildOfAForkGetsAnError) {
   EXPECT_EQ(result.status, 0) << result.errors;
 }
 
+TEST_F(CudaCommands, ConstructorsOfGlobalsMayUseTheKernelsOfAnyFile) {
+  sandbox.Write("main.cpp", R"(
+    #include <cstdio>
+    int Twice(int value);
+    const int early = Twice(21);
+    int main() { std::printf("%d", early); })");
+  sandbox.Write("k.cu", R"(
+    __managed__ int shared = 5;
+    __device__ int factor;
+    __global__ void scale() { shared *= factor; }
+    int Twice(int value) {
+      const int two = 2;
+      cudaMemcpyToSymbol(factor, &two, sizeof two);
+      shared = value;
+      scale<<<1, 1>>>();
+      cudaDeviceSynchronize();
+      return shared;
+    }
+    const int shown = printf("%d ", Twice(4));)");
+  for (const std::string options : {"-O0", "-O2"}) {
+    const Subprocess::Result result = sandbox.Run("vk-run main.cpp k.cu " + options);
+    EXPECT_EQ(result.output, "8 42");
+    EXPECT_EQ(result.status, 0) << result.errors;
+  }
+}
+
+TEST_F(CudaCommands, WarnsOfALaunchOfWhatIsNoKernel) {
+  sandbox.Write("k.cu", R"(
+    int main() {
+      return cudaLaunchKernel((void*)puts, 1, 1, nullptr, 0, 0) != cudaErrorInvalidDeviceFunction;
+    })");
+  const Subprocess::Result result = sandbox.Run("vk-run k.cu");
+  EXPECT_THAT(result.errors, HasSubstr("the function is no kernel"));
+  EXPECT_EQ(result.status, 0);
+}
+
+TEST_F(CudaCommands, LinkErrorsNameTheSources) {
+  sandbox.Write("a.cu", "int two() { return 2; } int main() { return two(); }");
+  sandbox.Write("b.cu", "int two() { return 3; }");
+  const Subprocess::Result result = sandbox.Run("vk-run a.cu b.cu");
+  EXPECT_THAT(result.errors, testing::AllOf(HasSubstr("b.cu:"), HasSubstr("multiple definition"),
+                                            testing::Not(HasSubstr("/proc/")),
+                                            testing::Not(HasSubstr("name all"))));
+  EXPECT_EQ(result.status, 1);
+}
+
 TEST_F(CudaCommands, KernelsSeeChangedConstantsWithEitherClang) {
   sandbox.Write("k.cu", R"(
     __constant__ int table[3] = {1, 2, 3};

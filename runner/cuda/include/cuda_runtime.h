@@ -37,4 +37,8 @@
 #include "detail/maths.h"
 #include "detail/threads.h"
 #include "detail/warps.h"
+
+// Holds an early turn before main, which vk-run gives to the registration of the file's kernels.
+static void __cu_first_constructor() asm("__cu_first_constructor");
+__attribute__((constructor(101))) static void __cu_first_constructor() { asm volatile(""); }
 #endif
