@@ -147,7 +147,8 @@ char* CompiledFormat::WriteRun(Pending& pending, char* __restrict end) const {
     const uint32_t* fixed = *next + pending.leading_words;
     for (const Step& step : steps) end = WriteBounded(step, fixed, step.text.Write(end));
     end = tail_.Write(end);
-  } while (++next != pending.last && **next == header && end <= last_start);
+    ++next;
+  } while (next != pending.last && **next == header && end <= last_start);
   pending.next = next;
   return end;
 }
