@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "clprintf2vk/fail.h"
+#include "runner/compile/replace_all.h"
 #include "runner/platform/process.h"
 #include "runner/platform/system_call.h"
 
@@ -41,21 +42,13 @@ std::string Linker::Link() {
   object_names_ = FileHandle();
   const Subprocess::Result result = process_->Wait();
   if (result.succeeded()) return ReadFile(program_.path(), kMaxProgramBytes);
-  std::string messages = WithSourcePaths(WithoutRemovalError(result.errors));
+  std::string messages = WithoutRemovalError(result.errors);
+  for (const auto& [source_path, object] : objects_)
+    ReplaceAll(messages, object.path() + ":", source_path + ":");
   if (messages.find("undefined reference") != std::string::npos)
     messages += "  note: name all of its source files";
   if (messages.ends_with('\n')) messages.pop_back();
   Fail(ErrorCode::kInvalidSource, "the program does not link\n{}", messages);
-}
-
-std::string Linker::WithSourcePaths(std::string messages) const {
-  for (const auto& [source_path, object] : objects_) {
-    const std::string name = object.path() + ":";
-    for (size_t at = 0; (at = messages.find(name, at)) != std::string::npos;
-         at += source_path.size())
-      messages.replace(at, name.size() - 1, source_path);
-  }
-  return messages;
 }
 
 }  // namespace clprintf2vk

@@ -22,8 +22,6 @@ class Linker {
   std::string Link();
 
  private:
-  std::string WithSourcePaths(std::string messages) const;
-
   std::list<std::pair<std::string, TextInMemory>> objects_;  ///< Each after its source's path.
   TextInMemory program_{""};
   FileHandle object_names_;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "runner/compile/replace_all.h"
 #include "runner/compile/take_line.h"
 
 namespace clprintf2vk {
@@ -27,10 +29,7 @@ constexpr Renaming kRenamings[] = {
 };
 
 void Rename(std::string& line) {
-  for (const auto& [from, to] : kRenamings) {
-    for (size_t at = line.find(from); at != kNowhere; at = line.find(from, at + to.size()))
-      line.replace(at, from.size(), to);
-  }
+  for (const auto& [from, to] : kRenamings) ReplaceAll(line, from, to);
 }
 
 /// `%x = call i32 asm "mov.u32 $0, %laneid;", "=r"() #4, !dbg !7, !srcloc !8` becomes a call that

@@ -42,7 +42,7 @@ constexpr size_t kSharingPlaces = 8;
 constexpr uint32_t kSharedLanes = 16;
 
 /// A CPU's cores start far apart in the range, so with shares all pages must be ready at once.
-constexpr uint64_t kMaxWordsInShares = 32 * kMebiWords;
+constexpr uint64_t kMaxWordsInShares = kMaxBytesReadyAhead / kWordBytes;
 
 uint64_t Times(uint64_t items, uint64_t each) { return Volume({items, each, 1}); }
 

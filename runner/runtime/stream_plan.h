@@ -44,6 +44,10 @@ struct StreamPlan {
 /// The largest range for which the layer is quick.
 inline constexpr uint64_t kMaxQuickLayerItems = 1024;
 
+/// The most of a stream whose pages are readied ahead of the kernel. It is more than a flood fills
+/// between two polls.
+inline constexpr uint64_t kMaxBytesReadyAhead = 32 << 20;
+
 struct StreamWishes {
   enum class Layer {
     kNever,

@@ -7,8 +7,7 @@ namespace {
 
 /// A guess at what a work-item prints, for the time before any has.
 constexpr uint64_t kBytesPerItem = 32;
-/// More than a flood fills between two polls.
-constexpr uint64_t kMaxLead = 32 << 20;
+constexpr uint64_t kMaxLead = runtime::kMaxBytesReadyAhead;
 
 }  // namespace
 
