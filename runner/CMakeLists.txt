@@ -19,7 +19,10 @@ clprintf2vk_add_folder(hosted STATIC USES runtime vulkan platform
   PRIVATE nlohmann_json::nlohmann_json)
 
 target_link_libraries(clprintf2vk_vulkan PUBLIC Vulkan::Vulkan Threads::Threads)
-target_include_directories(clprintf2vk_vulkan PRIVATE ${PROJECT_BINARY_DIR}/generated)
+add_dependencies(clprintf2vk_runtime clprintf2vk_sum_tallies)
+foreach(target clprintf2vk_vulkan clprintf2vk_runtime)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endforeach()
 target_compile_definitions(clprintf2vk_hosted PRIVATE CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(clprintf2vk_session PUBLIC CLPRINTF2VK_VERSION="${PROJECT_VERSION}")
 

@@ -118,7 +118,7 @@ void RecordDispatch(VkCommandBuffer commands, const CompiledLaunch& launch, VkPi
 }
 
 bool AllReturned(const QueuedLaunch& launch) {
-  return OutputStream::Returned(launch.slot.counters.bytes()) == launch.range.WrappedItems();
+  return SumOfTallies(launch.slot.counters.bytes()) == launch.range.WrappedItems();
 }
 
 }  // namespace
@@ -215,7 +215,8 @@ void LaunchQueue::Enqueue(QueuedLaunch launch,
     }
   }
   if (queued.slot.counter_copy.buffer && !breakdown_)
-    Record(std::bind_front(&OutputStream::RecordCounterCopy, std::cref(queued.slot)));
+    Record(
+        [&](VkCommandBuffer commands) { work_->stream.RecordCounterCopy(queued.slot, commands); });
   queued.submissions_to_end = End().submissions;
   if (resources.has_copies() && !breakdown_)
     Record(std::bind_front(&ShaderResources::RecordCopiesOut, &resources));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstring>
 #include <functional>
 #include <utility>
@@ -16,25 +15,17 @@ using Placement = vulkan::Buffer::Placement;
 constexpr size_t kSlots = 256;
 constexpr uint64_t kWindowsInFreeMemory = 64 << 20;
 constexpr uint64_t kWindowsInDearMemory = 2 << 20;
-constexpr uint64_t kCounterBytes = 256 << 10;
+constexpr uint64_t kCounterBytes = 512 << 10;
 /// A window that has held more than this goes back to the system.
 constexpr uint64_t kMaxKeptWords = 16 << 20;
 
-constexpr uint64_t kItemsPerTally = 16384;
-constexpr uint64_t kMaxTallies = 64;
-/// The host takes over a microsecond for each read of a GPU's memory. So the GPU copies more.
+/// Reading this many from a GPU takes as long as a TallyAdder does.
 constexpr uint32_t kMaxTalliesReadInPlace = 4;
 /// A CPU's cores each run a long stretch of groups, where a GPU runs neighbours at once.
 constexpr uint32_t kCpuTallyShift = 6;
 
 static_assert(sizeof(StreamParameters) <= Arena::kAlignment);
-
-uint32_t TallyCount(const Range& range) {
-  return std::bit_floor(
-      std::clamp<uint64_t>(Volume(range.global) / kItemsPerTally, 1, kMaxTallies));
-}
-
-uint64_t CounterBytes(const Range& range) { return (1 + TallyCount(range)) * kTallyStride; }
+static_assert(CounterBytes(1) % Arena::kAlignment == 0, "each slot has room for a copy");
 
 uint64_t SpillBytes(const StreamPlan& plan) {
   return plan.options.has_spill ? plan.capacity * sizeof(uint32_t) : 0;
@@ -99,13 +90,12 @@ OutputStream::OutputStream(std::shared_ptr<vulkan::Context> context, const Sourc
       spills_(context_, Placement::kDevice, 0),
       counters_(context_, Placement::kBetween, kCounterBytes,
                 in_place_ ? sources.counters : nullptr),
-      counter_copies_(context_, Placement::kHost, kCounterBytes),
+      counter_copies_(context_, Placement::kHost, kSlots * CounterBytes(1)),
       parameters_(context_, kSlots * Arena::kAlignment, Placement::kBetween) {}
 
 bool OutputStream::HasRoom(const StreamPlan& plan, const Range& range) const {
   return used_slots_ < kSlots && windows_.HasRoom(RecordArea::Bytes(plan, plan.head_words)) &&
-         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(range)) &&
-         counter_copies_.HasRoom(CounterBytes(range));
+         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(TallyCount(range)));
 }
 
 OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& range,
@@ -114,10 +104,13 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
   Slot slot{.plan = plan, .destination = std::move(destination)};
   slot.window = WindowFor(plan, slot.destination);
   if (plan.options.has_spill) slot.spill = spills_.Take(SpillBytes(plan));
-  slot.counters = counters_.Take(CounterBytes(range));
+  const uint32_t tallies = TallyCount(range);
+  slot.counters = counters_.Take(CounterBytes(tallies));
   std::ranges::fill(slot.counters.bytes(), std::byte{0});
-  if (!in_place_ && TallyCount(range) > kMaxTalliesReadInPlace)
-    slot.counter_copy = counter_copies_.Take(CounterBytes(range));
+  if (!in_place_ && tallies > kMaxTalliesReadInPlace) {
+    if (!tally_adder_) tally_adder_.emplace(context_->device());
+    slot.counter_copy = counter_copies_.Take(CounterBytes(1));
+  }
 
   const RecordArea window(slot.window.bytes(), plan);
   window.header().head_words = plan.head_words;
@@ -142,7 +135,7 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
       .fault_capacity = plan.fault_capacity,
       .layer_words = plan.layer_words,
       .tally_shift = context_->physical().is_cpu() ? kCpuTallyShift : 0,
-      .tally_mask = TallyCount(range) - 1,
+      .tally_mask = tallies - 1,
       .only = plan.only};
   parameters_.Write(std::as_bytes(std::span(&parameters, 1)), used_slots_ * Arena::kAlignment);
   slot.parameters = &ParameterSet(used_slots_++);
@@ -177,26 +170,15 @@ const vulkan::DescriptorSet& OutputStream::ParameterSet(size_t slot) {
   return parameter_sets_[slot];
 }
 
-void OutputStream::RecordCounterCopy(const Slot& slot, VkCommandBuffer commands) {
-  const VkBufferCopy all{slot.counters.offset, slot.counter_copy.offset, slot.counters.size};
-  vkCmdCopyBuffer(commands, slot.counters.buffer->get(), slot.counter_copy.buffer->get(), 1, &all);
-}
-
-uint32_t OutputStream::Returned(std::span<const std::byte> counters) {
-  uint32_t total = 0;
-  for (size_t offset = kTallyStride; offset < counters.size(); offset += kTallyStride) {
-    uint32_t tally = 0;
-    std::memcpy(&tally, &counters[offset], sizeof(tally));
-    total += tally;
-  }
-  return total;
+void OutputStream::RecordCounterCopy(const Slot& slot, VkCommandBuffer commands) const {
+  tally_adder_->Record(slot.counters, slot.counter_copy, commands);
 }
 
 void OutputStream::CompleteHeader(const Slot& slot, const RecordArea& window,
                                   bool has_ended) const {
   RecordArea::Header& header = window.header();
   const Slice& counters = has_ended && slot.counter_copy.buffer ? slot.counter_copy : slot.counters;
-  header.returned = Returned(counters.bytes());
+  header.returned = SumOfTallies(counters.bytes());
   if (in_place_) return;
   if (slot.plan.counts_on_device) header.counters = ReadCounters(counters.bytes());
   header.counters_may_lag = !has_ended;

@@ -3,9 +3,11 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "runner/runtime/arena.h"
 #include "runner/runtime/record_area.h"
+#include "runner/runtime/tallies.h"
 #include "runner/vulkan/descriptors.h"
 
 namespace clprintf2vk::runtime {
@@ -44,10 +46,7 @@ class OutputStream {
   /// The descriptor set of a slot's StreamParameters. Slots are used in order.
   const vulkan::DescriptorSet& ParameterSet(size_t slot);
 
-  static void RecordCounterCopy(const Slot& slot, VkCommandBuffer commands);
-
-  /// The work-items that have returned so far, modulo 2^32.
-  static uint32_t Returned(std::span<const std::byte> counters);
+  void RecordCounterCopy(const Slot& slot, VkCommandBuffer commands) const;
 
   /// Gathers the slot's records, and lends them to `use`. If the launch has not ended,
   /// they are those that the host can reach by itself.
@@ -69,6 +68,7 @@ class OutputStream {
   Arena spills_;
   Arena counters_;
   Arena counter_copies_;
+  std::optional<TallyAdder> tally_adder_;
   bool windows_are_spent_ = false;
   vulkan::Buffer parameters_;
   std::deque<vulkan::DescriptorSet> parameter_sets_;

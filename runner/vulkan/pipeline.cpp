@@ -12,8 +12,10 @@ ComputeShader::ComputeShader(VkDevice device, std::span<const uint32_t> module, 
       VkShaderModuleCreateInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                .codeSize = module.size_bytes(),
                                .pCode = module.data()});
+  uint32_t set_count = 0;
+  for (const Binding& binding : bindings) set_count = std::max(set_count, binding.set + 1);
   std::vector<VkDescriptorSetLayout> layouts;
-  for (uint32_t set = 0; set <= std::ranges::max(bindings, {}, &Binding::set).set; ++set) {
+  for (uint32_t set = 0; set < set_count; ++set) {
     layouts.push_back(set_layouts_.emplace_back(CreateSetLayout(device, bindings, set)).get());
   }
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, push_constant_size};

@@ -1,7 +1,7 @@
 // Preloaded into vk-run, this gives the driver the fault that DRIVER_FAULT names:
 //
 //   lose-device   The device is lost after a kernel has run, as after a watchdog's reset.
-//   drop-group    The last group of each dispatch never runs.
+//   drop-group    The last of a dispatch's several groups never runs.
 //
 // It writes "dispatched" to standard error for each kernel that runs.
 
@@ -35,7 +35,7 @@ VKAPI_ATTR void VKAPI_CALL vkCmdDispatch(VkCommandBuffer commands, uint32_t x, u
   if (x != 0) {
     std::fputs("dispatched\n", stderr);
     is_doomed = HasFault("lose-device");
-    if (HasFault("drop-group")) --x;
+    if (HasFault("drop-group") && x > 1) --x;
   }
   Real<PFN_vkCmdDispatch>("vkCmdDispatch")(commands, x, y, z);
 }

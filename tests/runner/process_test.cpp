@@ -170,13 +170,14 @@ TEST_F(VkRun, FailsIfTheDriverDropsWorkItems) {
     layout(binding = 0) buffer B { int o[]; };
     void main() { o[gl_GlobalInvocationID.x] = 1; })");
   for (const Module& module : {kernel, Translate(kernel).module, shader}) {
-    for (const char* option : {"--no-check", "--without=VK_SUBGROUP_FEATURE_BALLOT_BIT"}) {
+    for (const char* option : {"--no-check", "--without=VK_SUBGROUP_FEATURE_BALLOT_BIT",
+                               "--without=VK_EXT_external_memory_host"}) {
       const auto command =
-          Command(module, {"--global=100000", "--local=20", "--arg=i32[100000]", option});
+          Command(module, {"--global=200000", "--local=20", "--arg=i32[200000]", option});
       EXPECT_EQ(RunProgram(command, WithFault("none")).status, 0);
       const ProgramResult result = RunProgram(command, WithFault("drop-group"));
       EXPECT_EQ(result.status, 1);
-      EXPECT_THAT(result.errors, HasSubstr("99980 of its 100000 work-items reached a return"));
+      EXPECT_THAT(result.errors, HasSubstr("199980 of its 200000 work-items reached a return"));
     }
   }
 }

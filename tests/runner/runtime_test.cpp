@@ -61,10 +61,11 @@ INSTANTIATE_TEST_SUITE_P(, EveryMemory, testing::Bool(),
                          [](const auto& test) { return test.param ? "InPlace" : "Staged"; });
 
 TEST_P(EveryMemory, CountsTheWorkItemsOfEachLargeLaunch) {
-  const DeviceKernel last = Build(R"(kernel void last() {
+  const Runtime validated(Options(true));
+  const DeviceKernel last(DeviceModule(validated, OpenClModule(R"(kernel void last() {
     if (get_global_id(0) + 1 == get_global_size(0)) printf("%lu\n", get_global_id(0));
-  })");
-  Queue queue(runtime, Text());
+  })")));
+  Queue queue(validated, Text());
   std::string wanted;
   for (const uint64_t items : {1 << 20, 64, 1 << 18, 3 << 17}) {
     queue.Enqueue(last, {}, {.global = {items}});

@@ -11,7 +11,7 @@
 
 #include "runner/platform/process.h"
 #include "runner/runtime/deliver.h"
-#include "runner/runtime/output_stream.h"
+#include "runner/runtime/tallies.h"
 #include "tools/vk-run/kernel_text.h"
 
 namespace clprintf2vk::cli {
@@ -93,7 +93,7 @@ HostedProcess::Verdict HostedProcess::Deliver(const Journal::Launch& launch, int
   const std::span<std::byte> counters = BytesAt(launch.counters);
   header.counters_may_lag = counters.empty();
   header.returned =
-      counters.empty() ? launch.range.WrappedItems() : runtime::OutputStream::Returned(counters);
+      counters.empty() ? launch.range.WrappedItems() : runtime::SumOfTallies(counters);
   const bool was_running = header.returned != launch.range.WrappedItems();
   const runtime::LaunchContext context{
       module,      0,       launch.range,

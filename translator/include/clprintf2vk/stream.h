@@ -54,7 +54,8 @@ struct StreamParameters {
   std::array<uint32_t, 2> opaque_twos{2, 2};
 };
 
-inline constexpr uint32_t kTallyStride = 128;
+/// On NVIDIA's GPUs, atomics within one such block of memory contend as if on one word.
+inline constexpr uint32_t kTallyStride = 256;
 
 /// They start as zeros.
 struct StreamCounters {
