@@ -43,8 +43,8 @@ void MarkCut(const CopiedString& copy, TextBuffer& out) {
 
 }  // namespace
 
-CompiledFormat::Literal::Literal(std::string text) : text_(std::move(text)) {
-  text_.copy(head_.data(), head_.size());
+CompiledFormat::Literal::Literal(std::string text) : size_(text.size()), padded_(std::move(text)) {
+  padded_.resize(size_ + kChunkBytes);
 }
 
 CompiledFormat::CompiledFormat(std::string_view format, const PrintSite& site,

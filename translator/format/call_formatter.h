@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <map>
@@ -35,23 +34,25 @@ class CompiledFormat {
   size_t typical_bytes() const { return typical_bytes_; }
 
  private:
-  /// Text that is copied with one load and one store if it is short.
+  /// Text that is copied in whole chunks, each with one load and one store.
   class Literal {
    public:
     explicit Literal(std::string text);
-    size_t size() const { return text_.size(); }
+    size_t size() const { return size_; }
     char* Write(char* out) const {
-      if (text_.size() <= head_.size()) {
-        std::memcpy(out, head_.data(), head_.size());
-      } else {
-        text_.copy(out, text_.size());
-      }
-      return out + text_.size();
+      const size_t size = size_;
+      const char* text = padded_.data();
+      for (size_t done = 0; done < size; done += kChunkBytes)
+        std::memcpy(out + done, text + done, kChunkBytes);
+      return out + size;
     }
 
    private:
-    std::array<char, 16> head_{};
-    std::string text_;
+    static constexpr size_t kChunkBytes = 16;
+    static_assert(kChunkBytes <= TextBuffer::kSlack);
+
+    size_t size_;
+    std::string padded_;
   };
 
   struct Step {

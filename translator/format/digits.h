@@ -49,9 +49,13 @@ inline char* Store(char* out, uint64_t spread, size_t count) {
   return out + count;
 }
 
+/// It branches on the length, which a flood's lines mostly share. The processor then goes on to the
+/// next value at once, where a computed length would keep it waiting.
 inline char* StoreWithoutZeros(char* out, uint64_t group) {
-  const uint64_t spread = Spread(group);
-  return Store(out, spread, 8 - std::countr_zero(spread | uint64_t{1} << 56) / 8);
+  for (size_t count = 1; count < 8; ++count) {
+    if (group < kPowersOfTen[count]) return Store(out, Spread(group), count);
+  }
+  return Store(out, Spread(group), 8);
 }
 
 }  // namespace digits

@@ -12,6 +12,8 @@ namespace {
 
 /// Large enough that handing a batch over costs nothing, and small enough to stay in the cache.
 constexpr size_t kBatchTextBytes = 256 << 10;
+/// Few enough to stay in the nearest cache while they are checked.
+constexpr size_t kMaxRepeats = 128;
 
 bool HasValidChoices(const uint32_t* fixed, const SiteLayout& layout) {
   return std::ranges::all_of(layout.choices, [&](const SiteLayout::Choice& choice) {
@@ -118,7 +120,17 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
       record_words += words;
       continue;
     }
+    const Record first = next;
     take(shapes[site], words);
+    const size_t stride = next - first;
+    if (const size_t repeats = CountRepeats(first, stride); repeats != 0) {
+      batch.resize(batch.size() + repeats);
+      for (Record& record : std::span(batch).last(repeats))
+        record = std::exchange(next, next + stride);
+      record_words += repeats * words;
+      bytes += repeats * (shapes[site].typical_text_bytes + words);
+      continue;
+    }
     // Neighbours are usually as long. Stepping by a known length lets the processor run ahead,
     // where a look-up makes it wait for each header.
     const uint32_t* last_start = end - words;
@@ -134,6 +146,29 @@ bool RecordStream::Scan(std::vector<Record>& batch) {
   summary_.record_words += record_words;
   summary_.calls += batch.size() - size_before;
   return batch.size() > size_before;
+}
+
+/// How many valid records of the same site follow `first`, each `stride` words after the one
+/// before. It looks at one word of all of them at a time, which is much quicker than taking them in
+/// turn.
+size_t RecordStream::CountRepeats(Record first, size_t stride) const {
+  const RecordShape& shape = shapes_[SiteOf(first)];
+  const uint32_t* const second = first + stride;
+  if (second == end_ || *second != *first || !shape.layout->length_words.empty()) return 0;
+
+  size_t count = std::min((end_ - second) / stride, kMaxRepeats);
+  const auto require = [&](size_t word, const auto& is_valid) {
+    size_t valid = 0;
+    while (valid < count && is_valid(second[valid * stride + word])) ++valid;
+    count = valid;
+  };
+  require(0, [&](uint32_t header) { return header == *first; });
+  if (stride > shape.words) require(shape.words, [](uint32_t padding) { return padding == 0; });
+  for (const SiteLayout::Choice& choice : shape.layout->choices) {
+    require(LeadingWords(has_work_item_) + choice.word,
+            [&](uint32_t index) { return index < choice.count; });
+  }
+  return count;
 }
 
 size_t RecordStream::Measure(const uint32_t* start) const {

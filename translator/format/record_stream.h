@@ -43,6 +43,7 @@ class RecordStream {
 
  private:
   bool Scan(std::vector<Record>& batch);
+  size_t CountRepeats(Record first, size_t stride) const;
 
   const uint32_t* next_;
   const uint32_t* end_;
