@@ -118,7 +118,8 @@ void RecordDispatch(VkCommandBuffer commands, const CompiledLaunch& launch, VkPi
 }
 
 bool AllReturned(const QueuedLaunch& launch) {
-  return SumOfTallies(launch.slot.counters.bytes()) == launch.range.WrappedItems();
+  return CountReturned(launch.plan.options, launch.slot.counters.bytes()) ==
+         launch.range.WrappedItems();
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ using Placement = vulkan::Buffer::Placement;
 constexpr size_t kSlots = 256;
 constexpr uint64_t kWindowsInFreeMemory = 64 << 20;
 constexpr uint64_t kWindowsInDearMemory = 2 << 20;
-constexpr uint64_t kCounterBytes = 512 << 10;
+constexpr uint64_t kCountersInFreeMemory = 8 << 20;
+constexpr uint64_t kCountersInDearMemory = 512 << 10;
 /// A window that has held more than this goes back to the system.
 constexpr uint64_t kMaxKeptWords = 16 << 20;
 
@@ -88,14 +89,15 @@ OutputStream::OutputStream(std::shared_ptr<vulkan::Context> context, const Sourc
       windows_(context_, Placement::kHost, in_place_ ? kWindowsInFreeMemory : kWindowsInDearMemory,
                sources.windows),
       spills_(context_, Placement::kDevice, 0),
-      counters_(context_, Placement::kBetween, kCounterBytes,
+      counters_(context_, Placement::kBetween,
+                in_place_ ? kCountersInFreeMemory : kCountersInDearMemory,
                 in_place_ ? sources.counters : nullptr),
       counter_copies_(context_, Placement::kHost, kSlots * CounterBytes(1)),
       parameters_(context_, kSlots * Arena::kAlignment, Placement::kBetween) {}
 
 bool OutputStream::HasRoom(const StreamPlan& plan, const Range& range) const {
   return used_slots_ < kSlots && windows_.HasRoom(RecordArea::Bytes(plan, plan.head_words)) &&
-         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(TallyCount(range)));
+         spills_.HasRoom(SpillBytes(plan)) && counters_.HasRoom(CounterBytes(plan.options, range));
 }
 
 OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& range,
@@ -105,7 +107,7 @@ OutputStream::Slot OutputStream::Reserve(const StreamPlan& plan, const Range& ra
   slot.window = WindowFor(plan, slot.destination);
   if (plan.options.has_spill) slot.spill = spills_.Take(SpillBytes(plan));
   const uint32_t tallies = TallyCount(range);
-  slot.counters = counters_.Take(CounterBytes(tallies));
+  slot.counters = counters_.Take(CounterBytes(plan.options, range));
   std::ranges::fill(slot.counters.bytes(), std::byte{0});
   if (!in_place_ && tallies > kMaxTalliesReadInPlace) {
     if (!tally_adder_) tally_adder_.emplace(context_->device());
@@ -178,7 +180,7 @@ void OutputStream::CompleteHeader(const Slot& slot, const RecordArea& window,
                                   bool has_ended) const {
   RecordArea::Header& header = window.header();
   const Slice& counters = has_ended && slot.counter_copy.buffer ? slot.counter_copy : slot.counters;
-  header.returned = SumOfTallies(counters.bytes());
+  header.returned = CountReturned(slot.plan.options, counters.bytes());
   if (in_place_) return;
   if (slot.plan.counts_on_device) header.counters = ReadCounters(counters.bytes());
   header.counters_may_lag = !has_ended;

@@ -59,7 +59,9 @@ bool HasShares(const KernelShape& shape, uint64_t printers, const StreamPlan& pl
   // order.
   const bool suits_kernel =
       shape.print_places != 0 && !shape.prints_in_branches && !shape.has_barriers;
-  return suits_kernel && device.is_cpu && printers >= kSharingItems && !plan.options.has_ring &&
+  const bool suits_device =
+      device.shares_host_memory && device.target.HasFeature("storageBuffer8BitAccess");
+  return suits_kernel && suits_device && printers >= kSharingItems && !plan.options.has_ring &&
          !plan.options.uses_layer && plan.capacity <= kMaxWordsInShares;
 }
 

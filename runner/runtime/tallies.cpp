@@ -30,7 +30,12 @@ uint32_t TallyCount(const Range& range) {
       std::clamp<uint64_t>(Volume(range.global) / kItemsPerTally, 1, kMaxTallies));
 }
 
-uint32_t SumOfTallies(std::span<const std::byte> counters) {
+uint64_t CounterBytes(const StreamOptions& options, const Range& range) {
+  return options.has_shares ? kTallyStride + Volume(range.global) : CounterBytes(TallyCount(range));
+}
+
+uint32_t CountReturned(const StreamOptions& options, std::span<const std::byte> counters) {
+  if (options.has_shares) return std::ranges::count(counters.subspan(kTallyStride), std::byte{1});
   uint32_t total = 0;
   for (size_t offset = kTallyStride; offset < counters.size(); offset += kTallyStride) {
     uint32_t tally = 0;

@@ -182,6 +182,20 @@ TEST_F(VkRun, FailsIfTheDriverDropsWorkItems) {
   }
 }
 
+TEST_F(VkRun, FailsIfTheDriverDropsWorkItemsOfAFlood) {
+  const Module kernel = OpenClModule(R"(kernel void k() { printf("."); })");
+  for (const char* option : {"--no-check", "--without=storageBuffer8BitAccess"}) {
+    const auto command =
+        Command(kernel, {"--global=500,30,2", "--local=20,1,1", "--offset=7,8,9", option});
+    const ProgramResult whole = RunProgram(command, WithFault("none"));
+    EXPECT_EQ(whole.status, 0);
+    EXPECT_EQ(whole.output, std::string(30000, '.'));
+    const ProgramResult result = RunProgram(command, WithFault("drop-group"));
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.errors, HasSubstr("28800 of its 30000 work-items reached a return"));
+  }
+}
+
 TEST_F(VkRun, RefusesAMisspeltFeature) {
   const ProgramResult result = RunProgram(Command(GlslModule(kCount), {"--without=shaderFloat46"}));
   EXPECT_EQ(result.status, 2);

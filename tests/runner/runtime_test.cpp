@@ -60,6 +60,22 @@ class EveryMemory : public testing::TestWithParam<bool> {
 INSTANTIATE_TEST_SUITE_P(, EveryMemory, testing::Bool(),
                          [](const auto& test) { return test.param ? "InPlace" : "Staged"; });
 
+TEST_P(EveryMemory, CountsTheWorkItemsOfEachFlood) {
+  const Runtime validated(Options(true));
+  const DeviceKernel dot(DeviceModule(validated, OpenClModule(R"(kernel void dot_each() {
+    printf(".");
+  })")));
+  Queue queue(validated, Text());
+  size_t wanted = 0;
+  for (const uint64_t items : {70001, 64, 20000, 1 << 18, 16385}) {
+    queue.Enqueue(dot, {}, {.global = {items}});
+    if (items == 20000) queue.Finish();
+    wanted += items;
+  }
+  queue.Finish();
+  EXPECT_EQ(text, std::string(wanted, '.'));
+}
+
 TEST_P(EveryMemory, CountsTheWorkItemsOfEachLargeLaunch) {
   const Runtime validated(Options(true));
   const DeviceKernel last(DeviceModule(validated, OpenClModule(R"(kernel void last() {

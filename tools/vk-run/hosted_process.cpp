@@ -92,8 +92,8 @@ HostedProcess::Verdict HostedProcess::Deliver(const Journal::Launch& launch, int
   // A GPU's counters went with the process.
   const std::span<std::byte> counters = BytesAt(launch.counters);
   header.counters_may_lag = counters.empty();
-  header.returned =
-      counters.empty() ? launch.range.WrappedItems() : runtime::SumOfTallies(counters);
+  header.returned = counters.empty() ? launch.range.WrappedItems()
+                                     : runtime::CountReturned(launch.plan.options, counters);
   const bool was_running = header.returned != launch.range.WrappedItems();
   const runtime::LaunchContext context{
       module,      0,       launch.range,

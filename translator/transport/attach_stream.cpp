@@ -65,6 +65,7 @@ class StreamWriter final : public MarkerReplacer {
       const CodeValue rank = AsWord(code, work_item[0]) +
                              items_before(work_item[1], offsetof(StreamParameters, row_items)) +
                              items_before(work_item[2], offsetof(StreamParameters, plane_items));
+      rank_.Set(rank);
       next_in_share_.Set(rank * shape_.StreamWords(options_.work_items));
     }
     if (!options_.filter) return;
@@ -216,6 +217,7 @@ class StreamWriter final : public MarkerReplacer {
       address =
           CodeValue{&code, is_spent, CodeValue::kBool}.Select(LoopLimitCounter(code), address);
     }
+    if (options_.has_shares) return stream_.SetByte(address);
     if (options_.uses_layer || !target_.HasFeature("VK_SUBGROUP_FEATURE_BALLOT_BIT")) {
       stream_.AtomicAdd(address, code.Number(1));
       return;
@@ -226,6 +228,7 @@ class StreamWriter final : public MarkerReplacer {
 
   CodeValue Tally(Code& code) {
     const CodeValue tallies = stream_.Address(code, offsetof(StreamParameters, tallies_address));
+    if (options_.has_shares) return tallies + rank_.Get(code).Resize(64);
     // Old layers parse the module again for each message, which costs more than any contention.
     if (options_.uses_layer) return tallies;
     const Id group = generator_.LoadBuiltIn(code, spv::BuiltIn::WorkgroupId, 3);
@@ -442,6 +445,7 @@ class StreamWriter final : public MarkerReplacer {
   std::array<PrivateWord, 3> work_item_{PrivateWord(generator_), PrivateWord(generator_),
                                         PrivateWord(generator_)};
   PrivateWord filtered_out_{generator_};
+  PrivateWord rank_{generator_};
   PrivateWord next_in_share_{generator_};
   PrivateWord position_{generator_};
   PrivateWord place_{generator_};

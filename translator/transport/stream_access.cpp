@@ -107,6 +107,14 @@ void StreamAccess::Store(CodeValue address, Id value, uint32_t bits) {
   address.code->Effect(Op::OpStore, {Pointer(address, bits), value, access, bits / 8});
 }
 
+void StreamAccess::SetByte(CodeValue address) {
+  constexpr uint32_t kCoreVersion = 0x00010500;
+  module_.Capability(spv::Capability::StorageBuffer8BitAccess);
+  if (module_.version() < kCoreVersion) module_.Extension("SPV_KHR_8bit_storage");
+  Code& code = *address.code;
+  Store(address, code.Value(Op::OpUConvert, module_.UintType(8), {code.Constant(1)}), 8);
+}
+
 Id StreamAccess::Pointer(CodeValue address, uint32_t bits) {
   const Id type = module_.PointerType(StorageClass::PhysicalStorageBuffer, module_.UintType(bits));
   return address.code->Value(Op::OpConvertUToPtr, type, {address.id});

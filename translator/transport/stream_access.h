@@ -67,6 +67,8 @@ class StreamAccess {
 
   /// Stores are volatile, which keeps their order and keeps a hung kernel from holding them back.
   void Store(CodeValue address, spirv::Id value, uint32_t bits);
+  /// Stores a byte of 1.
+  void SetByte(CodeValue address);
 
  private:
   spirv::Id Pointer(CodeValue address, uint32_t bits);

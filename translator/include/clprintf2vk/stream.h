@@ -22,7 +22,8 @@
 // reserved and not filled stays zero.
 //
 // A CPU's cores fight over that atomic. So where all work-items print alike, each can instead have
-// a share of the head, in the order of their ids.
+// a share of the head, in the order of their ids. Each then also marks its return in a byte of its
+// own, for even an atomic that nobody contends for takes such a kernel as long as its printing.
 
 namespace clprintf2vk {
 
@@ -34,7 +35,8 @@ struct StreamParameters {
   uint64_t spill_address = 0;
   uint64_t faults_address = 0;
   uint64_t counters_address = 0;
-  /// Words, kTallyStride bytes apart, that together count the work-items that returned.
+  /// Words, kTallyStride bytes apart, that together count the work-items that returned. With
+  /// StreamOptions::has_shares, a byte for each work-item instead, which it sets to 1.
   uint64_t tallies_address = 0;
   uint64_t shadow_address = 0;  ///< For Marker::kShadow.
   /// With StreamOptions::has_shares, the work-items in a row and in a plane of the range.
@@ -81,7 +83,8 @@ struct StreamOptions {
   bool filter = false;      ///< Record calls from StreamParameters::only alone.
   bool has_ring = false;    ///< Without one, the head must hold all that can be printed.
   bool has_spill = false;
-  /// Each work-item has KernelShape::StreamWords of the head, and the cursor stays zero.
+  /// Each work-item has KernelShape::StreamWords of the head, and the cursor stays zero. It needs
+  /// storageBuffer8BitAccess.
   bool has_shares = false;
   bool uses_layer = false;  ///< Send records as DebugPrintf too, while the layer has room.
   /// Above 1, a subgroup shares its reservations, and up to this many lanes a layer message. It
