@@ -1,12 +1,14 @@
 #include "runner/platform/host_memory.h"
 
 #include <linux/mman.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "runner/platform/system_call.h"
 
@@ -80,6 +82,16 @@ void PrepareToRead(std::span<const std::byte> bytes) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const size_t before = reinterpret_cast<uintptr_t>(bytes.data()) % page;
   madvise(const_cast<std::byte*>(bytes.data()) - before, before + bytes.size(), MADV_POPULATE_READ);
+}
+
+void PreferLargePagesForHeap() {
+  constexpr size_t kBytes = 5 * HostMemory::kLargePageBytes;
+  // The block must come from the heap itself, and stay there once it is freed.
+  mallopt(M_MMAP_THRESHOLD, 2 * kBytes);
+  mallopt(M_TRIM_THRESHOLD, 4 * kBytes);
+  void* block = std::aligned_alloc(HostMemory::kLargePageBytes, kBytes);
+  if (block != nullptr) PreferLargePages({static_cast<std::byte*>(block), kBytes});
+  std::free(block);
 }
 
 uint64_t AddressSpaceLimit() {

@@ -50,6 +50,9 @@ class HostMemory {
   std::span<std::byte> pages_;
 };
 
+/// Only a hint, for the start of a program of our own. Opening a driver fills megabytes of heap.
+void PreferLargePagesForHeap();
+
 /// The most that this process may map, touched or not.
 uint64_t AddressSpaceLimit();
 

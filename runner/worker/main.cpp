@@ -7,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "runner/platform/host_memory.h"
 #include "runner/platform/process.h"
 #include "runner/platform/vulkan_environment.h"
 #include "runner/session/local_executor.h"
@@ -102,6 +103,7 @@ class Server {
   // The host may have left files open, such as pipes whose readers wait for them to close.
   closefrom(STDERR_FILENO + 1);
   HandleSignals();
+  PreferLargePagesForHeap();
   SkipNeedlessVulkanParts();
   const Channel channel{FileHandle(STDIN_FILENO)};
   Server server(channel);
