@@ -113,6 +113,29 @@ TEST(DecoderTest, ResumesAfterEachKindOfDamage) {
   }
 }
 
+TEST(DecoderTest, FindsDamageAtEachPlaceOfALongRun) {
+  constexpr size_t kRecords = 300;
+  const Words record{kChoice, 1, 0};
+  for (size_t damaged = 0; damaged < kRecords * record.size(); ++damaged) {
+    Words words;
+    for (size_t i = 0; i < kRecords; ++i) words.insert(words.end(), record.begin(), record.end());
+    words[damaged] = 3;
+    const bool hits_padding = damaged % record.size() == 2;
+    std::string wanted;
+    for (size_t i = hits_padding ? 0 : 1; i < kRecords; ++i) wanted += "yes\n";
+    const Decoded decoded = Decode(words);
+    ASSERT_EQ(decoded.text, wanted) << damaged;
+    ASSERT_EQ(decoded.summary.damaged_words, hits_padding ? 1 : 2) << damaged;
+  }
+}
+
+TEST(DecoderTest, PrintsTheWholeRecordsOfARunThatIsCutShort) {
+  const Words whole{kNumber, 1, 0, kNumber, 22, 0, kNumber, 333, 0};
+  const std::string_view texts[] = {"", "1\n", "1\n22\n", "1\n22\n333\n"};
+  for (size_t size = 0; size <= whole.size(); ++size)
+    EXPECT_EQ(Decode(Words(whole.begin(), whole.begin() + size)).text, texts[(size + 1) / 3]);
+}
+
 TEST(DecoderTest, PrintsNothingOfARecordThatIsCutShort) {
   const Words whole = WithText({kCopies, 9, 3}, {"nine byte", "abc"});
   for (size_t size = 0; size < whole.size(); ++size) {
