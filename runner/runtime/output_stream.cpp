@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstring>
 #include <functional>
 #include <utility>
@@ -32,10 +33,15 @@ uint64_t SpillBytes(const StreamPlan& plan) {
   return plan.options.has_spill ? plan.capacity * sizeof(uint32_t) : 0;
 }
 
-StreamCounters ReadCounters(std::span<const std::byte> live_counters) {
+/// Each read of a GPU's memory takes over a microsecond, and one gets all but the layer's cursor.
+StreamCounters ReadCounters(std::span<const std::byte> live_counters, bool uses_layer = false) {
+  constexpr size_t kLayerCursor = offsetof(StreamCounters, layer_cursor);
+  static_assert(kLayerCursor + sizeof(uint32_t) == sizeof(StreamCounters));
   std::atomic_signal_fence(std::memory_order_seq_cst);  // Makes the compiler read them again.
   StreamCounters counters;
-  std::memcpy(&counters, live_counters.data(), sizeof(counters));
+  std::memcpy(static_cast<void*>(&counters), live_counters.data(), kLayerCursor);
+  if (uses_layer)
+    std::memcpy(&counters.layer_cursor, &live_counters[kLayerCursor], sizeof(uint32_t));
   return counters;
 }
 
@@ -182,7 +188,8 @@ void OutputStream::CompleteHeader(const Slot& slot, const RecordArea& window,
   const Slice& counters = has_ended && slot.counter_copy.buffer ? slot.counter_copy : slot.counters;
   header.returned = CountReturned(slot.plan.options, counters.bytes());
   if (in_place_) return;
-  if (slot.plan.counts_on_device) header.counters = ReadCounters(counters.bytes());
+  if (slot.plan.counts_on_device)
+    header.counters = ReadCounters(counters.bytes(), slot.plan.options.uses_layer);
   header.counters_may_lag = !has_ended;
 }
 

@@ -68,9 +68,9 @@ struct StreamCounters {
   /// Calls that ended beyond the capacity. A work-item adds its own as it returns.
   uint32_t late_calls = 0;
   uint32_t faults = 0;
-  uint32_t layer_cursor = 0;  ///< Words reserved in the layer's buffer.
   /// Not zero if any work-item did. Those are missing from the tallies.
   uint32_t hit_loop_limit = 0;
+  uint32_t layer_cursor = 0;  ///< Words reserved in the layer's buffer.
 };
 
 /// The room for each record of kFaultSite, which always names its work-item.
