@@ -148,7 +148,11 @@ class Deliverer {
   Error EarlyEnd() const {
     const std::string name = ShownName(kernel_.name);
     if (ending_.kind == Kind::kTimedOut) {
-      return {CodeOf(ending_), fmt::format("kernel '{}' timed out after {}", name, ending_.detail)};
+      const std::string_view layer =
+          "\n  note: that includes the layer's time, which for a flood can be minutes; the direct "
+          "transport has none";
+      return {CodeOf(ending_), fmt::format("kernel '{}' timed out after {}{}", name, ending_.detail,
+                                           launch_.plan.options.uses_layer ? layer : "")};
     }
     if (ending_.kind == Kind::kCancelled) {
       return {CodeOf(ending_), fmt::format("kernel '{}' was interrupted", name)};

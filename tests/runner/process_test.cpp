@@ -235,6 +235,8 @@ TEST_F(VkRun, TimeoutStopsAHungKernelAndKeepsItsOutput) {
     EXPECT_EQ(result.status, 1);
     EXPECT_EQ(result.output, "waiting\n");
     EXPECT_THAT(result.errors, HasSubstr("timed out after 2 s"));
+    EXPECT_EQ(result.errors.find("the layer's time") != std::string::npos,
+              std::string_view(option).ends_with("layer"));
     EXPECT_TRUE(GroupIsGone(program.pid()));
   }
 }
