@@ -15,6 +15,7 @@ ComputeShader::ComputeShader(VkDevice device, std::span<const uint32_t> module, 
   uint32_t set_count = 0;
   for (const Binding& binding : bindings) set_count = std::max(set_count, binding.set + 1);
   std::vector<VkDescriptorSetLayout> layouts;
+  layouts.reserve(set_count);
   for (uint32_t set = 0; set < set_count; ++set) {
     layouts.push_back(set_layouts_.emplace_back(CreateSetLayout(device, bindings, set)).get());
   }
