@@ -55,6 +55,7 @@
 #include "translator/quirks/roll_library_calls.h"
 #include "translator/quirks/separate_counters.h"
 #include "translator/quirks/share_calls.h"
+#include "translator/quirks/share_loads.h"
 #include "translator/quirks/spare_iterations.h"
 #include "translator/quirks/split_wide_compares.h"
 #include "translator/quirks/split_wide_shifts.h"
@@ -167,6 +168,8 @@ class ModuleLowering {
     // Printf's strings are known only now, and must be resolved while variables still exist.
     Apply("LowerPrintf", function, LowerPrintf, prints);
     Apply("LowerCopies", function, LowerCopies);
+    // A race is reported at each line that reads.
+    if (SavesCompileTime() && !options_.check_all) Apply("ShareLoads", function, ShareLoads);
     // The conversions that only served printf must be gone before the rest are counted.
     Apply("Simplify", function, Simplify);
     // Ahead of all passes that add accesses and branches of their own.
