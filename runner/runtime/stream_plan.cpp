@@ -77,6 +77,14 @@ uint32_t SharedLanes(const KernelShape& shape, uint64_t items, bool uses_layer,
   return pays && is_possible ? std::min(kSharedLanes, target.limits.subgroup_size) : 1;
 }
 
+/// It saves about 5 ms of compiling for each place, and costs 20 ns for each call.
+bool StoresByExchange(const KernelShape& shape, uint64_t printers, const Target& target) {
+  const bool pays = target.Has(QuirkNamed("branching-gathers").value()) &&
+                    shape.print_places > kQuickPlaces && printers < kSharingItems;
+  return pays && target.HasFeature("shaderBufferInt64Atomics") &&
+         target.HasFeature("shaderSharedInt64Atomics");
+}
+
 uint64_t CapacityLimit(const StreamWishes& wishes, const DeviceFacts& device) {
   // Even room that is never touched counts against a limit on the address space.
   static const uint64_t mappable = AddressSpaceLimit() / 8;
@@ -156,6 +164,7 @@ StreamPlan PlanStream(const KernelCode& code, const Range& range, const Output& 
   options.has_shares = HasShares(shape, printers, plan, device);
   if (!options.has_shares)
     options.shared_lanes = SharedLanes(shape, printers, options.uses_layer, device);
+  options.stores_by_exchange = StoresByExchange(shape, printers, device.target);
   return plan;
 }
 

@@ -8,7 +8,7 @@ CLPRINTF2VK_MEMBERS(Target::Limits, subgroup_size, push_constant_bytes, preserve
                     preserves_signed_zero_inf_nan, rounds_to_nearest, rounds_toward_zero)
 CLPRINTF2VK_MEMBERS(Target, is_portable, missing_features, limits, quirks)
 CLPRINTF2VK_MEMBERS(StreamOptions, work_items, filter, has_ring, has_spill, has_shares, uses_layer,
-                    shared_lanes)
+                    shared_lanes, stores_by_exchange)
 
 namespace runtime {
 

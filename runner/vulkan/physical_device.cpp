@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "clprintf2vk/fail.h"
+#include "runner/platform/environment.h"
 
 namespace clprintf2vk::vulkan {
 namespace {
@@ -66,6 +67,18 @@ bool NameMatches(const PhysicalDevice& device, std::string_view wanted) {
   if (std::ranges::equal(wanted, std::string_view("lavapipe"), same)) wanted = "llvmpipe";
   const std::string_view name = device.name();
   return wanted.empty() || !std::ranges::search(name, wanted, same).empty();
+}
+
+/// LLVM finds the gathers of AVX2 too slow, except Intel's. Each value of Mesa's setting hides
+/// AVX2.
+bool HostLacksGathers() {
+#if defined(__x86_64__)
+  const bool has_gathers = __builtin_cpu_supports("avx512f") ||
+                           (__builtin_cpu_supports("avx2") && __builtin_cpu_is("intel"));
+  return !has_gathers || !VariableOr("GALLIUM_OVERRIDE_CPU_CAPS", "").empty();
+#else
+  return true;
+#endif
 }
 
 }  // namespace
@@ -149,7 +162,8 @@ Target PhysicalDevice::DescribeTarget() const {
                                     .driver_id = has.driverID,
                                     .driver_info = has.driverInfo,
                                     .device_name = core_.deviceName,
-                                    .subgroup_size = subgroup_size()})};
+                                    .subgroup_size = subgroup_size(),
+                                    .host_lacks_gathers = HostLacksGathers()})};
   FeatureChain chain(offered_);
   for (const auto& [name, value] : chain.Features()) {
     if (!Has(name)) target.missing_features.emplace(name);

@@ -44,6 +44,7 @@ enum class Quirk : uint32_t {
   kPairedUses,
   kZeroedArrays,
   kLaneLoops,
+  kBranchingGathers,
 };
 
 }  // namespace clprintf2vk

@@ -54,7 +54,7 @@ void AdaptToDriver(spirv::Editor& module, const Kernel& kernel, const Target& ta
   if (target.Has(Quirk::kStaleIndexes)) CopyPrivateIndexes(module, index.Current());
   if (target.Has(Quirk::kLostLaps)) KeepConditionalUpdatesRolled(module, index.Current());
   if (target.Has(Quirk::kIdleLoads))
-    GuardIdleLoadsInPlace(module, index.Current(), readable_address);
+    GuardIdleLoadsInPlace(module, index.Current(), target, readable_address);
   if (!kernel.is_shader && !target.is_portable && target.Has(Quirk::kScatteredLoads))
     KeepWideLoadsTogether(module, index.Current());
   if (kernel.is_shader && target.Has(Quirk::kLostLaps)) KeepVariableUpdatesRolled(module);

@@ -44,6 +44,11 @@ bool IsOldLavapipe(const DriverIdentity& driver) {
   return IsLavapipe(driver) && !IsLikeNewLavapipe(driver);
 }
 
+/// The remedy is only for speed, and rests on how this one version works.
+bool BranchesToGather(const DriverIdentity& driver) {
+  return IsLavapipe(driver) && MesaVersion(driver) == kNewLavapipe && driver.host_lacks_gathers;
+}
+
 bool IsNvidia(const DriverIdentity& driver) { return driver.vendor_id == kNvidiaVendor; }
 
 /// Not Mesa's driver for the same hardware, which has another compiler.
@@ -113,6 +118,7 @@ constexpr Row kRows[] = {
     {Quirk::kPairedUses, "paired-uses", IsLikeOldLavapipe},
     {Quirk::kZeroedArrays, "zeroed-arrays", IsLavapipe},
     {Quirk::kLaneLoops, "lane-loops", IsOldLavapipe},
+    {Quirk::kBranchingGathers, "branching-gathers", BranchesToGather},
 };
 
 }  // namespace

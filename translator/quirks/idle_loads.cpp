@@ -1,10 +1,10 @@
 #include "translator/quirks/idle_loads.h"
 
 #include <algorithm>
-#include <unordered_set>
 #include <vector>
 
 #include "translator/ir/launch.h"
+#include "translator/quirks/branching_gathers.h"
 #include "translator/quirks/patch_code.h"
 #include "translator/spirv/generator.h"
 #include "translator/spirv/uses.h"
@@ -13,63 +13,76 @@ namespace clprintf2vk {
 namespace {
 
 using spirv::Code;
+using spirv::CodeValue;
 using spirv::Id;
 using spirv::Instruction;
+using spirv::Word;
 using spv::Op;
 
 constexpr uint32_t kTopBit = 31;
-/// Each takes the driver as long to compile as a loop.
-constexpr size_t kMaxBallots = 16;
 
 /// A matrix is left alone, because a pointer made from an integer would lose its layout.
 bool LoadsThroughAddress(const spirv::ModuleIndex& index, const Instruction& inst) {
   return (inst.op() == Op::OpLoad || inst.op() == Op::OpAtomicLoad) &&
-         index.TypeOf(inst[3])[2] == spirv::Word(spv::StorageClass::PhysicalStorageBuffer) &&
+         index.TypeOf(inst[3])[2] == Word(spv::StorageClass::PhysicalStorageBuffer) &&
          index.Definition(inst.type()).op() != Op::OpTypeMatrix;
 }
 
-/// The results of loads in loops whose address seems to be the same in all lanes. Either remedy is
-/// right for any load, so a wrong guess only costs time.
-std::unordered_set<Id> FindSharedLoadsInLoops(const spirv::ModuleIndex& index) {
+/// A scalar or vector that other lanes may load too, and that the readable address has room for.
+bool IsPlainLoad(const spirv::ModuleIndex& index, const Instruction& inst) {
+  if (inst.op() != Op::OpLoad) return false;
+  const bool is_volatile =
+      inst.words().size() > 4 && (inst[4] & Word(spv::MemoryAccessMask::Volatile)) != 0;
+  const Op type = index.Definition(inst.type()).op();
+  return !is_volatile &&
+         (type == Op::OpTypeInt || type == Op::OpTypeFloat || type == Op::OpTypeVector);
+}
+
+/// For each id, whether its value seems to differ between lanes. Each remedy is right for any plain
+/// load, so a wrong guess only costs time.
+std::vector<bool> GuessWhatVaries(const spirv::ModuleIndex& index) {
   std::vector<bool> varies(index.bound());
   for (const Instruction& inst : index[spirv::Section::kDecorations]) {
-    if (inst.op() != Op::OpDecorate || inst[2] != spirv::Word(spv::Decoration::BuiltIn)) continue;
+    if (inst.op() != Op::OpDecorate || inst[2] != Word(spv::Decoration::BuiltIn)) continue;
     const auto built_in = static_cast<spv::BuiltIn>(inst[3]);
     varies[inst[1]] = built_in != spv::BuiltIn::WorkgroupId &&
                       built_in != spv::BuiltIn::NumWorkgroups &&
                       built_in != spv::BuiltIn::WorkgroupSize;
   }
+  for (const Instruction& inst : index[spirv::Section::kGlobals]) {
+    if (inst.op() == Op::OpVariable && inst[3] == Word(spv::StorageClass::Private))
+      varies[inst.result()] = true;
+  }
   const spirv::Uses uses = spirv::Uses::Overestimate(index);
   const spirv::ModuleIndex::Range code = index.RangeOf(spirv::Section::kFunctions);
-  std::unordered_set<Id> loads;
-  std::vector<Id> loop_merges;
   for (spirv::Position at = code.begin; at < code.end; ++at) {
     const Instruction& inst = index[at];
-    if (inst.op() == Op::OpLoopMerge) loop_merges.push_back(inst[1]);
     if (inst.result() == 0) continue;
-    if (!loop_merges.empty() && inst.result() == loop_merges.back()) loop_merges.pop_back();
     // An operand of these that is a number could be taken for an id.
     const bool has_literals = inst.op() == Op::OpLoad || inst.op() == Op::OpCompositeExtract;
     const std::span<const Id> operands = has_literals ? inst.words().subspan(3, 1) : uses[at];
     varies[inst.result()] = inst.op() == Op::OpFunctionParameter || inst.op() == Op::OpVariable ||
                             std::ranges::any_of(operands, [&](Id id) { return varies[id]; });
-    if (inst.op() != Op::OpLoad || loop_merges.empty() || varies[inst.result()]) continue;
-    const Op type = index.Definition(inst.type()).op();
-    const bool is_small =
-        type == Op::OpTypeInt || type == Op::OpTypeFloat || type == Op::OpTypeVector;
-    if (is_small && LoadsThroughAddress(index, inst) && loads.size() < kMaxBallots)
-      loads.insert(inst.result());
   }
-  return loads;
+  return varies;
+}
+
+/// One bit for each lane that runs this code. The driver would make a loop of a ballot.
+CodeValue ActiveLaneBits(CodeValue lane) {
+  Code& code = *lane.code;
+  code.module().Capability(spv::Capability::GroupNonUniformArithmetic);
+  const CodeValue own_bit = code.Number(1) << lane;
+  return {&code, code.Uint(Op::OpGroupNonUniformBitwiseOr,
+                           {code.Constant(Word(spv::Scope::Subgroup)),
+                            Word(spv::GroupOperation::Reduce), own_bit.id})};
 }
 
 }  // namespace
 
 void GuardIdleLoads(ir::Function& kernel) {
   const auto needs_guard = [&](const ir::Inst* inst) {
-    const bool loads =
-        inst->op == ir::Op::kLoad ||
-        (inst->op == ir::Op::kAtomic && inst->immediate == spirv::Word(Op::OpAtomicLoad));
+    const bool loads = inst->op == ir::Op::kLoad ||
+                       (inst->op == ir::Op::kAtomic && inst->immediate == Word(Op::OpAtomicLoad));
     // Some lane always runs the first block.
     return loads && inst->variable == nullptr && inst->block->index != 0;
   };
@@ -86,41 +99,50 @@ void GuardIdleLoads(ir::Function& kernel) {
 }
 
 void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& index,
-                           const ReadableAddress& readable_address) {
+                           const Target& target, const ReadableAddress& readable_address) {
   const Id entry = index[spirv::Section::kEntryPoints][0][2];
   spirv::Generator generator(module);
-  const std::unordered_set<Id> shared_loads = FindSharedLoadsInLoops(index);
-  Id zero = 0;
-  Id is_active = 0;  // Whether any lane runs the current block.
-  const auto guard = [&](Code& code, Id address, bool is_shared) {
-    const Id wide = module.UintType(64);
-    if (!is_shared) {
-      if (zero == 0) zero = generator.PrivateWord();
-      const Id offset = code.Value(Op::OpUConvert, wide, {code.Load(zero)});
-      return code.Value(Op::OpIAdd, wide, {address, offset});
-    }
-    if (is_active == 0) is_active = code.Extract(code.ActiveLanes(), 0).IsNonZero().id;
-    return code.Value(Op::OpSelect, wide, {is_active, address, readable_address(code)});
-  };
+  const std::vector<bool> varies = GuessWhatVaries(index);
+  const bool can_find_active_lanes = target.HasFeature("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT");
+  const bool has_branching_gathers = LoadsLaneByLane(target);
+  Id lane_variable = 0;
+  CodeValue active_lanes;  // In the current block, once a load has needed them.
   // Some lane always runs the entry point's first block.
   int blocks_to_skip = 0;
   PatchCode(module, index, [&](Code& code, const Instruction& inst, spirv::Words& operands) {
     if (inst.op() == Op::OpFunction) blocks_to_skip = inst.result() == entry ? 1 : 0;
     if (inst.op() == Op::OpLabel) {
       --blocks_to_skip;
-      is_active = 0;
+      active_lanes = {};
     }
-    if (blocks_to_skip >= 0 || !LoadsThroughAddress(index, inst)) return true;
-    const Id address = code.Value(Op::OpConvertPtrToU, module.UintType(64), {inst[3]});
-    operands[2] = code.Value(Op::OpConvertUToPtr, index.Definition(inst[3]).type(),
-                             {guard(code, address, shared_loads.contains(inst.result()))});
+    if (!LoadsThroughAddress(index, inst)) return true;
+    const bool may_redirect = can_find_active_lanes && IsPlainLoad(index, inst);
+    const bool is_shared = may_redirect && !varies[inst.result()];
+    const bool goes_lane_by_lane = may_redirect && !is_shared && has_branching_gathers;
+    if (blocks_to_skip >= 0 && !goes_lane_by_lane) return true;
+
+    if (lane_variable == 0) lane_variable = generator.PrivateWord();
+    const CodeValue lane{&code, code.Load(lane_variable)};
+    CodeValue address{&code, code.Value(Op::OpConvertPtrToU, code.Type(64), {inst[3]}), 64};
+    if (is_shared || goes_lane_by_lane) {
+      if (active_lanes.id == 0) active_lanes = ActiveLaneBits(lane);
+      const CodeValue is_wanted = (is_shared ? active_lanes : active_lanes >> lane & 1).IsNonZero();
+      address = is_wanted.Select(address, {&code, readable_address(code), 64});
+    } else {
+      address = address + (lane >> kTopBit).Resize(64);
+    }
+    if (goes_lane_by_lane) {
+      LoadLaneByLane(code, index, inst, address.id, lane, target.limits.subgroup_size);
+      return false;
+    }
+    operands[2] = code.Value(Op::OpConvertUToPtr, index.Definition(inst[3]).type(), {address.id});
     return true;
   });
-  if (zero == 0) return;
+  if (lane_variable == 0) return;
   UseSubgroups(module);
   generator.WrapEntryPoint([&](Code& code, Id original) {
-    const Id lane = generator.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1);
-    code.Store(zero, code.Uint(Op::OpShiftRightLogical, {lane, code.Constant(kTopBit)}));
+    code.Store(lane_variable,
+               generator.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1));
     code.Call(original);
   });
 }

@@ -11,8 +11,7 @@
 //
 // The remedy adds to each address the top bit of the lane's number. That is zero, but the driver
 // takes it to differ between lanes, and then loads for the active ones only. That triples the work
-// of a loop whose lanes all read one table, so there an idle subgroup loads from a safe place
-// instead.
+// where all lanes read one place, so there an idle subgroup loads from a safe place instead.
 
 namespace clprintf2vk {
 
@@ -21,10 +20,11 @@ namespace clprintf2vk {
 /// Needs: JoinAccesses, which compares addresses.
 void GuardIdleLoads(ir::Function& kernel);
 
-/// For a module of any origin, as it is loaded.
+/// For a module of any origin, as it is loaded. It also applies branching_gathers.h, whose loads
+/// need the same safe place.
 ///
 /// Needs: one entry point.
 void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& index,
-                           const ReadableAddress& readable_address);
+                           const Target& target, const ReadableAddress& readable_address);
 
 }  // namespace clprintf2vk

@@ -7,4 +7,7 @@ namespace clprintf2vk::spirv {
 /// Lets the module's code reach memory through 64-bit device addresses.
 void UseDeviceAddresses(Editor& module);
 
+/// Lets it load and store single bytes there.
+void UseByteAccess(Editor& module);
+
 }  // namespace clprintf2vk::spirv

@@ -414,7 +414,8 @@ class StreamWriter final : public MarkerReplacer {
     for (size_t i = values.size(); i-- > 0;) {
       const CodeValue address =
           mask ? address_of((position + i * step) & *mask) : first + i * step * sizeof(uint32_t);
-      stream_.Store(address, values[i], 32 * step);
+      options_.stores_by_exchange ? stream_.Exchange(address, values[i], 32 * step)
+                                  : stream_.Store(address, values[i], 32 * step);
     }
   }
 

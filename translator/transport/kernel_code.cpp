@@ -24,7 +24,7 @@ KernelCode::Loadable KernelCode::ForDevice(const Kernel& kernel, const Target& t
   spirv::Generator generator(module);
   // Old layers parse the module again for each message, so there it is kept short.
   transport::StreamAccess stream(generator, options.descriptor_set,
-                                 target.Has(Quirk::kLaneLoops) && !options.uses_layer);
+                                 target.Has(Quirk::kInlinedCalls) && !options.uses_layer);
   AdaptToDriver(module, kernel, target, [&](spirv::Code& code) {
     return stream.Address(code, offsetof(StreamParameters, tallies_address)).id;
   });

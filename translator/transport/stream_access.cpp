@@ -88,13 +88,17 @@ CodeValue StreamAccess::Address(Code& code, size_t offset) {
   return code.Join(low, Parameter(code, offset + sizeof(uint32_t)));
 }
 
-CodeValue StreamAccess::AtomicAdd(CodeValue address, CodeValue addend) {
+Id StreamAccess::Atomic(Op op, CodeValue address, Id value, uint32_t bits) {
   Code& code = *address.code;
+  if (bits == 64) module_.Capability(spv::Capability::Int64Atomics);
   // Device scope would need a further feature under the Vulkan memory model.
   const bool vulkan_model = module_[Section::kMemoryModel].at(2) == Word(spv::MemoryModel::Vulkan);
   const Id scope = code.Constant(Word(vulkan_model ? spv::Scope::QueueFamily : spv::Scope::Device));
-  return AsWord(code, code.Uint(Op::OpAtomicIAdd,
-                                {Pointer(address, 32), scope, code.Constant(0), addend.id}));
+  return code.Value(op, code.Type(bits), {Pointer(address, bits), scope, code.Constant(0), value});
+}
+
+CodeValue StreamAccess::AtomicAdd(CodeValue address, CodeValue addend) {
+  return AsWord(*address.code, Atomic(Op::OpAtomicIAdd, address, addend.id, 32));
 }
 
 CodeValue StreamAccess::AddToCounter(size_t offset, CodeValue addend) {
@@ -107,10 +111,12 @@ void StreamAccess::Store(CodeValue address, Id value, uint32_t bits) {
   address.code->Effect(Op::OpStore, {Pointer(address, bits), value, access, bits / 8});
 }
 
+void StreamAccess::Exchange(CodeValue address, Id value, uint32_t bits) {
+  Atomic(Op::OpAtomicExchange, address, value, bits);
+}
+
 void StreamAccess::SetByte(CodeValue address) {
-  constexpr uint32_t kCoreVersion = 0x00010500;
-  module_.Capability(spv::Capability::StorageBuffer8BitAccess);
-  if (module_.version() < kCoreVersion) module_.Extension("SPV_KHR_8bit_storage");
+  UseByteAccess(module_);
   Code& code = *address.code;
   Store(address, code.Value(Op::OpUConvert, module_.UintType(8), {code.Constant(1)}), 8);
 }

@@ -49,8 +49,8 @@ LaneCount CountActiveLanes(Code& code);
 /// the bounds checks on a descriptor would be most of what a driver has to compile for a call.
 class StreamAccess {
  public:
-  /// `loads_at_entry` is for Quirk::kLaneLoops. Under a branch, lavapipe 22.3 loads a uniform once
-  /// for each lane.
+  /// `loads_at_entry` is for Quirk::kInlinedCalls. lavapipe compiles a uniform's load, with its
+  /// bounds check, at every call. Under a branch, 22.3 also makes it once for each lane.
   StreamAccess(spirv::Generator& generator, uint32_t descriptor_set, bool loads_at_entry);
 
   /// Call it after the last of the others.
@@ -67,11 +67,14 @@ class StreamAccess {
 
   /// Stores are volatile, which keeps their order and keeps a hung kernel from holding them back.
   void Store(CodeValue address, spirv::Id value, uint32_t bits);
+  /// Likewise, for StreamOptions::stores_by_exchange.
+  void Exchange(CodeValue address, spirv::Id value, uint32_t bits);
   /// Stores a byte of 1.
   void SetByte(CodeValue address);
 
  private:
   spirv::Id Pointer(CodeValue address, uint32_t bits);
+  spirv::Id Atomic(spv::Op op, CodeValue address, spirv::Id value, uint32_t bits);
 
   CodeValue LoadParameter(Code& code, size_t offset);
 

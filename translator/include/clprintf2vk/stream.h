@@ -90,6 +90,9 @@ struct StreamOptions {
   /// Above 1, a subgroup shares its reservations, and up to this many lanes a layer message. It
   /// must be a power of two, and needs the ballot and shuffle operations.
   uint32_t shared_lanes = 1;
+  /// Write records by atomic exchange. Where a store is a branch for each lane, that is quicker to
+  /// compile and slower to run. It needs 64-bit atomics.
+  bool stores_by_exchange = false;
 
   auto operator<=>(const StreamOptions&) const = default;
 };

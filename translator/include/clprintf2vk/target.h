@@ -52,6 +52,8 @@ struct DriverIdentity {
   std::string driver_info{};
   std::string device_name{};
   uint32_t subgroup_size = 0;
+  /// LLVM uses no gather instruction on the host's processor, where a software driver runs.
+  bool host_lacks_gathers = false;
 };
 
 /// The value of Target::quirks for a device.
