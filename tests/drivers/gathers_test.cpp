@@ -69,11 +69,11 @@ class GathersTest : public testing::TestWithParam<Element> {};
 TEST_P(GathersTest, EachLaneGetsItsOwnAndIdleLanesLoadNothing) {
   const auto& [type, bytes] = GetParam();
   const std::string source = fmt::format(R"(
-      kernel void k(global {0}* in, global {0}* out) {{
+      kernel void k(global {0}* in, global {0}* out, ulong far) {{
         uint id = get_global_id(0);
         for (uint lap = 0;; ++lap) {{
-          ulong at = (id * 5 + lap) % 21 + ((ulong)(lap / (id % 3 + 1) + (id % 4 == 1)) << 36);
-          if (at >> 8) break;
+          ulong at = (id * 5 + lap) % 21 + far * (lap / (id % 3 + 1) + (id % 4 == 1));
+          if (at >= far) break;
           out[id * 3 + lap] = in[at];
         }}
       }})",
@@ -87,8 +87,8 @@ TEST_P(GathersTest, EachLaneGetsItsOwnAndIdleLanesLoadNothing) {
   }
   for (const bool check : {false, true}) {
     std::vector<uint8_t> out(expected.size());
-    RunForText(OpenClModule(source), {ByPointer(in), ByPointer(out)}, kOneGroup,
-               {.check = check, .device = &ValidatingDevice()});
+    RunForText(OpenClModule(source), {ByPointer(in), ByPointer(out), ByValue(uint64_t{1} << 50)},
+               kOneGroup, {.check = check, .device = &ValidatingDevice()});
     EXPECT_EQ(out, expected) << "check " << check;
   }
 }

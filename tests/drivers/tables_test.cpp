@@ -117,6 +117,29 @@ TEST(TablesTest, APointerThatIsOneTableOrNull) {
               testing::ContainsRegex("work-item 0,0,0 reads .* offset 16 .*values"));
 }
 
+/// So many that lavapipe 26.2 reads them as 22.3 does, on a processor without gathers.
+TEST(TablesTest, HundredsOfLoadsFollowOneAnother) {
+  constexpr uint32_t kSteps = 720;
+  const std::vector<uint32_t> table = Scrambled<uint32_t>(256);
+  std::string source = Table("uint table", table) +
+                       "kernel void k(global uint* out) { uint id = get_global_id(0), n = id;";
+  for (uint32_t step = 0; step < kSteps; ++step) source += "n = table[n % 256] ^ n >> 3;";
+  const Module module = OpenClModule(source + "if (id != 2) out[id] = n; }");
+  Target target{.is_portable = false, .quirks = 0};
+  target.Set(*QuirkNamed("branching-gathers"), true);
+  EXPECT_TRUE(Translate(module, {.target = target}).reflection.kernels[0].table_words);
+
+  std::vector<uint32_t> expected(kItems);
+  for (uint32_t id = 0; id < kItems; ++id) {
+    uint32_t n = id;
+    for (uint32_t step = 0; step < kSteps; ++step) n = table[n % 256] ^ n >> 3;
+    if (id != 2) expected[id] = n;
+  }
+  std::vector<uint32_t> out(kItems);
+  RunForText(module, {ByPointer(out)}, {.global = {kItems}}, {.check = true});
+  EXPECT_EQ(out, expected);
+}
+
 TEST(TablesTest, ACudaProgramOverwritesAConstant) {
   const TempFolder folder;
   const ProgramResult result = RunProgram({BuiltProgram("vk-run"), folder.Write("k.cu", R"(

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "translator/abi/quirk.h"
 #include "translator/ir/builder.h"
 #include "translator/ir/fold.h"
 #include "translator/ir/table_finder.h"
@@ -20,6 +21,8 @@ using ir::Value;
 constexpr uint32_t kWordBytes = 4;
 /// lavapipe allows twice as many texels.
 constexpr uint64_t kMostBytes = 256 << 20;
+/// Without Quirk::kLaneLoops, so many loads take two seconds to compile.
+constexpr size_t kManyLoads = 700;
 
 /// Null unless `inst` is a load from a table.
 ir::Variable* TableReadBy(const ir::TableFinder& finder, const Inst* inst) {
@@ -61,8 +64,10 @@ void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& of
   const ir::TableFinder finder(function);
   std::map<const ir::Variable*, Table> tables;
   uint64_t size = 0;
+  size_t loads = 0;
   function.ForEachInst([&](const Inst* inst) {
     const ir::Variable* table = TableReadBy(finder, inst);
+    loads += table != nullptr ? 1 : 0;
     if (table == nullptr || tables.contains(table)) return;
     const uint64_t offset = offset_of(table);
     if (offset + table->size > kMostBytes) return;
@@ -70,7 +75,7 @@ void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& of
     tables[table] = {offset, function.module.is_cuda ? ~uint64_t{0} : SetBits(*table)};
     size = std::max(size, ir::AlignUp(offset + table->size, kWordBytes));
   });
-  if (size == 0) return;
+  if (size == 0 || (loads < kManyLoads && !function.module.target.Has(Quirk::kLaneLoops))) return;
   kernel.table_words = size / kWordBytes;
 
   ir::Variable model{.name = "constants", .space = ir::Space::kGlobal, .size = size};

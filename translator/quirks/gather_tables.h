@@ -16,6 +16,9 @@ using OffsetInData = std::function<uint64_t(const ir::Variable*)>;
 /// So each load from a constant at program scope reads the same bytes through a texel buffer. It
 /// sets Kernel::table_words. The old load stays, with no use, for AddChecks to test.
 ///
+/// Under Quirk::kBranchingGathers a fetch is a call. That compiles several times as fast as a load
+/// and runs at a quarter of the speed, so only a kernel with very many such loads is changed.
+///
 /// Needs: AddChecks comes next.
 void GatherTables(ir::Function& function, Kernel& kernel, const OffsetInData& offset_of);
 

@@ -181,7 +181,8 @@ class ModuleLowering {
     Apply("MakeReducible", function, MakeReducible);
     Apply("NestCriticalSections", function, NestCriticalSections);
     Apply("KeepLockstep", function, KeepLockstep);
-    if (Has(Quirk::kLaneLoops) && !options_.target.is_portable && !reader_.source().is_shader()) {
+    const bool has_slow_loads = Has(Quirk::kLaneLoops) || Has(Quirk::kBranchingGathers);
+    if (has_slow_loads && !options_.target.is_portable && !reader_.source().is_shader()) {
       const OffsetInData offset_of = std::bind_front(&ProgramData::OffsetOf, &program_data_);
       Apply("GatherTables", function, GatherTables, kernel, offset_of);
     }
