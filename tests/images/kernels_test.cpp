@@ -1,6 +1,9 @@
 // What kernels do with images, and what stops them.
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "clprintf2vk/runtime.h"
@@ -69,6 +72,73 @@ TEST_P(ImageTest, ImagesAndSamplersPassThroughCalls) {
     })",
       {Image(first, {kFloats, 2}), Image(second, {kFloats, 3}), Sampler{true, Addressing::kRepeat}},
       "201.5 300\n350 300\n", 2);
+}
+
+/// On lavapipe these calls share one body, in which the image is chosen as the kernel runs.
+TEST_P(ImageTest, ManyCallsReadImagesOfSeveralFormats) {
+  constexpr int kCalls = 32;
+  std::string source = R"(
+    __attribute__((noinline)) float pair(read_only image1d_t image, int x) {
+      return read_imagef(image, x).x + 2 * read_imagef(image, x + 1).x + get_image_width(image);
+    }
+    kernel void k(read_only image1d_t a, read_only image1d_t b, read_only image1d_t c,
+                  read_only image1d_t d, int stray) {
+      int id = get_global_id(0);
+      float sum = 0;)";
+  for (int call = 0; call < kCalls; ++call) {
+    source += fmt::format("if ((id + {0}) % 3) sum += pair({1}, {0} % 5 + id + {2});", call,
+                          "abcd"[call % 4], call == 14 ? "stray" : "0");
+  }
+  source += R"(printf("%g\n", sum); })";
+  std::vector<float> a = Counting<float>(8);
+  std::vector<float> b = Counting<float>(18);  // Two channels.
+  std::vector<float> c(10, 100);
+  std::vector<uint8_t> d(11, 255);
+  const std::function<int(int)> texels[] = {[](int x) { return x + 1; },
+                                            [](int x) { return 2 * x + 1; },
+                                            [](int) { return 100; }, [](int) { return 1; }};
+  std::string expected;
+  for (int id = 0; id < 3; ++id) {
+    int sum = 0;
+    for (int call = 0; call < kCalls; ++call) {
+      const auto& texel = texels[call % 4];
+      const int x = call % 5 + id;
+      if ((id + call) % 3 != 0) sum += texel(x) + 2 * texel(x + 1) + 8 + call % 4;
+    }
+    expected += fmt::format("{}\n", sum);
+  }
+  const auto arguments = [&](int stray) -> std::vector<Argument> {
+    return {Image(a, {kFloats, 8}), Image(b, {{ChannelOrder::kRg, ChannelType::kFloat}, 9}),
+            Image(c, {kFloats, 10}), Image(d, {{ChannelOrder::kR, ChannelType::kUnorm8}, 11}),
+            ByValue(stray)};
+  };
+  ExpectClean(source, arguments(0), expected, 3);
+  EXPECT_THAT(Run(source, arguments(3), 3).error,
+              AllOf(HasSubstr("work-item 2,0,0 reads texel"), HasSubstr("argument 2 'c'")));
+}
+
+/// An optimizer that is free to merge the calls chooses the image first.
+TEST(ImageChoiceTest, EachWorkItemWritesTheImageThatItChose) {
+  const Module module = OpenClModule(R"(
+    __attribute__((noinline)) void put(write_only image1d_t image, int x) {
+      write_imagef(image, x, (float4)(x % 2));
+    }
+    kernel void k(write_only image1d_t a, write_only image1d_t b, write_only image1d_t c) {
+      int x = get_global_id(0);
+      if (x < 2) put(a, x); else if (x < 4) put(b, x); else put(c, x);
+    })");
+  for (const bool check_all : {false, true}) {
+    std::vector<float> a(6, 9);
+    std::vector<uint8_t> b(8, 9);
+    std::vector<float> c(6, 9);
+    RunForText(module,
+               {Image(a, {kFloats, 6}), Image(b, {{ChannelOrder::kR, ChannelType::kUnorm8}, 8}),
+                Image(c, {kFloats, 6})},
+               {.global = {6}}, {.check_all = check_all});
+    EXPECT_THAT(a, ElementsAre(0, 1, 9, 9, 9, 9));
+    EXPECT_THAT(b, ElementsAre(9, 9, 0, 255, 9, 9, 9, 9));
+    EXPECT_THAT(c, ElementsAre(9, 9, 9, 9, 0, 1));
+  }
 }
 
 TEST_P(ImageTest, ALiteralThatNamesNoFilterTakesTheNearest) {

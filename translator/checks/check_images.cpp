@@ -37,23 +37,31 @@ void CheckImages(ir::Function& function, Kernel& kernel, Stopping& stopping) {
     // A block access is defined outside the image, and for every format.
     if (!ir::IsImageAccess(inst->op) || ir::ImageAccess::Of(inst).block_bytes != 0) return inst;
     const bool writes = inst->op == Op::kImageWrite;
-    const auto parameter = static_cast<uint32_t>(ir::ImageParameterOf(inst));
-    const images::Argument image(b, kernel.parameters[parameter]);
+    const images::Argument image(b, kernel, inst);
     const images::Position position(b, image, inst);
-    const auto require = [&](Fault fault, Value holds, Value detail) {
+    const auto require = [&](Fault fault, uint32_t parameter, Value holds, Value detail) {
       if (holds->is(1)) return;
       const auto [entry, is_new] =
           numbers.try_emplace({fault, writes, parameter, inst->location}, listed.size());
       if (is_new)
         listed.push_back({fault, writes, parameter, function.module.locations[inst->location]});
-      stopping.Require(b, holds, kImageFault | entry->second, detail);
+      stopping.Require(b, b.Or(holds, b.Not(image.Is(parameter))), kImageFault | entry->second,
+                       detail);
     };
-    // The host tests the format against the texels that all of the parameter's calls take.
-    if (const TexelKind texels = ir::ImageAccess::Of(inst).texels; texels != image.type().texels)
-      require(Fault::kFormat, images::FormatSuits(b, image.Format(), texels), b.U64(0));
-    require(Fault::kSampler, position.IsSamplerDefined(), b.U64(0));
-    require(Fault::kOutside, position.IsAddressed(),
-            PackCoordinates(b, position, image.type().coordinates()));
+    const TexelKind texels = ir::ImageAccess::Of(inst).texels;
+    Value is_sampler_defined = position.IsSamplerDefined();
+    Value is_addressed = position.IsAddressed();
+    Value coordinates = PackCoordinates(b, position, image.type().coordinates());
+    for (const size_t index : image.parameters()) {
+      const Parameter& parameter = kernel.parameters[index];
+      // The host tests the format against the texels that all of the parameter's calls take.
+      if (texels != parameter.image->texels) {
+        Value suits = images::FormatSuits(b, images::FormatOf(b, parameter), texels);
+        require(Fault::kFormat, index, suits, b.U64(0));
+      }
+      require(Fault::kSampler, index, is_sampler_defined, b.U64(0));
+      require(Fault::kOutside, index, is_addressed, coordinates);
+    }
     // As with a buffer, a stopped work-item writes only what others may wait for.
     return writes && !others_wait ? EmitIf(b, Stopping::IsRunning(b), inst) : inst;
   });

@@ -241,7 +241,7 @@ class RaceChecker {
   /// A read through a sampler counts for the nearest texel.
   void CheckTexel(Builder& b, const Inst* access, const SharedAccess& shared) const {
     const size_t parameter = ir::ImageParameterOf(access);
-    const images::Argument image(b, kernel_.parameters[parameter]);
+    const images::Argument image(b, kernel_, access);
     const images::Position position(b, image, access);
     Value is_inside = position.IsAddressed();
     Value texel = b.U64(0);
@@ -253,9 +253,7 @@ class RaceChecker {
     }
     const std::pair row = ReadRow(b, b.U32(parameter));
     b.If(b.And(is_inside, b.ULt(texel, row.second)), [&] {
-      Value value = shared.kind == kPlainWrite
-                        ? Digest(b, access->operands.subspan(ir::ImageAccess::kTexel))
-                        : nullptr;
+      Value value = shared.kind == kPlainWrite ? Digest(b, ir::TexelOf(access)) : nullptr;
       Value cell = b.PtrAdd(row.first, b.Mul(texel, shared_.global.bytes()));
       Value found = VisitCell(
           b, *stamps_, releases_,

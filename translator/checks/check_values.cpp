@@ -149,7 +149,7 @@ class ValueChecker {
         case Op::kImageWrite:
           if (i < ir::ImageAccess::kTexel) {
             Forbid(taint, Kind::kUnsetAddress);
-          } else {
+          } else if (i < ir::ImageAccess::kTexel + ir::TexelOf(inst).size()) {
             lanes_.push_back({taint, inst->location, b_.Bool(true)});
           }
           break;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "clprintf2vk/image.h"
 #include "translator/ir/module.h"
 
@@ -12,8 +14,6 @@ inline constexpr unsigned kHandleBits = 64;
 
 /// Zero is left for a value that is undefined.
 constexpr uint64_t ImageHandle(size_t parameter) { return parameter + 1; }
-/// The parameter that an image instruction uses, once ResolveImages has run.
-inline size_t ImageParameterOf(const Inst* inst) { return inst->operands[0]->immediate - 1; }
 
 /// What a kImageRead or a kImageWrite does. It packs into Inst::immediate.
 struct ImageAccess {
@@ -40,6 +40,21 @@ struct ImageAccess {
 };
 
 constexpr bool IsImageAccess(Op op) { return op == Op::kImageRead || op == Op::kImageWrite; }
+
+/// The channels that an access writes.
+inline std::span<const Value> TexelOf(const Inst* access) {
+  return access->operands.subspan(ImageAccess::kTexel, access->op == Op::kImageWrite ? 4 : 0);
+}
+
+/// The parameters that an access's image may be. ResolveImages appends their handles to it.
+inline std::vector<size_t> ImageParametersOf(const Inst* access) {
+  std::vector<size_t> parameters;
+  for (Value handle : access->operands.subspan(ImageAccess::kTexel + TexelOf(access).size()))
+    parameters.push_back(handle->immediate - 1);
+  return parameters;
+}
+/// The only one, where ResolveImages has split every access.
+inline size_t ImageParameterOf(const Inst* access) { return ImageParametersOf(access).front(); }
 
 /// The `immediate` of a kImageQuery. Those before it ask for the extent along that coordinate.
 inline constexpr uint64_t kQueryFormat = 3;

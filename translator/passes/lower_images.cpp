@@ -43,11 +43,11 @@ Four Choose(Builder& b, Value condition, const std::function<Four()>& then,
 /// Emits one kImageRead or kImageWrite.
 class TexelAccess {
  public:
-  TexelAccess(Builder& builder, const Inst* access, const Parameter& parameter,
+  TexelAccess(Builder& builder, const Inst* access, const images::Argument& image,
               const TexelLayout& layout, reader::DeviceLibrary& library)
       : b_(builder),
         access_(access),
-        image_(builder, parameter),
+        image_(image),
         position_(builder, image_, access),
         layout_(layout),
         library_(library) {}
@@ -229,11 +229,24 @@ class TexelAccess {
 
   Builder& b_;
   const Inst* access_;
-  images::Argument image_;
+  const images::Argument& image_;
   Position position_;
   const TexelLayout& layout_;
   reader::DeviceLibrary& library_;
 };
+
+/// Whether `parameter` is the first of those that `image` may be to have the image's format. Its
+/// code then serves all of them, and the driver drops the others' once it knows the formats.
+Value IsFirstWithItsFormat(Builder& b, const Kernel& kernel, const images::Argument& image,
+                           size_t parameter) {
+  Value format = images::FormatOf(b, kernel.parameters[parameter]);
+  Value is_first = b.Bool(true);
+  for (const size_t other : image.parameters()) {
+    if (other == parameter) break;
+    is_first = b.And(is_first, b.Ne(images::FormatOf(b, kernel.parameters[other]), format));
+  }
+  return b.And(is_first, b.Eq(image.Format(), format));
+}
 
 }  // namespace
 
@@ -243,20 +256,27 @@ void LowerImages(ir::Function& function, const Kernel& kernel, reader::DeviceLib
   ir::EmitAtEntry(function, [&](Builder& b) {
     for (size_t i = 0; i < kernel.parameters.size(); ++i) {
       if (kernel.parameters[i].kind == Parameter::Kind::kImage)
-        layouts[i] = images::LayOutTexel(b, images::Argument(b, kernel.parameters[i]).Format());
+        layouts[i] = images::LayOutTexel(b, images::FormatOf(b, kernel.parameters[i]));
     }
   });
   std::unordered_map<Value, Four> texels;  // By what stands for their read.
   ir::Rewrite(function, [&](Builder& b, Inst* inst) -> Value {
     if (inst->op == Op::kImageChannel) return texels.at(inst->operands[0])[inst->immediate];
     if (!ir::IsImageAccess(inst->op)) return inst;
-    const size_t parameter = ir::ImageParameterOf(inst);
-    TexelAccess access(b, inst, kernel.parameters[parameter], layouts.at(parameter), library);
-    if (inst->op == Op::kImageWrite) {
-      access.Write();
-      return nullptr;
+    const images::Argument image(b, kernel, inst);
+    Four texel;
+    texel.fill(b.U32(0));
+    for (const size_t parameter : image.parameters()) {
+      TexelAccess access(b, inst, image, layouts.at(parameter), library);
+      const auto read_or_write = [&] {
+        if (inst->op == Op::kImageRead) return access.Read();
+        access.Write();
+        return texel;
+      };
+      texel = Choose(b, IsFirstWithItsFormat(b, kernel, image, parameter), read_or_write,
+                     [&] { return texel; });
     }
-    const Four texel = access.Read();
+    if (inst->op == Op::kImageWrite) return nullptr;
     texels[texel[0]] = texel;
     return texel[0];
   });

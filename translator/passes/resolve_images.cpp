@@ -30,7 +30,8 @@ TexelKind Join(TexelKind a, TexelKind b) {
 
 class ImageResolver {
  public:
-  ImageResolver(ir::Function& function, Kernel& kernel) : function_(function), kernel_(kernel) {
+  ImageResolver(ir::Function& function, Kernel& kernel, bool splits_all)
+      : function_(function), kernel_(kernel), splits_all_(splits_all) {
     for (size_t i = 0; i < kernel.parameters.size(); ++i) {
       if (kernel.parameters[i].kind == Parameter::Kind::kImage) images_.insert(i);
     }
@@ -76,15 +77,17 @@ class ImageResolver {
 
   Value Query(Builder& b, const Inst* query) {
     Value handle = query->operands[0];
-    Value answer = nullptr;
-    for (const size_t parameter : Candidates(handle)) {
-      const images::Argument image(b, kernel_.parameters[parameter]);
-      Value own =
-          query->immediate == ir::kQueryFormat ? image.Format() : image.Extent(query->immediate);
-      answer =
-          answer == nullptr ? own : b.Select(b.Eq(handle, ir::ImageHandle(parameter)), own, answer);
-    }
-    return answer;
+    const std::set<size_t>& candidates = Candidates(handle);
+    const images::Argument image(b, kernel_, handle, {candidates.begin(), candidates.end()});
+    return query->immediate == ir::kQueryFormat ? image.Format() : image.Extent(query->immediate);
+  }
+
+  bool HaveTheSameCoordinates(const std::set<size_t>& parameters) const {
+    const ImageType& first = *kernel_.parameters[*parameters.begin()].image;
+    return std::ranges::all_of(parameters, [&](size_t parameter) {
+      const ImageType& type = *kernel_.parameters[parameter].image;
+      return type.axes() == first.axes() && type.coordinates() == first.coordinates();
+    });
   }
 
   Value Access(Builder& b, Inst* access) {
@@ -99,14 +102,17 @@ class ImageResolver {
     const auto handle_of = [&](size_t parameter) {
       return b.Like(handle, ir::ImageHandle(parameter));
     };
-    if (candidates.size() == 1) {
-      access->operands[0] = handle_of(*candidates.begin());
+    if (candidates.size() == 1) operands[0] = handle_of(*candidates.begin());
+    if (candidates.size() == 1 || (!splits_all_ && HaveTheSameCoordinates(candidates))) {
+      for (const size_t parameter : candidates) operands.push_back(handle_of(parameter));
+      function_.SetOperands(access, operands);
       return access;
     }
+    operands.emplace_back();
     const uint32_t channels = access->op == Op::kImageRead ? 4 : 0;
     for (uint32_t i = 0; i < channels; ++i) b.WriteSlot(i, b.U32(0));
     for (const size_t parameter : candidates) {
-      operands[0] = handle_of(parameter);
+      operands[0] = operands.back() = handle_of(parameter);
       b.If(b.Eq(handle, operands[0]), [&] {
         Value copy = b.Emit(*access, operands);
         for (uint32_t i = 0; i < channels; ++i)
@@ -122,6 +128,7 @@ class ImageResolver {
 
   ir::Function& function_;
   Kernel& kernel_;
+  bool splits_all_;
   std::set<size_t> images_;
   std::unordered_map<Value, std::set<size_t>> candidates_;
   std::unordered_map<Value, ir::Values> split_reads_;  ///< Their channels, by the first of them.
@@ -130,9 +137,9 @@ class ImageResolver {
 
 }  // namespace
 
-void ResolveImages(ir::Function& function, Kernel& kernel) {
+void ResolveImages(ir::Function& function, Kernel& kernel, bool splits_all) {
   if (images::HasImageAccess(function) || function.Contains(Op::kImageQuery))
-    ImageResolver(function, kernel).Run();
+    ImageResolver(function, kernel, splits_all).Run();
 }
 
 }  // namespace clprintf2vk

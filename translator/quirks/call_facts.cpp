@@ -4,6 +4,7 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/fold.h"
+#include "translator/ir/image_access.h"
 
 namespace clprintf2vk {
 namespace {
@@ -14,11 +15,12 @@ using ir::Value;
 using ir::Values;
 
 constexpr uint64_t kSmallestSharedBody = 200;
+/// What a read or write of an image counts for. LowerImages makes far more of it.
+constexpr uint64_t kImageAccessSize = 100;
 
-/// Later passes must know a format, an assertion's text and an image.
+/// Later passes must know a format and an assertion's text.
 bool NeedsConstants(const Inst* inst) {
-  return inst->op == Op::kPrintf || (inst->op == Op::kUnreachable && !inst->operands.empty()) ||
-         inst->op == Op::kImageRead || inst->op == Op::kImageWrite || inst->op == Op::kImageQuery;
+  return inst->op == Op::kPrintf || (inst->op == Op::kUnreachable && !inst->operands.empty());
 }
 
 Footprint Reaching(uint64_t bytes, bool writes) {
@@ -128,15 +130,17 @@ void CallFacts::NoteReach(const Inst* inst, Facts& facts) {
 CallFacts::Facts CallFacts::Measure(const ir::Function& function) {
   Facts facts;
   function.ForEachInst([&](const Inst* inst) {
-    ++facts.size;
+    facts.size += ir::IsImageAccess(inst->op) ? kImageAccessSize : 1;
+    if (ir::IsImageAccess(inst->op)) facts.texel_kinds.insert(ir::ImageAccess::Of(inst).texels);
     if (ir::IsAccess(inst->op) && BaseAndOffset(inst->operands[0]).first->op == Op::kParameter)
       ++facts.fixed_accesses;
     facts.is_tied_to_call |= Synchronizes(inst) || NeedsConstants(inst);
     NoteReach(inst, facts);
     if (inst->op != Op::kCall) return;
-    facts.size += FactsOf(*inst->callee).size;
-    if (MayShare(*inst->callee))
-      facts.height = std::max(facts.height, FactsOf(*inst->callee).height + 1);
+    const Facts& callee = FactsOf(*inst->callee);
+    facts.size += callee.size;
+    facts.texel_kinds.insert(callee.texel_kinds.begin(), callee.texel_kinds.end());
+    if (MayShare(*inst->callee)) facts.height = std::max(facts.height, callee.height + 1);
   });
   return facts;
 }

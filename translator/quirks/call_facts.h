@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -61,6 +62,10 @@ class CallFacts {
   uint64_t KernelSize(const ir::Function& kernel) { return Measure(kernel).size; }
   bool IsLarge(const ir::Function& kernel) { return KernelSize(kernel) >= kLargeKernel; }
 
+  bool AccessesImages(const ir::Function& callee) { return !FactsOf(callee).texel_kinds.empty(); }
+  /// Whether it takes texels as more than one of floats, signed and unsigned integers.
+  bool MixesTexels(const ir::Function& kernel) { return Measure(kernel).texel_kinds.size() > 1; }
+
   /// For each parameter and variable that `function` uses.
   Footprints FindFootprints(const ir::Function& function);
   Footprint FootprintOf(const ir::Function& callee, size_t parameter);
@@ -81,6 +86,7 @@ class CallFacts {
     uint32_t height = 1;
     bool is_tied_to_call = false;
     bool is_confined = true;
+    std::set<TexelKind> texel_kinds;
     std::unordered_set<const ir::Inst*> private_pointers;  ///< Among its parameters.
     Footprints footprints;
   };

@@ -129,6 +129,9 @@ class CallMerger {
         own = stretch_of_header.at(loop);
       return std::tuple(callee, loop, own);
     };
+    // A shared body keeps the accesses that a call's constants would rule out, and each access says
+    // which texels its image takes.
+    const bool mixes_texels = facts_.MixesTexels(kernel_);
     for (const Block* block : kernel_.blocks) {
       const ir::Loop* loop = loops.LoopOf(block);
       if (loop != nullptr && loop->header == block) {
@@ -138,7 +141,8 @@ class CallMerger {
       for (Inst* inst : block->insts) {
         if (ends_stretch(inst)) ++stretch;
         if (inst->op != Op::kCall || !facts_.MayShare(*inst->callee) ||
-            facts_.CalleeHeight(*inst->callee) != height)
+            facts_.CalleeHeight(*inst->callee) != height ||
+            (mixes_texels && facts_.AccessesImages(*inst->callee)))
           continue;
         const Aliases aliases = AliasesOf(inst);
         const auto [entry, is_new] =

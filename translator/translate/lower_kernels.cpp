@@ -164,7 +164,8 @@ class ModuleLowering {
     }
     Prepare(function, true);
     Apply("BindDynamicShared", function, BindDynamicShared, kernel);
-    Apply("ResolveImages", function, ResolveImages, kernel);
+    // The race checker must know each access's image.
+    Apply("ResolveImages", function, ResolveImages, kernel, options_.check_all);
     // Printf's strings are known only now, and must be resolved while variables still exist.
     Apply("LowerPrintf", function, LowerPrintf, prints);
     Apply("LowerCopies", function, LowerCopies);
