@@ -6,7 +6,7 @@
 namespace clprintf2vk::ir {
 namespace {
 
-constexpr int kMaxShortLaps = 256;
+constexpr uint32_t kMaxShortLaps = 256;
 
 /// A phi of a loop's header that each lap advances by a constant, or shrinks.
 struct Counter {
@@ -55,6 +55,10 @@ std::optional<Counter> AsCounter(Value phi, const Block* header) {
   return counter;
 }
 
+bool IsNegation(Value condition) {
+  return condition->op == Op::kXor && condition->operands[1]->is(1);
+}
+
 bool IsSigned(Op compare) { return compare == Op::kSLt || compare == Op::kSLe; }
 
 /// A comparison of a counter, plus `lead`, with a value that the loop does not change.
@@ -97,8 +101,8 @@ struct CounterTest {
       return std::nullopt;
     uint64_t value = counter.start->immediate;
     Range values{value, value};
-    for (int lap = 0; lap <= kMaxShortLaps; ++lap) {
-      if (!Stays(value + lead, bound->immediate)) return {{counter.phi, values}};
+    for (uint32_t lap = 0; lap <= kMaxShortLaps; ++lap) {
+      if (!Stays(value + lead, bound->immediate)) return {{counter.phi, values, lap + 1}};
       value = (value + counter.step) & Mask(bound->bits);
       values = {std::min(values.low, value), std::max(values.high, value)};
     }
@@ -110,7 +114,7 @@ std::optional<CounterTest> AsCounterTest(Value condition, bool stays_if_true, co
                                          const LoopForest& loops) {
   // A further reason to leave makes the loop no longer.
   if (condition->op == (stays_if_true ? Op::kAnd : Op::kOr)) condition = condition->operands[0];
-  if (condition->op == Op::kXor && condition->operands[1]->is(1)) {
+  if (IsNegation(condition)) {
     condition = condition->operands[0];
     stays_if_true = !stays_if_true;
   }
@@ -127,6 +131,18 @@ std::optional<CounterTest> AsCounterTest(Value condition, bool stays_if_true, co
     return CounterTest{*counter, lead, bound, condition->op, is_first, stays_if_true};
   }
   return std::nullopt;
+}
+
+/// LLVM turns the test of a loop of two laps into a flag that the first lap changes.
+std::optional<LoopFacts::ShortCount> CountByFlag(Value condition, bool stays_if_true,
+                                                 const Block* header) {
+  if (IsNegation(condition)) return CountByFlag(condition->operands[0], !stays_if_true, header);
+  if (condition->op != Op::kPhi || condition->block != header) return std::nullopt;
+  for (size_t i = 0; i < condition->operands.size(); ++i) {
+    const bool is_back_edge = header->predecessors[i]->index >= header->index;
+    if (is_back_edge && !condition->operands[i]->is(stays_if_true ? 0 : 1)) return std::nullopt;
+  }
+  return {{.phi = condition, .values = {0, 1}, .laps = 2}};
 }
 
 void FindBlocksOfEveryLap(LoopFacts& facts, const LoopForest& loops, const DominatorTree& tree) {
@@ -147,8 +163,14 @@ void FindTest(LoopFacts& facts, const LoopForest& loops) {
     if (stays_if_true && loops.Contains(facts.loop, block->successors[1])) continue;
     facts.test = block;
     facts.stays_if_true = stays_if_true;
+    Value condition = block->terminator()->operands[0];
+    facts.short_count = CountByFlag(condition, stays_if_true, facts.loop->header);
+    if (facts.short_count) {
+      facts.is_finite = true;
+      return;
+    }
     const std::optional<CounterTest> test =
-        AsCounterTest(block->terminator()->operands[0], stays_if_true, facts.loop, loops);
+        AsCounterTest(condition, stays_if_true, facts.loop, loops);
     if (!test) continue;
     facts.short_count = test->Count();
     facts.is_finite = facts.short_count || test->IsFinite();

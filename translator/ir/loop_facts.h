@@ -33,6 +33,7 @@ struct LoopFacts {
   struct ShortCount {
     Value phi = nullptr;
     Range values;
+    uint32_t laps = 0;  ///< The last may end at the test.
   };
   std::optional<ShortCount> short_count;
 };

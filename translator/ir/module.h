@@ -151,6 +151,7 @@ struct Block {
   // Set by Structurize on the header of a selection or a loop.
   Block* merge = nullptr;
   Block* continue_target = nullptr;
+  bool stays_rolled = false;  ///< Asks the driver not to unroll the loop.
 
   Inst* terminator() const { return insts.back(); }
   std::span<const Value> phis() const;

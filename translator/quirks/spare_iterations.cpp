@@ -37,9 +37,7 @@ class WorkCounter {
     std::unordered_map<const ir::Loop*, uint64_t> laps{{nullptr, 1}};
     for (const ir::LoopFacts& facts : ir::FindLoopFacts(function, loops)) {
       if (!facts.short_count) return {.iterations = kTooMany};
-      const auto [low, high] = facts.short_count->values;
-      const uint64_t own = std::min(high - low, kTooMany) + 1;
-      laps[facts.loop] = std::min(laps.at(facts.loop->parent) * own, kTooMany);
+      laps[facts.loop] = std::min(laps.at(facts.loop->parent) * facts.short_count->laps, kTooMany);
       work.Add({.iterations = 1}, laps[facts.loop]);
     }
     function.ForEachInst(
@@ -72,6 +70,10 @@ class WorkCounter {
 bool HasIterationsToSpare(const ir::Function& kernel) {
   const Work work = WorkCounter().Of(kernel);
   return (work.calls + 1) * (work.iterations + 1) < kTooMany;
+}
+
+bool HasFewIterations(const ir::Function& kernel) {
+  return WorkCounter().Of(kernel).iterations < kTooMany;
 }
 
 }  // namespace clprintf2vk

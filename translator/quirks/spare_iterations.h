@@ -10,4 +10,7 @@ namespace clprintf2vk {
 /// Needs: MakeReducible, for its callees too.
 bool HasIterationsToSpare(const ir::Function& kernel);
 
+/// Whether it stays that far below if the driver unrolls none of its loops.
+bool HasFewIterations(const ir::Function& kernel);
+
 }  // namespace clprintf2vk

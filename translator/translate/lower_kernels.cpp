@@ -49,6 +49,7 @@
 #include "translator/quirks/idle_loads.h"
 #include "translator/quirks/keep_endless_loops.h"
 #include "translator/quirks/keep_half_rounding.h"
+#include "translator/quirks/keep_loops_rolled.h"
 #include "translator/quirks/keep_subnormals.h"
 #include "translator/quirks/promote_arrays.h"
 #include "translator/quirks/roll_fills.h"
@@ -199,6 +200,8 @@ class ModuleLowering {
     if (Has(Quirk::kStrayShuffles)) Apply("WrapShuffles", function, WrapShuffles);
     Apply("MarkWorkItem", function, MarkWorkItem);
     Finish(function);
+    if (MayShareCalls() && (!Has(Quirk::kLoopLimit) || HasFewIterations(function)))
+      Apply("KeepLoopsRolled", function, KeepLoopsRolled);
     Apply("LayOutLaunch", function, LayOutLaunch, kernel);
     if (Has(Quirk::kLostLoopValues)) Apply("GuardLoops", function, GuardLoops);
     const bool in_pairs = SavesCompileTime();

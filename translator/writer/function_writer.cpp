@@ -210,8 +210,10 @@ class FunctionWriter {
 
   void WriteTerminator(const ir::Block* block) {
     if (block->continue_target != nullptr) {
+      using Control = spv::LoopControlMask;
+      const Control control = block->stays_rolled ? Control::DontUnroll : Control::MaskNone;
       spirv::Append(body_, Op::OpLoopMerge,
-                    {Label(block->merge), Label(block->continue_target), 0});
+                    {Label(block->merge), Label(block->continue_target), spirv::Word(control)});
     } else if (block->merge != nullptr) {
       spirv::Append(body_, Op::OpSelectionMerge, {Label(block->merge), 0});
     }
