@@ -99,6 +99,29 @@ INSTANTIATE_TEST_SUITE_P(Each, GathersTest,
                                          Element{"uint4", 16}, Element{"ulong4", 32}),
                          [](const auto& named) { return named.param.type; });
 
+TEST(BranchingGathersTest, ALoadFollowsALoopThatOnlySomeLanesRan) {
+  const Module module = OpenClModule(R"(
+      kernel void k(global uint* in, global uint* out) {
+        uint id = get_global_id(0), sum = 0, last = id;
+        out += id * 8;
+        if (id == 5) {
+          for (uint lap = 0; lap < 2; ++lap) {
+            out[1] = id;
+            sum += in[id];
+          }
+          last ^= out[last % 5];
+        }
+        out[0] = sum + last;
+      })",
+                                     {.for_checks = true});
+  std::vector<uint32_t> in(kItems, 100);
+  for (const bool check : {false, true}) {
+    std::vector<uint32_t> out(size_t{kItems} * 8, 3);
+    RunForText(module, {ByPointer(in), ByPointer(out)}, kOneGroup, {.check = check});
+    EXPECT_EQ(out[40], 200 + (5 ^ 3)) << "check " << check;
+  }
+}
+
 /// With so many places, that driver writes records by atomic exchange.
 TEST(BranchingGathersTest, ManyPlacesPrintTheirOwnOperands) {
   constexpr uint32_t kPlaces = 12;

@@ -105,7 +105,10 @@ void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& inde
   const std::vector<bool> varies = GuessWhatVaries(index);
   const bool can_find_active_lanes = target.HasFeature("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT");
   const bool has_branching_gathers = LoadsLaneByLane(target);
+  // Both are set at the start, for every lane. What is computed in a loop, the driver may reuse
+  // after it, and then has only in the lanes that ran the loop.
   Id lane_variable = 0;
+  Id safe_place_variable = 0;
   CodeValue active_lanes;  // In the current block, once a load has needed them.
   // Some lane always runs the entry point's first block.
   int blocks_to_skip = 0;
@@ -121,13 +124,17 @@ void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& inde
     const bool goes_lane_by_lane = may_redirect && !is_shared && has_branching_gathers;
     if (blocks_to_skip >= 0 && !goes_lane_by_lane) return true;
 
-    if (lane_variable == 0) lane_variable = generator.PrivateWord();
+    if (lane_variable == 0) {
+      lane_variable = generator.PrivateWord();
+      safe_place_variable = generator.Variable(spv::StorageClass::Private, code.Type(64));
+    }
     const CodeValue lane{&code, code.Load(lane_variable)};
     CodeValue address{&code, code.Value(Op::OpConvertPtrToU, code.Type(64), {inst[3]}), 64};
     if (is_shared || goes_lane_by_lane) {
       if (active_lanes.id == 0) active_lanes = ActiveLaneBits(lane);
       const CodeValue is_wanted = (is_shared ? active_lanes : active_lanes >> lane & 1).IsNonZero();
-      address = is_wanted.Select(address, {&code, readable_address(code), 64});
+      const Id safe_place = code.Value(Op::OpLoad, code.Type(64), {safe_place_variable});
+      address = is_wanted.Select(address, {&code, safe_place, 64});
     } else {
       address = address + (lane >> kTopBit).Resize(64);
     }
@@ -143,6 +150,7 @@ void GuardIdleLoadsInPlace(spirv::Editor& module, const spirv::ModuleIndex& inde
   generator.WrapEntryPoint([&](Code& code, Id original) {
     code.Store(lane_variable,
                generator.LoadBuiltIn(code, spv::BuiltIn::SubgroupLocalInvocationId, 1));
+    code.Store(safe_place_variable, readable_address(code));
     code.Call(original);
   });
 }
