@@ -4,7 +4,7 @@
 
 #include "runner/compile/convert_bitcode.h"
 #include "runner/compile/describe_parameters.h"
-#include "runner/compile/private_arrays.h"
+#include "runner/compile/keep_arrays.h"
 #include "runner/compile/text_in_memory.h"
 #include "runner/compile/unused_code.h"
 
@@ -43,7 +43,7 @@ Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
   const bool empties = !options.for_linking && read.output.size() >= kLargeCodeBytes &&
                        DropUnusedCode(read.output, options.only_kernel);
   Subprocess::Result optimized =
-      optimizer.Run(keeps_arrays ? KeepPrivateArrays(read.output) : read.output);
+      optimizer.Run(keeps_arrays ? KeepArrays(read.output) : read.output);
   optimized.errors.insert(0, read.errors);
   findings = {std::move(layouts), std::move(read.output), empties};
   return optimized;

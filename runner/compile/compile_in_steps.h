@@ -16,7 +16,7 @@ struct FrontEndFindings {
 };
 
 /// Does what `clang_command` does, whose last word is an OpenCL source, but edits the code between
-/// the front end and the optimizer: see DropUnusedCode, and for `keeps_arrays` KeepPrivateArrays.
+/// the front end and the optimizer: see DropUnusedCode, and for `keeps_arrays` KeepArrays.
 /// `front_end_options` go only to the run that reads the source.
 Subprocess::Result CompileInSteps(const std::vector<std::string>& clang_command,
                                   const std::vector<std::string>& front_end_options,

@@ -38,6 +38,30 @@ TEST_P(SourceTest, TheOptimizerDoesNotHideAnOverrunOfAPrivateArray) {
   }
 }
 
+TEST_P(SourceTest, TheOptimizerDoesNotHideAnOverrunOfAConstantTable) {
+  for (const std::string source : {
+           "constant int t[4] = {1, 2, 3, 4}; kernel void k(global int* p) { p[0] = t[4]; }",
+           "static constant int t[4] = {7, 7, 7, 7}; kernel void k(global int* p) {"
+           "  int i = 0; for (int n = 0; n < 2; ++n, i += 2) p[n] = t[i]; p[2] = t[i]; }",
+           "kernel void k(global int* p) { constant int t[4] = {0}; p[0] = t[p[1] + 4]; }",
+           "constant struct { int a[4]; } t = {{1, 2}}; kernel void k(global int* p) {"
+           "  p[0] = t.a[4]; }",
+       }) {
+    std::vector<int32_t> p(8);
+    EXPECT_THAT(Run(source, {ByPointer(p)}).error,
+                AllOf(HasSubstr("at offset 16 of"), HasSubstr("which has 16 bytes")))
+        << source;
+  }
+}
+
+TEST_P(SourceTest, TextThatLooksLikeATableStaysAsItIs) {
+  ExpectClean(R"(
+    global char a[] = "a constant [2 x i8]";
+    constant char b[] = "b global constant [2 x i8]";
+    kernel void k() { printf("%s, %s, c constant [2 x i8]\n", a, b); })",
+              {}, "a constant [2 x i8], b global constant [2 x i8], c constant [2 x i8]\n");
+}
+
 TEST_P(SourceTest, ADifferenceOfPointersIntoOneBufferLeadsToIt) {
   std::vector<int32_t> p{10, 11, 12, 13};
   ExpectClean(R"(

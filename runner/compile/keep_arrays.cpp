@@ -1,4 +1,4 @@
-#include "runner/compile/private_arrays.h"
+#include "runner/compile/keep_arrays.h"
 
 #include <fmt/format.h>
 
@@ -16,6 +16,8 @@ constexpr std::string_view kTypeIs = " = type ";
 constexpr std::string_view kAlloca = " = alloca ";
 constexpr std::string_view kBitcast = " = bitcast ";
 constexpr std::string_view kLifetime = "  call void @llvm.lifetime.";
+constexpr std::string_view kConstant = " constant ";
+constexpr std::string_view kSetElsewhere = " externally_initialized";
 constexpr std::string_view kKeep = "@__clprintf2vk_keep";
 constexpr std::string_view kHide = "@__clprintf2vk_hide";
 
@@ -37,6 +39,17 @@ std::string Derived(std::string_view name, std::string_view suffix) {
   return fmt::format("%\"{}.{}\"", name.substr(0, name.find('"')), suffix);
 }
 
+/// `@t = dso_local addrspace(2) constant [4 x i32] [i32 1, ...`. The optimizer then knows no
+/// element, and so does not fold a load from past the end to any value.
+std::string WithElementsHidden(std::string_view line) {
+  const size_t at = line.find(kConstant);
+  const bool is_table = at < line.find(" global ") && line.find(" x ", at) != kNowhere;
+  // Clang's own data, such as a literal, is private.
+  if (!is_table || line.find(" = private ") < at || line.find(kSetElsewhere) < at)
+    return std::string(line);
+  return fmt::format("{}{}{}", line.substr(0, at), kSetElsewhere, line.substr(at));
+}
+
 /// Reads LLVM's code a line at a time, and adds a call wherever an array's life starts or ends.
 /// It writes typed pointers, which every version reads.
 class ArrayKeeper {
@@ -47,6 +60,8 @@ class ArrayKeeper {
       if (line.starts_with("define ")) function_start_ = kept_.size();
       if (line.starts_with(kLifetime)) {
         kept_ += AroundLifetime(line);
+      } else if (line.starts_with('@')) {
+        kept_.append(WithElementsHidden(line)).append("\n");
       } else {
         kept_.append(line).append("\n");
         Note(line);
@@ -155,6 +170,6 @@ class ArrayKeeper {
 
 }  // namespace
 
-std::string KeepPrivateArrays(std::string_view code) { return ArrayKeeper().Keep(code); }
+std::string KeepArrays(std::string_view code) { return ArrayKeeper().Keep(code); }
 
 }  // namespace clprintf2vk
