@@ -79,8 +79,8 @@ uint32_t SharedLanes(const KernelShape& shape, uint64_t items, bool uses_layer,
 
 /// It saves about 5 ms of compiling for each place, and costs 20 ns for each call.
 bool StoresByExchange(const KernelShape& shape, uint64_t printers, const Target& target) {
-  const bool pays = target.Has(QuirkNamed("branching-gathers").value()) &&
-                    shape.print_places > kQuickPlaces && printers < kSharingItems;
+  const bool pays = shape.print_places > kQuickPlaces && printers < kSharingItems &&
+                    target.Has(QuirkNamed("branching-gathers").value());
   return pays && target.HasFeature("shaderBufferInt64Atomics") &&
          target.HasFeature("shaderSharedInt64Atomics");
 }
