@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "clprintf2vk/stream.h"
-#include "clprintf2vk/translate.h"
+#include "tests/drivers/targets.h"
 #include "tests/support/kernels.h"
 #include "translator/spirv/module_index.h"
 
@@ -30,14 +29,12 @@ DriverIdentity Lavapipe(const std::string& version, bool host_lacks_gathers) {
 
 /// In the code that the driver gets for one load at `index`.
 int64_t BroadcastsFor(const std::string& index, const Target& target) {
-  const Translation translation =
-      Translate(OpenClModule(fmt::format("kernel void k(global uint* in, global uint* out) {{ "
-                                         "uint i = get_global_id(0); if (i) out[i] = in[{}]; }}",
-                                         index)),
-                {.target = target});
-  const Kernel& kernel = translation.reflection.kernels.at(0);
-  const auto loadable = KernelCode(translation.module, kernel).ForDevice(kernel, target, {});
-  const spirv::ModuleIndex code(loadable.words);
+  const Module words = CodeForDriver(
+      OpenClModule(fmt::format("kernel void k(global uint* in, global uint* out) {{ "
+                               "uint i = get_global_id(0); if (i) out[i] = in[{}]; }}",
+                               index)),
+      target);
+  const spirv::ModuleIndex code(words);
   return std::ranges::count(code.instructions(), spv::Op::OpGroupNonUniformBroadcast,
                             &spirv::Instruction::op);
 }

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "tests/drivers/targets.h"
 #include "tests/support/kernels.h"
 #include "tests/support/programs.h"
 
@@ -179,9 +180,7 @@ TranslateOptions OptionsFor(const Target& target) {
 }
 
 Translation ForLavapipe(const Module& module, bool may_spend_iterations = true) {
-  Target target{.is_portable = false, .quirks = 0};
-  for (const char* name : {"inlined-calls", "loop-limit"}) target.Set(*QuirkNamed(name), true);
-  TranslateOptions options = OptionsFor(target);
+  TranslateOptions options = OptionsFor(TargetWith({"inlined-calls", "loop-limit"}));
   options.may_spend_iterations = may_spend_iterations;
   return Translate(module, options);
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "clprintf2vk/translate.h"
+#include "tests/drivers/targets.h"
 #include "tests/support/kernels.h"
 #include "translator/spirv/module_index.h"
 
@@ -29,8 +30,7 @@ std::string ThreeLoops(int laps) {
 }
 
 int64_t RolledLoopsIn(const std::string& statements, bool has_loop_limit = false) {
-  Target target{.is_portable = false, .quirks = 0};
-  target.Set(*QuirkNamed("inlined-calls"), true);
+  Target target = TargetWith({"inlined-calls"});
   target.Set(*QuirkNamed("loop-limit"), has_loop_limit);
   const Translation translation =
       Translate(KernelWith(statements), {.standalone = false, .target = target});

@@ -3,8 +3,7 @@
 
 #include <string>
 
-#include "clprintf2vk/stream.h"
-#include "clprintf2vk/translate.h"
+#include "tests/drivers/targets.h"
 #include "tests/support/kernels.h"
 #include "translator/spirv/module_index.h"
 
@@ -16,14 +15,12 @@ std::string LoadsAndFences(const std::string& type, const DriverIdentity& driver
   Target target;
   target.is_portable = false;
   target.quirks = QuirksOf(driver);
-  const Translation translation = Translate(
+  const Module words = CodeForDriver(
       OpenClModule(fmt::format("kernel void k(global {0}* in, global {0}* out, uint step) {{ "
                                "uint i = get_global_id(0); out[i] = in[i] + in[i + step]; }}",
                                type)),
-      {.target = target});
-  const Kernel& kernel = translation.reflection.kernels.at(0);
-  const auto loadable = KernelCode(translation.module, kernel).ForDevice(kernel, target, {});
-  const spirv::ModuleIndex index(loadable.words);
+      target);
+  const spirv::ModuleIndex index(words);
   std::string order;
   for (const spirv::Instruction& inst : index[spirv::Section::kFunctions]) {
     if (inst.op() == spv::Op::OpMemoryBarrier) order += '|';

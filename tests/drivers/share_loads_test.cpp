@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "clprintf2vk/translate.h"
+#include "tests/drivers/targets.h"
 #include "tests/support/kernels.h"
 #include "translator/spirv/module_index.h"
 
@@ -22,8 +23,7 @@ Module KernelWith(const std::string& statements) {
 }
 
 int64_t GlobalLoadsIn(const std::string& statements) {
-  Target target{.is_portable = false, .quirks = 0};
-  target.Set(*QuirkNamed("inlined-calls"), true);
+  const Target target = TargetWith({"inlined-calls"});
   const Translation translation =
       Translate(KernelWith(statements), {.standalone = false, .target = target});
   const spirv::ModuleIndex index(translation.module);

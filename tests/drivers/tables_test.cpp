@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "tests/drivers/targets.h"
 #include "tests/support/kernels.h"
 #include "tests/support/programs.h"
 
@@ -100,8 +101,7 @@ TEST(TablesTest, APointerThatIsOneTableOrNull) {
         out[id] = p[id] * 10 + p[3 - id + more];
       })",
                                      {.optimization = "0"});
-  Target target{.is_portable = false, .quirks = 0};
-  target.Set(*QuirkNamed("lane-loops"), true);
+  const Target target = TargetWith({"lane-loops"});
   EXPECT_TRUE(Translate(module, {.target = target}).reflection.kernels[0].table_words);
 
   std::vector<uint32_t> out(4);
@@ -125,8 +125,7 @@ TEST(TablesTest, HundredsOfLoadsFollowOneAnother) {
                        "kernel void k(global uint* out) { uint id = get_global_id(0), n = id;";
   for (uint32_t step = 0; step < kSteps; ++step) source += "n = table[n % 256] ^ n >> 3;";
   const Module module = OpenClModule(source + "if (id != 2) out[id] = n; }");
-  Target target{.is_portable = false, .quirks = 0};
-  target.Set(*QuirkNamed("branching-gathers"), true);
+  const Target target = TargetWith({"branching-gathers"});
   EXPECT_TRUE(Translate(module, {.target = target}).reflection.kernels[0].table_words);
 
   std::vector<uint32_t> expected(kItems);
